@@ -1,0 +1,88 @@
+"""Restriction kernels: they compare two parts and see nothing else of the inputs."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from lsp.core.arrays import Array
+from lsp.core.jit import jit, jit_sums
+from lsp.errors import check_float
+
+# Smaller kernel values are set to zero: products of them would be denormal, which stalls BLAS.
+_LOWEST_EXPONENT = -40.0
+
+
+class Kernel(Protocol):
+    """A positive definite kernel on parts."""
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        """Map parts `(n, d)` and `(M, d)` to a new matrix `(n, M)` of the same dtype."""
+
+
+@dataclass(frozen=True)
+class LinearKernel:
+    """`k(a, b) = ⟨a, b⟩`."""
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        return a @ b.T
+
+
+@dataclass(frozen=True)
+class GaussianKernel:
+    """`k(a, b) = exp(−‖a − b‖² / 2σ²)`, with σ the `bandwidth`."""
+
+    bandwidth: float
+
+    def __post_init__(self) -> None:
+        check_float("The bandwidth", self.bandwidth, 1e-9, 1e9)
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        products: Array = a @ b.T
+        scale = 0.5 / self.bandwidth**2
+        if products.dtype == np.float32:
+            gaussian_in_place(products, squared_norms(a), squared_norms(b), np.float32(scale))
+            return products
+        products *= 2 * scale
+        products -= scale * np.einsum("ij,ij->i", a, a)[:, None]
+        products -= scale * np.einsum("ij,ij->i", b, b)
+        np.clip(products, 2 * _LOWEST_EXPONENT, 0, out=products)
+        return np.exp(products, out=products)
+
+
+@jit_sums
+def squared_norms(rows: Array) -> Array:
+    """`‖row‖²` for each float32 row."""
+    norms = np.empty(rows.shape[0], np.float32)
+    for i in range(rows.shape[0]):
+        total = np.float32(0)
+        for j in range(rows.shape[1]):
+            total += rows[i, j] * rows[i, j]
+        norms[i] = total
+    return norms
+
+
+@jit
+def gaussian_in_place(products: Array, left: Array, right: Array, scale: np.float32) -> None:
+    """Turn float32 inner products into `exp(−scale · (left_i + right_j − 2 products_ij))`.
+
+    libm's `exp` does not vectorise. Here `exp(x) = 2ⁿ exp(r)` with `|r| ≤ ln 2 / 2`: `2ⁿ` is
+    written straight into a float's exponent bits, and `exp(r)` is its Taylor polynomial.
+    """
+    f = np.float32
+    bits = np.empty(products.shape[1], np.int32)
+    powers = bits.view(np.float32)
+    for i in range(products.shape[0]):
+        row, own = products[i], left[i]
+        for j in range(row.size):
+            exact = scale * (f(2) * row[j] - own - right[j])
+            x = exact if exact < f(0) else f(0)
+            x = x if x > f(_LOWEST_EXPONENT) else f(_LOWEST_EXPONENT)
+            n = np.floor(x * f(1.4426950408889634) + f(0.5))
+            r = x - n * f(0.693359375) + n * f(2.1219444005469057e-4)  # ln 2 in two pieces
+            tail = f(1 / 24) + r * (f(1 / 120) + r * (f(1 / 720) + r * f(1 / 5040)))
+            value = f(1) + r * (f(1) + r * (f(1 / 2) + r * (f(1 / 6) + r * tail)))
+            row[j] = value if exact > f(_LOWEST_EXPONENT) else f(0)
+            bits[j] = (np.int32(n) + 127) << 23
+        for j in range(row.size):
+            row[j] *= powers[j]

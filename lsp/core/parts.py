@@ -1,0 +1,93 @@
+"""How an input and its output are cut into parts."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from lsp.core.arrays import Array
+
+X = TypeVar("X")
+
+
+@dataclass(frozen=True)
+class Cover(ABC):
+    """The parts `P` that predict one output, and where each lands in it.
+
+    Attributes:
+        shape: of the whole output.
+        ids: `(P,)` the number by which `Parts` knows each part.
+        weights: `(P,)` π(p|x), up to a factor.
+        window: `(l,)` the weight of each entry inside a part's loss.
+    """
+
+    shape: tuple[int, ...]
+    ids: Array
+    weights: Array
+    window: Array
+
+    @abstractmethod
+    def entries(self, rows: slice) -> Array:
+        """`(n, l)` flat positions in the output of the parts `ids[rows]`; −1 for none."""
+
+    def add(self, total: Array, mass: Array, rows: slice, values: Array) -> None:
+        """Add the weighted `values (n, c, l)` to `total (c, size)`, and the weights to `mass`."""
+        entries = self.entries(rows)
+        inside = entries >= 0
+        weight = (self.weights[rows, None] * self.window)[inside]
+        np.add.at(mass, entries[inside], weight)
+        np.add.at(total.T, entries[inside], weight[:, None] * values.transpose(0, 2, 1)[inside])
+
+    def average(self, votes: Iterable[tuple[slice, Array]], channels: int) -> Array:
+        """`(channels, *shape)` weighted mean of the votes on each entry; 0 where there is none."""
+        size = int(np.prod(self.shape))
+        total = np.zeros((channels, size), self.window.dtype)
+        mass = np.zeros(size, self.window.dtype)
+        for rows, values in votes:
+            self.add(total, mass, rows, values)
+        total /= np.maximum(mass, np.finfo(mass.dtype).tiny, out=mass)
+        return total.reshape(channels, *self.shape)
+
+
+@dataclass(frozen=True)
+class IndexCover(Cover):
+    """A cover given by a table `(P, l)` of flat positions in the output, −1 for none."""
+
+    table: Array
+
+    @classmethod
+    def of(cls, shape: tuple[int, ...], table: Array, weights: Array | None = None) -> "IndexCover":
+        """Number the parts from 0; without `weights`, π is uniform."""
+        count, length = table.shape
+        weights = np.ones(count) if weights is None else np.asarray(weights, float)
+        return cls(shape, np.arange(count), weights, np.ones(length), table)
+
+    def entries(self, rows: slice) -> Array:
+        return self.table[rows]
+
+
+class Parts(ABC, Generic[X]):
+    """A way to cut inputs of type `X`, and their outputs, into parts."""
+
+    @abstractmethod
+    def cover(self, x: X) -> Cover:
+        """The parts that predict the output of `x`."""
+
+    @abstractmethod
+    def inputs(self, x: X, ids: Array) -> Array:
+        """`(n, d)` the input parts `x_p` as the kernel sees them.
+
+        float32 takes the fast path, and float64 is computed in float64 throughout.
+        """
+
+    def outputs(self, x: X, y: Array, ids: Array) -> Array:
+        """`(n, l)` the output parts `y_p`. This default needs a cover numbered from 0."""
+        return np.ravel(y)[self.cover(x).entries(slice(None))[ids]]
+
+    def distribution(self, x: X) -> tuple[Array, Array | None]:
+        """The parts to train on, and their weights π(p|x) up to a factor; `None` is uniform."""
+        cover = self.cover(x)
+        used = cover.weights > 0
+        return cover.ids[used], cover.weights[used]

@@ -1,0 +1,151 @@
+"""Step 2 of the estimator, *learn*: kernel ridge regression, exact or by Nyström, for every λ.
+
+Both solvers end in a symmetric system `(A + mλI) u = b`. It is reduced once to `A = Q T Qᵀ` with
+`T` tridiagonal. That is the first third of an eigendecomposition and serves as well: a new λ
+costs a tridiagonal solve and two thin products.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import eigvalsh_tridiagonal, lapack, solve_banded, solve_triangular
+
+from lsp.core.arrays import Array
+from lsp.core.kernels import Kernel
+from lsp.core.threads import Progress, blocks, map_blocks, portion, silent, single_blas
+
+_BLOCK_ROWS = 2048
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A ridge problem, factorised for every λ.
+
+    Attributes:
+        centers: `(M, d)` the parts at which the kernel is evaluated; all `m` if `exact`.
+        factors: `(M, M)`; the reflectors of `Q` below the subdiagonal and, unless `exact`, the
+            Cholesky factor `U` of `K_MM = UᵀU` in the upper triangle.
+        bands: `(3, M)` the diagonal of `T`, its off-diagonal, and the reflectors' scales.
+        targets: `(M, outputs)` `Qᵀb`.
+        n_samples: `m`.
+        least_shift: below this, `mλ` would drown in the rounding errors of `A`.
+    """
+
+    centers: Array
+    factors: Array
+    bands: Array
+    targets: Array
+    n_samples: int
+    least_shift: float
+    exact: bool
+
+    def coefficients(self, lam: float) -> Array:
+        """`(M, outputs)` the `W` of `g(x_p) = v(x_p)ᵀ W`, in the dtype of the centres."""
+        with single_blas():
+            return self._finish(self.targets, lam).astype(self.centers.dtype, order="C")
+
+    def solve(self, v: Array, lam: float) -> Array:
+        """`(K + mλI)⁻¹ v` if exact, else `(K_mMᵀK_mM + mλK_MM)⁻¹ v`, for `v (M, n)`."""
+        with single_blas():
+            return self._finish(self._start(v), lam)
+
+    def _start(self, b: Array) -> Array:
+        if not self.exact:
+            b = solve_triangular(self.factors, b, trans="T", check_finite=False)
+        return self._rotate(b, "T")
+
+    def _finish(self, b: Array, lam: float) -> Array:
+        diagonal, off, _ = self.bands
+        shift = max(self.n_samples * lam, self.least_shift)
+        banded = np.stack([np.roll(off, 1), diagonal + shift, off])
+        u = self._rotate(solve_banded((1, 1), banded, b, check_finite=False), "N")
+        return u if self.exact else solve_triangular(self.factors, u, check_finite=False)
+
+    def _rotate(self, b: Array, transpose: str) -> Array:
+        b = np.array(b, np.float64)
+        if len(b) > 1:
+            work = 64 * (b.shape[1] + 65)
+            reflectors, scales = self.factors[1:, :-1], self.bands[2, :-1]
+            b[1:] = lapack.dormqr("L", transpose, reflectors, scales, b[1:], work)[0]
+        return b
+
+
+def _factorise(centers: Array, a: Array, b: Array, m: int, upper: Array | None) -> Solution:
+    """Reduce the matrix whose lower triangle is `a`."""
+    size = len(a)
+    bands = np.zeros((3, size))
+    if size == 1:
+        factors, bands[0] = a.copy(), a[0]
+    else:
+        factors, bands[0], bands[1, :-1], bands[2, :-1], _ = lapack.dsytrd(
+            a, lower=1, lwork=32 * size, overwrite_a=1
+        )
+    if upper is not None:
+        np.copyto(factors, upper, where=np.tri(size, dtype=bool).T)
+    lowest = eigvalsh_tridiagonal(bands[0], bands[1, :-1], select="i", select_range=(0, 0))[0]
+    least_shift = max(-2 * lowest, 1e-14 * np.abs(bands[:2]).max(), 1e-30)
+    solution = Solution(centers, factors, bands, b, m, float(least_shift), upper is None)
+    return replace(solution, targets=solution._start(b))
+
+
+def solve_exact(kernel: Kernel, inputs: Array, targets: Array) -> Solution:
+    """`W = (K + mλI)⁻¹ Φ` for `inputs (m, d)` and `targets Φ (m, outputs)`."""
+    with single_blas():
+        wide = inputs.astype(np.float64, copy=False)
+        return _factorise(inputs, kernel(wide, wide).T, targets, len(inputs), None)
+
+
+def solve_nystrom(
+    kernel: Kernel,
+    centers: Array,
+    pairs: Callable[[slice], tuple[Array, Array]],
+    n_samples: int,
+    progress: Progress = silent,
+) -> Solution:
+    """`W = (K_mMᵀK_mM + mλK_MM)⁻¹ K_mMᵀΦ`, with `pairs(rows)` giving blocks of `χ` and `Φ`.
+
+    Centres that the others already span, to within rounding, are dropped.
+    """
+    with single_blas():
+        wide = centers.astype(np.float64)
+        k_mm = kernel(wide, wide)
+        k_mm[np.diag_indices_from(k_mm)] += 1e-30  # All-zero parts under the linear kernel.
+        tolerance = (1e-6 if centers.dtype == np.float32 else 1e-12) * k_mm.diagonal().max()
+        upper, order, rank, _ = lapack.dpstrf(k_mm.T, tol=tolerance)
+        kept = order[:rank] - 1
+        centers, upper = centers[kept], np.asfortranarray(upper[:rank, :rank])
+        offset = k_mm.mean(axis=0)[kept].astype(centers.dtype)
+        dtype = centers.dtype if _float32_suffices(k_mm, upper[-1, -1] ** 2) else np.float64
+
+        def moments(rows: slice) -> tuple[Array, Array, Array]:
+            inputs, targets = pairs(rows)
+            block = kernel(inputs, centers).astype(dtype, copy=False)
+            block -= offset  # Centred, the products lose far fewer digits.
+            targets = np.column_stack([targets, np.ones(len(block), dtype)])
+            return block.T @ block, block.T @ targets, targets.sum(axis=0, dtype=np.float64)
+
+        sums: list[Array] = []
+        rows = blocks(n_samples, min(_BLOCK_ROWS, 2**23 // centers.shape[1]))
+        for terms in map_blocks(moments, rows, portion(progress, 0, 0.85), "Comparing parts"):
+            sums = sums or [np.zeros(term.shape) for term in terms]
+            for total, term in zip(sums, terms, strict=True):
+                total += term
+        progress(0.85, "Solving for every λ")
+        gram, cross, target_sums = sums
+        mean = offset.astype(np.float64)
+        half = cross[:, -1] + n_samples / 2 * mean
+        gram += np.column_stack([mean, half]) @ np.stack([half, mean])
+        cross = cross[:, :-1] + np.outer(mean, target_sums[:-1])
+        whitened, _ = lapack.dsygst(gram.T, upper.T, lower=1, overwrite_a=1)
+        return _factorise(centers, whitened, cross, n_samples, upper)
+
+
+def _float32_suffices(k_mm: Array, least_pivot: float) -> bool:
+    """Whether the rounding of a float32 `K_mMᵀK_mM` stays well under its smallest eigenvalue.
+
+    Per sample, that eigenvalue is about `least_pivot² / M` and the rounding about
+    `ε · var(K) · √M`. The margin is checked against float64 in the tests.
+    """
+    rounding = np.finfo(np.float32).eps * k_mm[::4].var() * np.sqrt(len(k_mm))
+    return bool(least_pivot**2 / len(k_mm) > rounding)

@@ -1,0 +1,142 @@
+"""One pool of threads for the engine, with BLAS kept to one thread under it."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the controller looks for it)
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+Progress: TypeAlias = Callable[[float, str], None]
+"""Called in the caller's thread with the share done and what is going on. Raising cancels."""
+
+_lock = threading.Lock()
+_local = threading.local()
+_blas_users = 0
+_blas_limit: Any = None
+
+# glibc hands freed blocks back to the system, to fault them in again at the next request, until
+# it has seen one this large freed. That costs a quarter of a prediction. No page is touched here.
+np.empty(30_000_000, np.uint8)
+
+
+def silent(share: float, text: str) -> None:
+    """Report no progress."""
+
+
+def portion(progress: Progress, start: float, stop: float) -> Progress:
+    """Map the progress of one step onto `[start, stop]` of the whole."""
+    return lambda share, text: progress(start + share * (stop - start), text)
+
+
+def n_workers() -> int:
+    """The number of cores that this process may use, at most 16."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    return min(16, len(affinity(0)) if affinity else os.cpu_count() or 1)
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(n_workers(), "lsp-engine")
+
+
+if hasattr(os, "register_at_fork"):  # A forked child inherits the pool but not its threads.
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def _switch_blas_limit() -> None:
+    global _blas_limit
+    if _blas_limit is None:
+        _blas_limit = _controller().limit(limits=1, user_api="blas")
+    else:
+        _blas_limit.restore_original_limits()
+        _blas_limit = None
+
+
+def _on_passing_thread(action: Callable[[], None]) -> None:
+    # From 3.8 on, threadpoolctl obeys only the first thread to set a limit, for as long as that
+    # thread lives. Our callers come and go in any order, so none of them may be that thread.
+    thread = threading.Thread(target=action)
+    thread.start()
+    thread.join()
+
+
+@contextmanager
+def single_blas() -> Iterator[None]:
+    """Keep BLAS to one thread. The limit is process-wide, so the last user to leave lifts it."""
+    global _blas_users
+    with _lock:
+        if _blas_users == 0:
+            _on_passing_thread(_switch_blas_limit)
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _blas_users -= 1
+            if _blas_users == 0:
+                _on_passing_thread(_switch_blas_limit)
+
+
+@contextmanager
+def serial() -> Iterator[None]:
+    """Run the engine on this thread alone: for work that is itself one of many parallel jobs."""
+    before = getattr(_local, "serial", False)
+    _local.serial = True
+    try:
+        with single_blas():
+            yield
+    finally:
+        _local.serial = before
+
+
+def blocks(n: int, size: int) -> list[slice]:
+    """Cut `range(n)` into slices of nearly equal length, none longer than `size`."""
+    count = -(-n // max(size, 1))
+    return [slice(n * i // count, n * (i + 1) // count) for i in range(count)]
+
+
+def map_blocks(
+    work: Callable[[T], R], items: Sequence[T], progress: Progress = silent, text: str = ""
+) -> Iterator[R]:
+    """Yield `work(item)` in order, computed on the pool.
+
+    Only a few items are in flight at a time. That bounds memory, lets concurrent callers take
+    turns, and leaves little to throw away when `progress` raises.
+    """
+
+    def task(item: T) -> R:
+        with serial():
+            return work(item)
+
+    if len(items) == 1 or getattr(_local, "serial", False):
+        for done, item in enumerate(items):
+            progress(done / len(items), text)
+            yield task(item)
+        return
+    pending: deque[Future[R]] = deque()
+    ahead = n_workers() + 1
+    with single_blas():
+        try:
+            for done in range(len(items)):
+                for item in items[done + len(pending) : done + ahead]:
+                    pending.append(_pool().submit(task, item))
+                progress(done / len(items), text)
+                yield pending.popleft().result()
+        finally:
+            for future in pending:
+                future.cancel()
