@@ -1,0 +1,24 @@
+"""Localized Structured Prediction (Ciliberto, Bach and Rudi, NeurIPS 2019)."""
+
+from lsp.datasets.collection import read_prints
+from lsp.errors import InputError
+from lsp.fingerprint.damage import damage_print
+from lsp.fingerprint.foreground import foreground_mask
+from lsp.fingerprint.metrics import score
+from lsp.fingerprint.model import OrientationField, OrientationModel
+from lsp.fingerprint.sobel import sobel_orientation
+from lsp.fingerprint.synthesis import generate_print
+from lsp.io.images import read_image
+
+__all__ = [
+    "InputError",
+    "OrientationField",
+    "OrientationModel",
+    "damage_print",
+    "foreground_mask",
+    "generate_print",
+    "read_image",
+    "read_prints",
+    "score",
+    "sobel_orientation",
+]

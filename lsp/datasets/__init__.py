@@ -1,0 +1,1 @@
+"""Named prints with their labels: the samples, and what users bring."""

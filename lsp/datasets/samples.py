@@ -1,0 +1,42 @@
+"""The sample prints in `assets/samples`: how they are made and read."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from lsp.datasets.prints import Print
+from lsp.fingerprint.patterns import PATTERNS
+from lsp.fingerprint.synthesis import generate_print
+from lsp.io.files import write_bytes
+from lsp.io.images import png_bytes, read_image, to_pillow
+from lsp.paths import ASSETS
+
+_LEVELS = 2048  # A label is a 16-bit PNG: v·π/2048, and 2048 itself for background.
+_DAMAGE = {"": 0.15, "-worn": 0.55}
+_NAMES = [(pattern, suffix) for suffix in _DAMAGE for pattern in reversed(PATTERNS)]
+
+
+def write_samples(folder: Path) -> None:
+    """Generate a clean and a worn print of each class, each from another finger."""
+    for seed, (pattern, suffix) in enumerate(_NAMES):
+        tilt = 0.12 * ((3 * seed + 2) % 5 - 2)
+        made = generate_print(pattern, damage=_DAMAGE[suffix], seed=seed + 10, rotation=tilt)
+        coded = np.where(made.mask, np.rint(made.angle * (_LEVELS / np.pi)) % _LEVELS, _LEVELS)
+        write_bytes(folder / f"{pattern}{suffix}.png", png_bytes(to_pillow(made.image)))
+        label = png_bytes(Image.fromarray(coded.astype(np.uint16)))
+        write_bytes(folder / "labels" / f"{pattern}{suffix}.png", label)
+
+
+@cache
+def _read(name: str) -> Print:
+    with Image.open(ASSETS / "samples" / "labels" / f"{name}.png") as file:
+        coded = np.asarray(file)
+    label = np.where(coded < _LEVELS, coded * (np.pi / _LEVELS), np.nan).astype(np.float32)
+    return Print(f"sample:{name}", read_image(ASSETS / "samples" / f"{name}.png"), label, "exact")
+
+
+def sample_prints() -> dict[str, Print]:
+    """The ten generated samples, with exact labels, by names such as "sample:whorl"."""
+    return {item.name: item for item in (_read(pattern + suffix) for pattern, suffix in _NAMES)}

@@ -1,0 +1,1 @@
+"""Ridge orientation: features, labels, foreground, generated prints and the model."""

@@ -1,0 +1,120 @@
+"""Why a model predicts an angle at a pixel: the votes of the patches, and the weights α."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lsp.core.arrays import Array
+from lsp.core.losses import wrap_angle
+from lsp.core.patches import gather
+from lsp.errors import InputError
+from lsp.fingerprint.model import OrientationField, OrientationModel
+from lsp.fingerprint.scaling import scaled_picture
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A training patch: its weight α, where it was cut, and its `(size, size)` pixels and label."""
+
+    alpha: float
+    example: int
+    corner: tuple[int, int]
+    pixels: Array
+    label: Array
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One pixel's prediction, taken apart.
+
+    Attributes:
+        corner: `(row, column)` of the patch centred nearest the pixel, in the image as given.
+        side: of that patch, in the image as given.
+        pixels: `(size, size)` the patch, as the model saw it.
+        part: `(size, size)` the angles that this patch alone predicts.
+        alpha: `(m,)` its weights on the auxiliary set.
+        neighbours: the training patches with the largest and the most negative weights.
+        votes: `(n, c)` each covering patch's weighted share of φ at the pixel.
+        angle: what the votes add up to.
+    """
+
+    corner: tuple[float, float]
+    side: float
+    pixels: Array
+    part: Array
+    alpha: Array
+    neighbours: list[Neighbour]
+    votes: Array
+    angle: float
+
+
+def _angles(embedded: Array) -> Array:
+    """Decode `(c, n)`: a doubled-angle pair, or the angle itself under the squared loss."""
+    return wrap_angle(
+        np.arctan2(embedded[1], embedded[0]) / 2 if len(embedded) == 2 else embedded[0]
+    )
+
+
+def explain(
+    model: OrientationModel,
+    image: Array,
+    field: OrientationField,
+    point: tuple[int, int],
+    mask: Array | None = None,
+    shown: tuple[int, int] = (6, 3),
+) -> Explanation:
+    """Explain `field = model.predict(image, mask)` at `point = (row, column)`.
+
+    `shown` says how many positive and negative neighbours to return.
+    """
+    estimator, size = model.estimator, model.patch_size
+    picture = scaled_picture(image, mask, field.scale, model.features)
+    height, width = picture.mask.shape
+    row, column = (
+        min(int(at * field.scale), side - 1)
+        for at, side in zip(point, (height, width), strict=True)
+    )
+    cover = estimator.parts.cover(picture)
+    down, across = (row - cover.ids // width) % height, (column - cover.ids % width) % width
+    covering = np.flatnonzero((down < size) & (across < size))
+    if not covering.size:
+        raise InputError(
+            "No patch covers this point, which is background. Choose one on the print."
+        )
+    ids, down, across = cover.ids[covering], down[covering], across[covering]
+    regressed = estimator.regress(picture, ids)
+    weights = cover.window[down * size + across]
+    votes = (
+        regressed[np.arange(ids.size), :, down * size + across] * (weights / weights.sum())[:, None]
+    )
+
+    own = np.hypot(down - (size - 1) / 2, across - (size - 1) / 2).argmin()
+    alpha = estimator.alpha(picture, ids[[own]])[0]
+    auxiliary = estimator.auxiliary
+    first = auxiliary.distinct()
+    merged = np.add.reduceat(alpha, first)  # A patch that was drawn twice counts once, in full.
+    order = np.argsort(merged)
+    chosen = [j for j in order[::-1][: shown[0]] if merged[j] > 0] + [
+        j for j in order[: shown[1]] if merged[j] < 0
+    ]
+
+    def neighbour(j: int) -> Neighbour:
+        example, patch = int(auxiliary.examples[first[j]]), auxiliary.ids[first[[j]]]
+        source = auxiliary.xs[example].pixels
+        cut = (
+            gather(array, patch, size).reshape(size, size)
+            for array in (source, auxiliary.ys[example])
+        )
+        return Neighbour(float(merged[j]), example, divmod(int(patch[0]), source.shape[1]), *cut)
+
+    top, left = divmod(int(ids[own]), width)
+    return Explanation(
+        (top / field.scale, left / field.scale),
+        size / field.scale,
+        gather(picture.pixels, ids[[own]], size).reshape(size, size),
+        _angles(regressed[own]).reshape(size, size),
+        alpha,
+        [neighbour(j) for j in chosen],
+        votes,
+        float(_angles(votes.sum(axis=0)[:, None])[0]),
+    )

@@ -1,0 +1,1 @@
+"""Files: images, labels, models and exports."""

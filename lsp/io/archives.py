@@ -1,0 +1,91 @@
+"""ZIP files of data sets, read in memory."""
+
+import io
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import PurePosixPath
+
+from lsp.errors import InputError
+from lsp.images import MAX_IMAGES
+from lsp.io.files import MAX_FILE_BYTES
+
+MAX_UNPACKED_BYTES = 4_000_000_000
+MAX_MEMBERS = 3 * MAX_IMAGES
+_NOT_DATA = {
+    ".txt",
+    ".md",
+    ".rtf",
+    ".pdf",
+    ".doc",
+    ".docx",
+    ".htm",
+    ".html",
+    ".csv",
+    ".json",
+    ".xml",
+    ".ini",
+    ".db",
+    ".log",
+}
+
+
+def is_zip(data: bytes) -> bool:
+    """Whether a file starts like a ZIP."""
+    return data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file in a folder or a ZIP is a system's or a document, and so no data."""
+    path = PurePosixPath(name.lower())
+    hidden = any(part == "__macosx" or (part[0] == "." and part != "..") for part in path.parts)
+    return hidden or path.suffix in _NOT_DATA or path.name in ("readme", "license", "licence")
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    name = member.filename.replace("\\", "/")
+    try:  # macOS writes UTF-8 names without the flag that says so.
+        return name if member.flag_bits & 0x800 else name.encode("cp437").decode()
+    except UnicodeError:
+        return name
+
+
+def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    if member.file_size > MAX_FILE_BYTES:
+        raise InputError(f"It unpacks to more than {MAX_FILE_BYTES // 10**6:,} MB. Leave it out.")
+    try:
+        with archive.open(member) as file:
+            return file.read(member.file_size + 1)  # Never more than it declared.
+    except Exception as error:  # Encrypted, corrupt, or packed by an unknown method.
+        raise InputError(
+            f"It cannot be unpacked ({error}). Pack it again as a plain ZIP."
+        ) from None
+
+
+def zip_members(data: bytes) -> Iterator[tuple[str, Callable[[], bytes]]]:
+    """The name of each data file in a ZIP, in order, with a function that unpacks it."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except Exception as error:
+        raise InputError(f"The ZIP is truncated or damaged ({error}). Copy it again.") from None
+    members = [
+        m for m in archive.infolist() if not _name(m).endswith("/") and not is_clutter(_name(m))
+    ]
+    if not members:
+        raise InputError("The ZIP holds no images. Pack the image files themselves.")
+    if len(members) > MAX_MEMBERS or sum(m.file_size for m in members) > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"The ZIP is over the limits of {MAX_MEMBERS:,} files and "
+            f"{MAX_UNPACKED_BYTES // 10**9} GB unpacked. Split it."
+        )
+    for member in sorted(members, key=_name):
+        yield _name(member), partial(_read, archive, member)
+
+
+def zip_bytes(files: Iterable[tuple[str, bytes]]) -> bytes:
+    """A ZIP of named contents."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files:
+            archive.writestr(name, data)
+    return file.getvalue()

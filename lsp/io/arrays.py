@@ -1,0 +1,34 @@
+"""NumPy's file formats, read without trusting their headers."""
+
+import io
+import math
+from typing import Any
+
+import numpy as np
+
+from lsp.core.arrays import Array
+from lsp.errors import InputError
+
+
+def read_npy(data: bytes) -> Array:
+    """The array in a `.npy` file. It runs no pickle, and allocates no more than it holds."""
+    file = io.BytesIO(data)
+    try:
+        first = np.lib.format.read_magic(file) == (1, 0)
+        read = np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0
+        shape, _, dtype = read(file)
+        if math.prod(shape) * dtype.itemsize > len(data):
+            raise ValueError("it is shorter than its header says")
+        file.seek(0)
+        return np.lib.format.read_array(file, allow_pickle=False)
+    except Exception as error:  # NumPy parses the header as Python, which raises almost anything.
+        raise InputError(
+            f"The .npy file cannot be read ({error}). Save it again with numpy.save."
+        ) from None
+
+
+def npz_bytes(**arrays: Any) -> bytes:
+    """A compressed `.npz` file of arrays, numbers and strings."""
+    file = io.BytesIO()
+    np.savez_compressed(file, **arrays)
+    return file.getvalue()

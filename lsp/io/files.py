@@ -1,0 +1,84 @@
+"""Reading and writing whole files, with errors that name the cause."""
+
+import os
+import re
+import secrets
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, TypeAlias
+
+from lsp.errors import InputError
+
+MAX_FILE_BYTES = 1_000_000_000
+
+Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
+
+
+def read_bytes(source: Source, limit: int = MAX_FILE_BYTES) -> bytes:
+    """The contents of a path, a binary file or bytes, if there are some and at most `limit`."""
+    too_large = InputError(f"The file is larger than the limit of {limit // 10**6:,} MB. Split it.")
+    if isinstance(source, str | os.PathLike):
+        try:
+            if os.stat(source).st_size > limit:
+                raise too_large
+            data = Path(source).read_bytes()
+        except OSError as error:
+            raise InputError(f"Cannot read {source}: {error.strerror}. Check the path.") from None
+    elif isinstance(source, bytes | bytearray | memoryview):
+        data = bytes(source)
+    elif hasattr(source, "read"):
+        data = source.read()
+    else:
+        raise InputError(f"Give a path, bytes or a binary file, not {type(source).__name__}.")
+    if len(data) > limit:
+        raise too_large
+    if not data:
+        raise InputError("The file is empty. Copy or download it again.")
+    return data
+
+
+@contextmanager
+def atomic_write(path: str | Path) -> Iterator[IO[bytes]]:
+    """Write `path` whole or not at all, making its folder if need be."""
+    path = Path(path)
+    draft = path.parent / f".{secrets.token_hex(6)}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+
+
+def write_bytes(path: str | Path, data: bytes) -> None:
+    """Write `data` atomically."""
+    with atomic_write(path) as file:
+        file.write(data)
+
+
+def unique_name(name: str, taken: Container[str], form: str = "{} ({})") -> str:
+    """`name`, numbered if it is taken."""
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = form.format(name, number)
+    return candidate
+
+
+def output_stem(name: str, taken: set[str]) -> str:
+    """A harmless file name without folder or extension, new to `taken` whatever its case."""
+    stem = PurePosixPath(name.replace("\\", "/")).stem
+    stem = re.sub(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]', "_", stem).strip(". ")
+    stem = stem.encode()[:180].decode(errors="ignore") or "image"
+    if re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", stem, re.IGNORECASE):  # Windows' devices.
+        stem += "_"
+    unique = unique_name(stem.casefold(), taken, "{}-{}")
+    taken.add(unique)
+    return stem + unique.removeprefix(stem.casefold())

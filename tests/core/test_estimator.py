@@ -1,0 +1,117 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info
+
+from lsp.core import AngularLoss, GaussianKernel, IndexCover, LocalizedEstimator, Parts, SquaredLoss
+from lsp.core.threads import map_blocks, single_blas
+from lsp.errors import InputError
+
+TABLE = np.arange(6)[:, None] + np.arange(3)
+WEIGHTS = np.array([1, 2, 3, 1, 5, 0.5])
+
+
+class Triples(Parts):
+    def cover(self, x):
+        return IndexCover.of(x.shape, TABLE, WEIGHTS)
+
+    def inputs(self, x, ids):
+        return x[TABLE[ids]]
+
+
+def fitted(loss, **settings):
+    xs = np.random.default_rng(1).normal(size=(12, 8))
+    estimator = LocalizedEstimator(Triples(), GaussianKernel(1.0), loss, 1e-2, 60, **settings)
+    return estimator.fit(xs[1:], np.mod(xs[1:], np.pi)), xs[0]
+
+
+@pytest.mark.parametrize("n_centers", [None, 15])
+@pytest.mark.parametrize(
+    ("loss", "pointwise"),
+    [(AngularLoss(), lambda d: np.sin(d) ** 2), (SquaredLoss(), np.square)],
+)
+def test_decoder_minimises_the_papers_objective(loss, pointwise, n_centers):
+    estimator, x = fitted(loss, n_centers=n_centers)
+    alpha, labels = estimator.alpha(x, np.arange(6)), estimator.auxiliary.outputs(slice(None))
+    grid = np.linspace(-np.pi, 2 * np.pi, 12000)
+    objective = np.zeros((8, grid.size))
+    for p, entries in enumerate(TABLE):
+        # Ridge regression shrinks Σα below 1, and the squared decoder keeps that shrinkage.
+        shrinkage = (1 - alpha[p].sum()) * grid**2 if isinstance(loss, SquaredLoss) else 0
+        for k, entry in enumerate(entries):
+            losses = alpha[p] @ pointwise(grid - labels[:, [k]])
+            objective[entry] += WEIGHTS[p] * (losses + shrinkage)
+    best = grid[objective.argmin(axis=1)]
+    assert np.abs(np.sin(estimator.predict(x).value - best)).max() < 1e-3
+
+
+def test_alpha_is_the_papers():
+    estimator, x = fitted(AngularLoss())
+    chi, kernel = estimator.auxiliary.inputs(slice(None)), estimator.kernel
+    plain = np.linalg.solve(kernel(chi, chi) + 60 * 1e-2 * np.eye(60), kernel(chi, x[TABLE]))
+    np.testing.assert_allclose(estimator.alpha(x, np.arange(6)), plain.T, atol=1e-10)
+
+
+@pytest.mark.parametrize("n_centers", [None, 15])
+def test_a_new_lambda_equals_a_refit(n_centers):
+    estimator, x = fitted(AngularLoss(), n_centers=n_centers)
+    refit = replace(estimator, lam=1e-5).fit(estimator.auxiliary.xs, estimator.auxiliary.ys)
+    other = estimator.with_lam(1e-5)
+    first, second = estimator.predict_path(x, [estimator, other])
+    np.testing.assert_allclose(other.predict(x).value, refit.predict(x).value)
+    np.testing.assert_allclose(second.value, refit.predict(x).value)
+    np.testing.assert_allclose(first.value, estimator.predict(x).value)
+    assert not np.allclose(first.value, second.value)
+
+
+def test_parts_are_drawn_from_pi():
+    estimator, x = fitted(SquaredLoss())
+    drawn = replace(estimator, n_samples=40_000).draw([x, x], [x, x])
+    np.testing.assert_allclose(np.bincount(drawn.ids) / 40_000, WEIGHTS / WEIGHTS.sum(), atol=0.01)
+    assert drawn.examples.mean() == pytest.approx(0.5, abs=0.01)
+
+
+def test_an_unfitted_estimator_says_so():
+    with pytest.raises(InputError, match="not fitted"):
+        LocalizedEstimator(Triples(), GaussianKernel(1.0), SquaredLoss()).predict(np.zeros(8))
+
+
+def test_progress_can_cancel_the_work():
+    started = []
+
+    def cancel(share, text):
+        if share > 0.01:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        list(map_blocks(started.append, range(1000), cancel))
+    assert len(started) < 50
+
+
+def test_any_thread_can_limit_blas_and_the_limit_is_lifted():
+    def counts():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    def limited():
+        with single_blas():
+            return counts()
+
+    before = counts()
+    with ThreadPoolExecutor(1) as pool:
+        assert limited() == pool.submit(limited).result() == {1}
+    assert counts() == before
+
+
+def test_callers_in_many_threads_get_their_own_results(small_model, samples):
+    alone = [small_model.predict(p.image).angle for p in samples[:6]]
+    together = threading.Barrier(6)
+
+    def predict(item):
+        together.wait()
+        return small_model.predict(item.image).angle
+
+    with ThreadPoolExecutor(6) as pool:
+        np.testing.assert_array_equal(list(pool.map(predict, samples[:6])), alone)

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from sklearn.kernel_ridge import KernelRidge
+
+from lsp.core import GaussianKernel, LinearKernel, solvers
+from lsp.core.solvers import solve_exact, solve_nystrom
+from lsp.fingerprint.features import USUAL_BANDWIDTH
+from lsp.fingerprint.model import OrientationModel
+
+
+def problem(dtype, m=150):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(m + 30, 6)).astype(dtype)
+    return x[:m], np.sin(x[:m, :3]), x[m:]
+
+
+@pytest.mark.parametrize("lam", [1e-6, 1e-3, 1.0])
+@pytest.mark.parametrize(
+    ("kernel", "peer"),
+    [(GaussianKernel(1.5), {"kernel": "rbf", "gamma": 1 / 4.5}), (LinearKernel(), {})],
+)
+def test_exact_solver_is_kernel_ridge(kernel, peer, lam):
+    x, y, new = problem(np.float64)
+    ours = kernel(new, x) @ solve_exact(kernel, x, y).coefficients(lam)
+    theirs = KernelRidge(alpha=len(x) * lam, **peer).fit(x, y).predict(new)
+    np.testing.assert_allclose(ours, theirs, atol=1e-7)
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-7), (np.float32, 2e-4)])
+@pytest.mark.parametrize("kernel", [GaussianKernel(1.5), LinearKernel()])
+def test_nystrom_with_every_centre_is_exact(kernel, dtype, tolerance):
+    x, y, new = problem(dtype)
+    low_rank = solve_nystrom(kernel, x, lambda rows: (x[rows], y[rows]), len(x))
+    wide, far = x.astype(float), new.astype(float)
+    exact = kernel(far, wide) @ solve_exact(kernel, wide, y).coefficients(1e-3)
+    ours = kernel(new, low_rank.centers) @ low_rank.coefficients(1e-3)
+    np.testing.assert_allclose(ours, exact, atol=tolerance)
+
+
+def test_nystrom_follows_its_formula_over_several_blocks():
+    x, y, new = problem(np.float64, m=5000)
+    kernel, centers = GaussianKernel(1.5), x[:40]
+    k = kernel(x, centers)
+    w = np.linalg.solve(k.T @ k + 5000 * 1e-4 * kernel(centers, centers), k.T @ y)
+    solution = solve_nystrom(kernel, centers, lambda rows: (x[rows], y[rows]), 5000)
+    ours = kernel(new, solution.centers) @ solution.coefficients(1e-4)
+    np.testing.assert_allclose(ours, kernel(new, centers) @ w, atol=1e-8)
+
+
+@pytest.mark.parametrize("features", list(USUAL_BANDWIDTH))
+@pytest.mark.parametrize("widening", [1, 4])
+def test_float32_gram_matrix_is_used_only_where_it_matches_float64(
+    samples, monkeypatch, features, widening
+):
+    def confidence():
+        model = OrientationModel(
+            20, 10, 1e-9, widening * USUAL_BANDWIDTH[features], features, "angular", 6000, 400
+        )
+        model.fit([p.image for p in samples[:3]], [p.given for p in samples[:3]])
+        return model.predict(samples[3].image).confidence
+
+    ours = confidence()
+    monkeypatch.setattr(solvers, "_float32_suffices", lambda *_: False)
+    assert np.abs(ours - confidence()).max() < 0.01
+
+
+@pytest.mark.parametrize("kernel", [GaussianKernel(1.0), LinearKernel()])
+@pytest.mark.parametrize("value", [0, 0.3])
+@pytest.mark.parametrize("lam", [0, 1e-12])
+def test_fifty_identical_patches_give_finite_predictions(kernel, value, lam):
+    x, y = np.full((50, 16), value, np.float32), np.ones((50, 2), np.float32)
+    low_rank = solve_nystrom(kernel, x[:20], lambda rows: (x[rows], y[rows]), 50)
+    for solution in (solve_exact(kernel, x, y), low_rank):
+        predicted = kernel(x, solution.centers) @ solution.coefficients(lam)
+        assert np.isfinite(predicted).all()
+        if kernel(x, x).any():
+            np.testing.assert_allclose(predicted, 1, atol=0.02)

@@ -1,0 +1,49 @@
+import io
+
+import numpy as np
+from PIL import Image
+
+import lsp
+
+
+def stripes(degrees, shape=(128, 128), period=9):
+    """Ridges that run at `degrees` counter-clockwise from the x axis as displayed."""
+    down, right = np.indices(shape)
+    angle = np.radians(degrees)
+    return 0.5 + 0.5 * np.cos(2 * np.pi * (right * np.sin(angle) + down * np.cos(angle)) / period)
+
+
+def rmsd(a, b, mask=None):
+    return lsp.score(a, np.broadcast_to(b, a.shape), mask).rmsd
+
+
+def iou(a, b):
+    return (a & b).sum() / (a | b).sum()
+
+
+def encode(image, kind="PNG", **options):
+    """The file of a Pillow image, or of floats in [0, 1] as 8 bits."""
+    if isinstance(image, np.ndarray):
+        image = Image.fromarray(np.rint(image * 255).astype(np.uint8))
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
+
+
+def npy(array):
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
+def referenced(data_dir, name):
+    """Each print of a set with its model-labelled reference angle and mask."""
+    for path in sorted((data_dir / "fvc2004" / name).glob("*.tif")):
+        coded = np.asarray(Image.open(data_dir / "reference" / name / f"{path.stem}.png"))
+        yield lsp.read_image(path), coded * (np.pi / 240), coded < 240
+
+
+def saved(model):
+    file = io.BytesIO()
+    model.save(file)
+    return file.getvalue()

@@ -1,0 +1,36 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from lsp.fingerprint.exports import CONVENTION, export_field
+from lsp.io.files import output_stem
+from lsp.io.tables import csv_bytes
+
+
+def test_each_export_holds_the_field_and_its_convention(small_model, samples):
+    image = samples[0].image
+    field = small_model.predict(image)
+    with np.load(io.BytesIO(export_field(field, image, "npz"))) as file:
+        np.testing.assert_array_equal(file["angle"], field.angle)
+        assert file["convention"] == CONVENTION
+    row = list(csv.DictReader(export_field(field, image, "csv").decode().splitlines()))[4040]
+    angle = field.angle[int(row["y_down"]), int(row["x"])]
+    assert float(row["angle_radians_ccw_from_x_axis"]) == pytest.approx(angle)
+    assert angle > 0
+    picture = Image.open(io.BytesIO(export_field(field, image, "png")))
+    assert picture.info["Description"] == CONVENTION
+
+
+def test_names_are_never_formulas():
+    data = csv_bytes([{"name": "=1+1", "x": -1.5}, {"name": " @SUM(A1)", "x": 2}])
+    assert data.decode().splitlines()[1:] == ["'=1+1,-1.5", "' @SUM(A1),2"]
+
+
+def test_output_names_stay_in_their_folder_and_apart():
+    taken = set()
+    names = ["../../a.png", "x\\A.tif", "/a.bmp", "..", "nul.png", "指 紋?.png"]
+    stems = [output_stem(name, taken) for name in names]
+    assert stems == ["a", "A-2", "a-3", "image", "nul_", "指 紋_"]
