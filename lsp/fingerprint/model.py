@@ -29,6 +29,12 @@ MAX_PATCH_SIZE = 128
 _NEAR_ENOUGH = (0.78, 1.33)  # Ridge periods within these ratios of a model's are not rescaled.
 
 
+def check_patches(patch_size: int, stride: int) -> None:
+    """Refuse a patch size past the limit, or a stride that would leave gaps."""
+    check_int("The patch size", patch_size, 2, MAX_PATCH_SIZE)
+    check_int("The stride, which may not exceed the patch size,", stride, 1, patch_size)
+
+
 @dataclass(frozen=True)
 class OrientationField:
     """A prediction. The three arrays have the image's shape and are finite.
@@ -87,10 +93,7 @@ class OrientationModel:
     _state: Fit[Picture] | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        check_int("The patch size", self.patch_size, 2, MAX_PATCH_SIZE)
-        check_int(
-            "The stride, which may not exceed the patch size,", self.stride, 1, self.patch_size
-        )
+        check_patches(self.patch_size, self.stride)
         check_choice("features", self.features, FEATURES)
         check_choice("loss", self.loss, LOSSES)
         check_choice("edges", self.edges, EDGES)

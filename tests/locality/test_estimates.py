@@ -1,0 +1,130 @@
+import numpy as np
+import pytest
+
+import lsp
+from lsp.locality import ensemble
+from lsp.locality.fields import example_images, random_fields
+from lsp.locality.matrix import coarse_matrix
+from lsp.locality.stationary import add_by_offset, centre_on_far_pairs
+
+
+def plain_map(images, size, stride, features, similarity, bandwidth, anchor):
+    def patch(image, i, j):
+        v = image[i * stride :, j * stride :][:size, :size].astype(float).ravel()
+        if features == "raw":
+            return v / size
+        return (v - v.mean()) / max(np.linalg.norm(v - v.mean()), 1e-3 * size)
+
+    def s(a, b):
+        return (
+            a @ b
+            if similarity == "linear"
+            else np.exp(-((a - b) @ (a - b)) / 2 / bandwidth**2) ** 2
+        )
+
+    out = np.zeros([(side - size) // stride + 1 for side in images[0].shape])
+    for q in np.ndindex(out.shape):
+        table = np.array([[s(patch(x, *anchor), patch(y, *q)) for y in images] for x in images])
+        own = np.eye(len(images), dtype=bool)
+        out[q] = table[own].mean() - table[~own].mean()
+    return out
+
+
+@pytest.fixture(scope="module")
+def crops(samples):
+    images = [item.image[150:191, 100:153].copy() for item in samples[:7]]
+    for image in images[:4]:
+        image[20:, :35] = 1  # Runs of equal patches take a shortcut.
+    return images
+
+
+@pytest.mark.parametrize("n", [2, 7])
+@pytest.mark.parametrize(("size", "stride"), [(10, 5), (7, 3), (8, 8)])
+@pytest.mark.parametrize("features", ["raw", "normalized"])
+@pytest.mark.parametrize("similarity", ["gaussian", "linear"])
+def test_the_map_is_the_definition(crops, similarity, features, size, stride, n):
+    settings = crops[:n], size, stride, features, similarity, 0.6, (1, 3)
+    plain, found = plain_map(*settings), lsp.locality_map(*settings)
+    np.testing.assert_allclose(found.values, plain, atol=1e-4 * np.abs(plain).max())
+    assert found.decay.profile[0] == pytest.approx(abs(plain[1, 3]), rel=1e-4)
+
+
+def test_faint_images_keep_their_digits(crops):
+    for similarity in ("gaussian", "linear"):
+        settings = [0.9 + 0.01 * x for x in crops], 10, 5, "raw", similarity, 0.004, (2, 2)
+        plain = plain_map(*settings)
+        np.testing.assert_allclose(
+            lsp.locality_map(*settings).values, plain, atol=1e-3 * plain.max()
+        )
+
+
+def test_pseudo_values_are_the_jackknifes():
+    table = np.random.default_rng(0).random((6, 6))
+
+    def estimate(t):
+        return (len(t) * np.trace(t) - t.sum()) / (len(t) * (len(t) - 1))
+
+    left_out = [estimate(np.delete(np.delete(table, i, 0), i, 1)) for i in range(6)]
+    own = np.diag(table)[None]
+    touching = table.sum(axis=0) + table.sum(axis=1) - 2 * own
+    found = ensemble._pseudo_values(own, touching, touching.sum() / 2)
+    np.testing.assert_allclose(found[0], 6 * estimate(table) - 5 * np.array(left_out))
+
+
+def test_pairing_in_batches_changes_little(monkeypatch):
+    images = random_fields(0.1, 300, 40)
+    whole = lsp.locality_map(images, 8, 4, bandwidth=1.5).values
+    monkeypatch.setattr(ensemble, "_BUDGET", 0)
+    batched = lsp.locality_map(images, 8, 4, bandwidth=1.5).values
+    assert 0 < np.abs(batched - whole).max() < 0.02 * whole.max()
+
+
+@pytest.mark.parametrize("similarity", ["gaussian", "linear"])
+def test_each_row_of_the_coarse_matrix_is_a_map(crops, similarity):
+    settings = crops, 10, 3, "raw", similarity
+    matrix, places = coarse_matrix(crops, lsp.locality_map(*settings))
+    row = lsp.locality_map(*settings, anchor=places[12]).values[tuple(places.T)]
+    np.testing.assert_allclose(matrix[12], row, atol=1e-4 * row.max())
+
+
+def test_the_stationary_kernels_match_numpy():
+    places, chosen = np.argwhere(np.ones((6, 7))), np.array([0, 9, 20, 41])
+    table = np.random.default_rng(0).random((42, 4), np.float32)
+    offsets = places[:, None] - places[chosen]
+    far = (offsets**2).sum(axis=2) >= 9
+    plain = table - table.mean(1, where=far)[:, None] - table.mean(0, where=far) + table[far].mean()
+    centre_on_far_pairs(table, places, chosen, 9.0)
+    np.testing.assert_allclose(table, plain, atol=1e-5)
+    sums, counts = np.zeros((2, 1, 3, 5), np.float32)
+    add_by_offset(table, places, chosen, np.zeros(4, int), sums, counts)
+    for i, j in np.ndindex(3, 5):
+        pairs = (offsets == (i - 1, j - 2)).all(axis=2)
+        assert (sums[0, i, j], counts[0, i, j]) == pytest.approx((table[pairs].sum(), pairs.sum()))
+
+
+def test_one_image_or_mixed_sizes_give_the_stationary_estimate():
+    fields = random_fields(0.1, 3, 400)
+    for images in (fields[:1], [fields[0], fields[1][:300], fields[2][:, :350]]):
+        found = lsp.locality_map(images, similarity="linear", anchor=(20, 31))
+        assert found.estimate == "stationary"
+        assert np.unravel_index(found.values.argmax(), found.values.shape) == (20, 31)
+        assert found.gamma == pytest.approx(0.1, rel=0.25)
+        matrix, _ = coarse_matrix(images, found)
+        assert (np.diag(matrix) == found.values.max()).all()
+
+
+def test_the_background_can_be_left_out(samples):
+    image = np.pad(samples[0].image, 100, constant_values=1)
+    whole, masked = (lsp.locality_map(image, masked=m) for m in (False, True))
+    assert masked.n_parts < 0.4 * whole.n_parts
+    assert masked.s < whole.s
+
+
+def test_duplicates_are_noticed(crops):
+    with pytest.warns(UserWarning, match="image 8 equals image 3"):
+        found = lsp.locality_map([*crops, crops[2].copy()])
+    assert found.duplicates == [(2, 7)]
+
+
+def test_natural_images_need_no_download_and_decay_slowly():
+    assert 0.003 < lsp.locality_map(example_images("natural"), similarity="linear").gamma < 0.03
