@@ -1,0 +1,1 @@
+"""Splits, cross-validation, the four-method comparison, and running jobs on an executor."""

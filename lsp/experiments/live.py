@@ -1,0 +1,97 @@
+"""Jobs that run in the background for as long as someone watches them."""
+
+import os
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+
+from lsp.core.threads import n_workers
+from lsp.errors import InputError
+from lsp.experiments.jobs import Job, Outcome, Work, run_alone
+
+LEASE_SECONDS = 5.0
+
+
+def _be_nice() -> None:
+    if sys.platform == "linux":  # Only there is a priority a thread's own.
+        with suppress(OSError):
+            os.nice(8)
+
+
+@cache
+def shared_executor() -> Executor:
+    """One queue for all live runs, at a lower priority than the pages' own work."""
+    return ThreadPoolExecutor(n_workers(), "lsp-live", _be_nice)
+
+
+class LiveRun:
+    """Run, pause, step. Each run queues one job per core at most, so runs take turns.
+
+    No job starts unless `watch` was called in the last `LEASE_SECONDS`: a closed tab stops asking.
+    """
+
+    def __init__(self, work: Work, jobs: Sequence[Job], executor: Executor | None = None) -> None:
+        self._work, self._waiting = work, deque(dict.fromkeys(jobs))
+        self._executor = executor or shared_executor()
+        self._lock = threading.RLock()
+        self._done: dict[Job, Outcome] = {}
+        self._allowed = self._in_flight = 0
+        self._seen = time.monotonic()
+        self.total = len(self._waiting)
+        self.error: str | None = None
+
+    @property
+    def running(self) -> bool:
+        """Whether more outcomes are on their way."""
+        return self._allowed > 0 or self._in_flight > 0
+
+    @property
+    def paused(self) -> bool:
+        """Whether no further job will start."""
+        return self._allowed == 0
+
+    def play(self, count: int | None = None) -> None:
+        """Run the next `count` jobs, or all that are left."""
+        with self._lock:
+            self.error = None
+            self._allowed = min(len(self._waiting), self.total if count is None else count)
+        self.watch()
+
+    def pause(self) -> None:
+        """Start no more jobs. Those under way still finish."""
+        with self._lock:
+            self._allowed = 0
+
+    def watch(self) -> dict[Job, Outcome]:
+        """The outcomes so far. Asking keeps the work going."""
+        with self._lock:
+            self._seen = time.monotonic()
+            self._feed()
+            return dict(self._done)
+
+    def _feed(self) -> None:
+        watched = time.monotonic() - self._seen < LEASE_SECONDS
+        while watched and self._allowed and self._in_flight < n_workers():
+            self._allowed -= 1
+            self._in_flight += 1
+            self._executor.submit(self._run, self._waiting.popleft())
+
+    def _run(self, job: Job) -> None:
+        try:
+            outcome = run_alone(self._work, job)
+        except Exception as error:  # Nobody waits on this thread, so the watcher must be told.
+            with self._lock:
+                self.error = str(error) if isinstance(error, InputError) else repr(error)
+                self._waiting.appendleft(job)
+                self._in_flight -= 1
+                self._allowed = 0
+        else:
+            with self._lock:
+                self._done[job] = outcome
+                self._in_flight -= 1
+                self._feed()

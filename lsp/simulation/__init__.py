@@ -1,0 +1,1 @@
+"""The γ-versus-|P| experiment: Fig. 5 of the paper."""
