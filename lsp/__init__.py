@@ -2,6 +2,8 @@
 
 from lsp.datasets.collection import read_prints
 from lsp.errors import InputError
+from lsp.experiments.comparison import compare
+from lsp.experiments.tuning import cross_validate
 from lsp.fingerprint.damage import damage_print
 from lsp.fingerprint.foreground import foreground_mask
 from lsp.fingerprint.metrics import score
@@ -9,16 +11,22 @@ from lsp.fingerprint.model import OrientationField, OrientationModel
 from lsp.fingerprint.sobel import sobel_orientation
 from lsp.fingerprint.synthesis import generate_print
 from lsp.io.images import read_image
+from lsp.locality.map import locality_map
+from lsp.simulation.study import simulate
 
 __all__ = [
     "InputError",
     "OrientationField",
     "OrientationModel",
+    "compare",
+    "cross_validate",
     "damage_print",
     "foreground_mask",
     "generate_print",
+    "locality_map",
     "read_image",
     "read_prints",
     "score",
+    "simulate",
     "sobel_orientation",
 ]

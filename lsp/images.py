@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -69,14 +70,14 @@ def as_image(image: ArrayLike) -> Array:
     return np.require(values, np.float32, ["C", "W", "A"])
 
 
-def as_list(arrays: Iterable[ArrayLike] | Array, what: str) -> list[Array]:
+def as_list(arrays: Iterable[Any], what: str) -> list[Any]:
     """The items of a list or a stack; a lone 2-D array is a list of one."""
     if isinstance(arrays, str | bytes) or not isinstance(arrays, Iterable):
         raise InputError(f"Give the {what} as a list of arrays, not {type(arrays).__name__}.")
     items = [arrays] if isinstance(arrays, np.ndarray) and arrays.ndim == 2 else list(arrays)
     if len(items) > MAX_IMAGES:
         raise InputError(f"There are {len(items):,} {what}; the limit is {MAX_IMAGES:,}.")
-    return items  # type: ignore[return-value]
+    return items
 
 
 def as_images(images: Iterable[ArrayLike] | Array) -> list[Array]:

@@ -12,7 +12,7 @@ from lsp.core.losses import Decoded, Loss
 from lsp.core.parts import Cover, Parts, X
 from lsp.core.sampling import AuxiliarySet
 from lsp.core.solvers import Solution, solve_exact, solve_nystrom
-from lsp.core.threads import Progress, blocks, map_blocks, silent, single_blas
+from lsp.core.threads import Progress, blocks, map_blocks, silent
 from lsp.errors import InputError, check_float, check_int
 
 MAX_SAMPLES = 5_000_000
@@ -129,7 +129,7 @@ class LocalizedEstimator(Generic[X]):
 
     def regress(self, x: X, ids: Array) -> Array:
         """`(n, c, k)` the regressed embedding `g(x_p)` of the parts `ids`."""
-        return self.expand(self._similarities(x, ids) @ self.fitted.coefficients)
+        return self.expand(self.similarities(x, ids) @ self.fitted.coefficients)
 
     def alpha(self, x: X, ids: Array) -> Array:
         """`(n, m)` the weights α(x, p) of the parts `ids` on the auxiliary set.
@@ -137,7 +137,7 @@ class LocalizedEstimator(Generic[X]):
         Under Nyström they are `K_mM (K_mMᵀK_mM + mλK_MM)⁻¹ v_M`.
         """
         solution = self.fitted.solution
-        solved = solution.solve(self._similarities(x, ids).T, self.lam)
+        solved = solution.solve(self.similarities(x, ids).T, self.lam)
         if solution.exact:
             return solved.T
         auxiliary = self.auxiliary
@@ -151,22 +151,8 @@ class LocalizedEstimator(Generic[X]):
         """Decode the output of `x`."""
         return self.loss.decode(_Evidence(self, x, self.parts.cover(x), progress))
 
-    def predict_path(self, x: X, others: Sequence[Self]) -> Iterator[Decoded]:
-        """The predictions of `others`, made by `with_lam`, with the kernel evaluated only once."""
-        cover = self.parts.cover(x)
-        stacked = np.concatenate([other.fitted.coefficients for other in others], axis=1)
-
-        def codes(rows: slice) -> Array:
-            return self._similarities(x, cover.ids[rows]) @ stacked
-
-        path = list(map_blocks(codes, self._blocks(cover)))
-        for i, other in enumerate(others):
-            own = [np.split(block, len(others), axis=1)[i] for block in path]
-            with single_blas():
-                decoded = self.loss.decode(_Evidence(other, x, cover, silent, own))
-            yield decoded
-
-    def _similarities(self, x: X, ids: Array) -> Array:
+    def similarities(self, x: X, ids: Array) -> Array:
+        """`(n, M)` the kernel `v(x, p)` between the parts `ids` and the centres."""
         return self.kernel(self.parts.inputs(x, ids), self.fitted.solution.centers)
 
     def _blocks(self, cover: Cover) -> list[slice]:
@@ -183,21 +169,18 @@ def _times(values: Array, matrix: Array | None) -> Array:
 
 @dataclass(frozen=True)
 class _Evidence(Generic[X]):
-    """The estimator's side of `losses.Evidence`; `codes` holds blocks that are known already."""
+    """The estimator's side of `losses.Evidence`."""
 
     estimator: LocalizedEstimator[X]
     x: X
     cover: Cover
     progress: Progress
-    codes: list[Array] | None = None
 
     def votes(self) -> Iterator[tuple[slice, Array]]:
         def regress(rows: slice) -> Array:
             return self.estimator.regress(self.x, self.cover.ids[rows])
 
         rows = self.estimator._blocks(self.cover)
-        if self.codes is not None:
-            return zip(rows, map(self.estimator.expand, self.codes), strict=True)
         return zip(rows, map_blocks(regress, rows, self.progress, "Predicting"), strict=True)
 
     def alpha(self, rows: slice | Array) -> Array:

@@ -91,3 +91,16 @@ class Parts(ABC, Generic[X]):
         cover = self.cover(x)
         used = cover.weights > 0
         return cover.ids[used], cover.weights[used]
+
+
+@dataclass(frozen=True)
+class WholeParts(Parts[Array]):
+    """One part: all of the input, and all of an output of this `shape`. It is the global method."""
+
+    shape: tuple[int, ...]
+
+    def cover(self, x: Array) -> IndexCover:
+        return IndexCover.of(self.shape, np.arange(np.prod(self.shape))[None])
+
+    def inputs(self, x: Array, ids: Array) -> Array:
+        return np.tile(np.ravel(x), (len(ids), 1))

@@ -1,6 +1,6 @@
 """A named print, with what is derived from it computed once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -9,10 +9,12 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, map_blocks, portion, silent
 from lsp.errors import InputError
+from lsp.fingerprint.features import Picture
 from lsp.fingerprint.foreground import foreground_mask
 from lsp.fingerprint.model import OrientationModel
 from lsp.fingerprint.sobel import sobel_orientation
-from lsp.images import check_patch_fits, digest
+from lsp.fingerprint.training import prepare_examples
+from lsp.images import as_image, as_list, check_patch_fits, digest
 
 T = TypeVar("T")
 
@@ -40,10 +42,15 @@ class Print:
         return self._derived[key]
 
     @property
+    def image_digest(self) -> str:
+        """Names the pixels."""
+        return self._once("image digest", lambda: digest(self.image))
+
+    @property
     def digest(self) -> str:
         """Names the pixels and the given label."""
-        arrays = [self.image] if self.given is None else [self.image, self.given]
-        return self._once("digest", lambda: digest(*arrays))
+        given = self.given
+        return self.image_digest + ("" if given is None else self._once("", lambda: digest(given)))
 
     @property
     def label(self) -> Array:
@@ -64,6 +71,17 @@ class Print:
         return self._once("mask", find)
 
 
+def as_prints(prints: Mapping[str, Print] | Iterable[Print | Array]) -> list[Print]:
+    """A list of one or more prints, from those of `read_prints` or from plain images."""
+    items = as_list(prints.values() if isinstance(prints, Mapping) else prints, "images")
+    if not items:
+        raise InputError("There are no images. Give at least one.")
+    return [
+        item if isinstance(item, Print) else Print(f"image {i}", as_image(item))
+        for i, item in enumerate(items, 1)
+    ]
+
+
 def labelled(
     prints: Sequence[Print], patch_size: int, progress: Progress = silent
 ) -> tuple[list[Array], list[Array], list[Array]]:
@@ -78,6 +96,15 @@ def labelled(
 
     derived = list(map_blocks(derive, prints, progress, "Labelling the prints"))
     return [item.image for item in prints], [d[0] for d in derived], [d[1] for d in derived]
+
+
+def examples_of(
+    prints: Sequence[Print], model: OrientationModel, progress: Progress = silent
+) -> list[tuple[Picture, Array]]:
+    """`prints` as `model.estimator` takes them."""
+    arrays = labelled(prints, model.patch_size, portion(progress, 0, 0.5))
+    xs, ys = prepare_examples(*arrays, model.patch_size, model.features, portion(progress, 0.5, 1))
+    return list(zip(xs, ys, strict=True))
 
 
 def fit_to_prints(

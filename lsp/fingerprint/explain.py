@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.core.losses import wrap_angle
 from lsp.core.patches import gather
 from lsp.errors import InputError
+from lsp.fingerprint.metrics import decode_angles
 from lsp.fingerprint.model import OrientationField, OrientationModel
 from lsp.fingerprint.scaling import scaled_picture
 
@@ -46,13 +46,6 @@ class Explanation:
     neighbours: list[Neighbour]
     votes: Array
     angle: float
-
-
-def _angles(embedded: Array) -> Array:
-    """Decode `(c, n)`: a doubled-angle pair, or the angle itself under the squared loss."""
-    return wrap_angle(
-        np.arctan2(embedded[1], embedded[0]) / 2 if len(embedded) == 2 else embedded[0]
-    )
 
 
 def explain(
@@ -112,9 +105,9 @@ def explain(
         (top / field.scale, left / field.scale),
         size / field.scale,
         gather(picture.pixels, ids[[own]], size).reshape(size, size),
-        _angles(regressed[own]).reshape(size, size),
+        decode_angles(regressed[own]).reshape(size, size),
         alpha,
         [neighbour(j) for j in chosen],
         votes,
-        float(_angles(votes.sum(axis=0)[:, None])[0]),
+        float(decode_angles(votes.sum(axis=0)[:, None])[0]),
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsp.core.arrays import Array
+from lsp.core.losses import wrap_angle
 
 
 class Score(NamedTuple):
@@ -14,6 +15,11 @@ class Score(NamedTuple):
 
     sin2: float
     rmsd: float
+
+
+def decode_angles(votes: Array) -> Array:
+    """Decode `(c, ...)`: doubled-angle pairs, or under the squared loss the angles themselves."""
+    return wrap_angle(np.arctan2(votes[1], votes[0]) / 2 if len(votes) == 2 else votes[0])
 
 
 def angle_difference(a: Array, b: Array) -> Array:

@@ -21,7 +21,7 @@ OptionalArrays = Iterable[ArrayLike | None] | Array | None
 def _per_image(arrays: OptionalArrays, count: int, what: str) -> list[Array | None]:
     items: list[Array | None] = [None] * count
     if arrays is not None:
-        items = list(as_list(arrays, what))  # type: ignore[arg-type]
+        items = as_list(arrays, what)
     if len(items) != count:
         raise InputError(f"There are {count} images but {len(items)} {what}. Give one per image.")
     return items
@@ -38,9 +38,14 @@ def _example(
         region = foreground_mask(pixels) if mask is None else as_mask(mask, pixels.shape)
         return Picture.of(pixels, region, features), angle
     region = ~unknown if mask is None else as_mask(mask, pixels.shape) & ~unknown
-    # A patch on the outline needs a label at all its pixels: take the nearest known one.
+    return Picture.of(pixels, region, features), fill_label(angle)
+
+
+def fill_label(angle: Array) -> Array:
+    """Replace NaN by the nearest known angle: a part on the outline needs a label throughout."""
+    unknown = np.isnan(angle)
     nearest = ndimage.distance_transform_edt(unknown, return_distances=False, return_indices=True)
-    return Picture.of(pixels, region, features), np.nan_to_num(angle[tuple(nearest)])
+    return np.nan_to_num(angle[tuple(nearest)])
 
 
 def prepare_examples(

@@ -60,11 +60,8 @@ def test_a_new_lambda_equals_a_refit(n_centers):
     estimator, x = fitted(AngularLoss(), n_centers=n_centers)
     refit = replace(estimator, lam=1e-5).fit(estimator.auxiliary.xs, estimator.auxiliary.ys)
     other = estimator.with_lam(1e-5)
-    first, second = estimator.predict_path(x, [estimator, other])
     np.testing.assert_allclose(other.predict(x).value, refit.predict(x).value)
-    np.testing.assert_allclose(second.value, refit.predict(x).value)
-    np.testing.assert_allclose(first.value, estimator.predict(x).value)
-    assert not np.allclose(first.value, second.value)
+    assert not np.allclose(estimator.predict(x).value, other.predict(x).value)
 
 
 def test_parts_are_drawn_from_pi():
