@@ -11,13 +11,16 @@ from lsp.fingerprint.model import OrientationField, OrientationModel
 from lsp.fingerprint.sobel import sobel_orientation
 from lsp.fingerprint.synthesis import generate_print
 from lsp.io.images import read_image
+from lsp.io.pairs import read_pairs
 from lsp.locality.map import locality_map
+from lsp.sequences.model import SequenceModel
 from lsp.simulation.study import simulate
 
 __all__ = [
     "InputError",
     "OrientationField",
     "OrientationModel",
+    "SequenceModel",
     "compare",
     "cross_validate",
     "damage_print",
@@ -25,6 +28,7 @@ __all__ = [
     "generate_print",
     "locality_map",
     "read_image",
+    "read_pairs",
     "read_prints",
     "score",
     "simulate",

@@ -8,7 +8,7 @@ import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.core.kernels import Kernel
-from lsp.core.losses import Decoded, Loss
+from lsp.core.losses import Decoded, Evidence, Loss
 from lsp.core.parts import Cover, Parts, X
 from lsp.core.sampling import AuxiliarySet
 from lsp.core.solvers import Solution, solve_exact, solve_nystrom
@@ -17,6 +17,8 @@ from lsp.errors import InputError, check_float, check_int
 
 MAX_SAMPLES = 5_000_000
 MAX_CENTERS = 10_000
+# Not 0: `[seed, 0]` is the stream of `seed` itself, from which the caller may have drawn the data.
+_DRAW_STREAM, _CENTRE_STREAM = 7919, 7927
 _BLOCK_ROWS = 512
 _BLOCK_VALUES = 2**22
 
@@ -82,7 +84,7 @@ class LocalizedEstimator(Generic[X]):
 
     def draw(self, xs: Sequence[X], ys: Sequence[Array]) -> AuxiliarySet[X]:
         """The auxiliary set that `fit` draws from these examples."""
-        rng = np.random.default_rng([self.seed, 0])
+        rng = np.random.default_rng([self.seed, _DRAW_STREAM])
         return AuxiliarySet.draw(self.parts, xs, ys, self.n_samples, rng)
 
     def fit(self, xs: Sequence[X], ys: Sequence[Array], progress: Progress = silent) -> Self:
@@ -104,7 +106,7 @@ class LocalizedEstimator(Generic[X]):
             solution = solve_exact(self.kernel, *pairs(slice(None)))
         else:
             distinct = auxiliary.distinct()
-            rng = np.random.default_rng([self.seed, 1])
+            rng = np.random.default_rng([self.seed, _CENTRE_STREAM])
             chosen = rng.choice(distinct, min(self.n_centers, distinct.size), replace=False)
             centers = auxiliary.inputs(np.sort(chosen))
             solution = solve_nystrom(self.kernel, centers, pairs, m, progress)
@@ -149,7 +151,11 @@ class LocalizedEstimator(Generic[X]):
 
     def predict(self, x: X, progress: Progress = silent) -> Decoded:
         """Decode the output of `x`."""
-        return self.loss.decode(_Evidence(self, x, self.parts.cover(x), progress))
+        return self.loss.decode(self.evidence(x, progress))
+
+    def evidence(self, x: X, progress: Progress = silent) -> Evidence:
+        """What a decoder gets to see about `x`."""
+        return _Evidence(self, x, self.parts.cover(x), progress)
 
     def similarities(self, x: X, ids: Array) -> Array:
         """`(n, M)` the kernel `v(x, p)` between the parts `ids` and the centres."""

@@ -1,0 +1,1 @@
+"""Sequence-to-sequence prediction by windows, and small demonstrations."""

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+import lsp
+from lsp.sequences.study import Task
+
+
+@pytest.mark.parametrize("loss", ["hamming", "window"])
+@pytest.mark.parametrize("seed", range(4))
+def test_twenty_sequences_teach_a_rule_on_two_letters(seed, loss):
+    rng = np.random.default_rng(seed)
+    rule = rng.integers(4, size=(4, 4)) if seed else np.add.outer(range(4), range(4)) % 4
+    x = rng.integers(4, size=(50, 40))
+    y = rule[x, np.roll(x, -1, axis=1)]
+    inputs, outputs = (["".join("ACGT"[i] for i in row) for row in rows] for rows in (x, y))
+    answers = (
+        lsp.SequenceModel(window=3, loss=loss).fit(inputs[:20], outputs[:20]).predict(inputs[20:])
+    )
+    right = np.array([list(a) for a in answers]) == np.array([list(o) for o in outputs[20:]])
+    # A whole window depends on four letters, and one in twenty of those 256 cases is never seen.
+    assert right[:, :-1].mean() >= (0.97 if loss == "hamming" else 0.93)
+
+
+@pytest.mark.parametrize("loss", ["hamming", "window"])
+def test_any_alphabet_and_any_length(loss):
+    inputs, outputs = ["αβ🙂γαβ", "🙂", "", "βγ🙂🙂α"], ["一二三四一二", "三", "", "二四三三一"]
+    model = lsp.SequenceModel(loss=loss).fit(inputs, outputs)
+    assert model.predict(inputs) == outputs
+    assert [len(a) for a in model.predict(["??", "unseen letters", ""])] == [2, 14, 0]
+
+
+def test_windows_that_cannot_be_chained_still_give_an_answer():
+    model = lsp.SequenceModel(loss="window").fit(["abc", "def"], ["ABC", "DEF"])
+    assert model.predict(["abcdef"]) == ["ABCDEF"]
+
+
+def test_long_windows_over_a_large_alphabet_are_cheap():
+    rng = np.random.default_rng(0)
+    inputs = ["".join(chr(0x4E00 + i) for i in rng.integers(200, size=30)) for _ in range(10)]
+    model = lsp.SequenceModel(window=12, loss="window").fit(inputs, inputs)  # 200¹² windows exist.
+    assert model.predict(inputs[:2]) == inputs[:2]
+
+
+def test_many_windows_take_the_low_rank_solver():
+    assert (
+        Task.generated(count=100).solve(lsp.SequenceModel(n_samples=3000, n_centers=500))[1] > 0.97
+    )
+
+
+def test_windows_learn_where_whole_sequences_do_not():
+    last = Task.generated(noise=0.1).learning_curves(lsp.SequenceModel(lam=1e-3))[-2:]
+    assert last[0]["error"] < 0.05 < 0.4 < last[1]["error"]
+
+
+def test_correlation_along_the_sequence_shows_in_c():
+    free, sticky = (
+        Task.generated(98, correlation=c).covariance(lsp.SequenceModel()) for c in (0, 0.9)
+    )
+    assert np.diag(sticky, 6).mean() > 0.1 > 0.01 > abs(np.diag(free, 6).mean())
+
+
+@pytest.mark.parametrize(
+    ("inputs", "outputs", "message"),
+    [
+        (["ab", "abc"], ["xy", "xy"], "Pair 2 has 3 input letters but 2"),
+        (["ab"], [], "1 inputs but 0 outputs"),
+        ([], [], "nothing to train on"),
+        ([""], [""], "nothing to train on"),
+        ("ab", "xy", "list of strings"),
+    ],
+)
+def test_bad_pairs(inputs, outputs, message):
+    with pytest.raises(lsp.InputError, match=message):
+        lsp.SequenceModel().fit(inputs, outputs)
