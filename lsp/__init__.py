@@ -12,8 +12,10 @@ from lsp.fingerprint.sobel import sobel_orientation
 from lsp.fingerprint.synthesis import generate_print
 from lsp.io.images import read_image
 from lsp.io.pairs import read_pairs
+from lsp.locality.fields import example_images
 from lsp.locality.map import locality_map
 from lsp.sequences.model import SequenceModel
+from lsp.sequences.study import SequenceTask
 from lsp.simulation.study import simulate
 
 __all__ = [
@@ -21,9 +23,11 @@ __all__ = [
     "OrientationField",
     "OrientationModel",
     "SequenceModel",
+    "SequenceTask",
     "compare",
     "cross_validate",
     "damage_print",
+    "example_images",
     "foreground_mask",
     "generate_print",
     "locality_map",

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from lsp.datasets.prints import Print
-from lsp.datasets.samples import sample_prints
+from lsp.datasets.samples import generated_prints, sample_prints
 from lsp.errors import InputError, check_choice
 from lsp.images import MAX_IMAGES
 from lsp.io.archives import is_clutter, is_zip, zip_members
@@ -82,11 +82,18 @@ class Collection:
             )
         self._pixels += pixels
 
-    def add_path(self, path: str | os.PathLike[str]) -> None:
-        """Take a file, a folder and its subfolders, "samples", or a name like "sample:whorl"."""
+    def add_path(self, path: str | os.PathLike[str], avoid: Path | None = None) -> None:
+        """Take a file, a folder with its subfolders, "samples", "sample:NAME" or "generated".
+
+        A subfolder `avoid`, where results go, is passed over.
+        """
         place, samples = Path(path), sample_prints()
         if place.is_dir():
             files = {p.relative_to(place).as_posix(): p for p in place.rglob("*") if p.is_file()}
+            if avoid and avoid.resolve().is_relative_to(place.resolve()):
+                files = {
+                    k: p for k, p in files.items() if avoid.resolve() not in p.resolve().parents
+                }
             names = sorted(name for name in files if not is_clutter(name))
             for name in names:
                 self.add(name, partial(read_bytes, files[name]), str(path))
@@ -96,6 +103,8 @@ class Collection:
             self.images |= {
                 name: item for name, item in samples.items() if path in (name, "samples")
             }
+        elif path == "generated" and not place.exists():
+            self.images |= generated_prints()
         else:
             self.add(place.name, partial(read_bytes, place), str(path))
 
@@ -110,6 +119,11 @@ class Collection:
         if name in self.labels:
             self._pixels -= _weight(self.labels.pop(name))
         self._matched = {key: item for key, item in self._matched.items() if name not in key[:2]}
+
+    def labels_of(self, images: Iterable[str]) -> list[str]:
+        """The label files that `prints` has matched to these images."""
+        wanted = set(images)
+        return [label for image, label, _ in self._matched if image in wanted]
 
     @property
     def ambiguous(self) -> bool:
@@ -160,12 +174,12 @@ def _owner(label: str, namesakes: list[str]) -> str:
 
 
 def gather_prints(
-    paths: Iterable[str | os.PathLike[str]], label_units: str = "auto"
+    paths: Iterable[str | os.PathLike[str]], label_units: str = "auto", avoid: Path | None = None
 ) -> tuple[dict[str, Print], list[str]]:
     """The prints under `paths` by name, and a line for each file that was skipped."""
     collection = Collection(units=label_units)
     for path in paths:
-        collection.add_path(path)
+        collection.add_path(path, avoid)
     prints, problems = collection.prints()
     return prints, collection.problems + problems
 

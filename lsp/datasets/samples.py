@@ -1,4 +1,4 @@
-"""The sample prints in `assets/samples`: how they are made and read."""
+"""The product's own prints: the samples in `assets/samples`, and the generated set."""
 
 from functools import cache
 from pathlib import Path
@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from lsp.core.threads import Progress, silent
 from lsp.datasets.prints import Print
+from lsp.fingerprint.default import training_prints
 from lsp.fingerprint.patterns import PATTERNS
 from lsp.fingerprint.synthesis import generate_print
 from lsp.io.files import write_bytes
@@ -16,6 +18,8 @@ from lsp.paths import ASSETS
 _LEVELS = 2048  # A label is a 16-bit PNG: v·π/2048, and 2048 itself for background.
 _DAMAGE = {"": 0.15, "-worn": 0.55}
 _NAMES = [(pattern, suffix) for suffix in _DAMAGE for pattern in reversed(PATTERNS)]
+
+_generated: dict[str, Print] = {}
 
 
 def write_samples(folder: Path) -> None:
@@ -35,6 +39,14 @@ def _read(name: str) -> Print:
         coded = np.asarray(file)
     label = np.where(coded < _LEVELS, coded * (np.pi / _LEVELS), np.nan).astype(np.float32)
     return Print(f"sample:{name}", read_image(ASSETS / "samples" / f"{name}.png"), label, "exact")
+
+
+def generated_prints(progress: Progress = silent) -> dict[str, Print]:
+    """The 300 damaged prints that the default model learns from, with exact labels."""
+    for number, made in enumerate(training_prints(progress), 1):
+        name = f"generated:{number}"
+        _generated.setdefault(name, Print(name, made.image, made.angle, "exact"))
+    return dict(_generated)
 
 
 def sample_prints() -> dict[str, Print]:

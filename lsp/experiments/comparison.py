@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -156,6 +157,22 @@ class Comparison:
             for job in self.jobs(curve)
             if job in outcomes
         ]
+
+
+def summarise(scores: Sequence[Row]) -> list[Row]:
+    """For each method, the mean and the standard deviation over splits, and the median choices."""
+    table: list[Row] = []
+    for method, name in METHODS.items():
+        if rows := [row for row in scores if row["method"] == method and np.isfinite(row["sin2"])]:
+            line: dict[str, Any] = {"method": name, "splits": len(rows)}
+            for key, title in (("sin2", "sin²"), ("rmsd", "RMSD")):
+                values = [row[key] for row in rows]
+                spread = np.std(values, ddof=1) if len(rows) > 1 else np.nan
+                line |= {title: float(np.mean(values)), f"{title} sd": float(spread)}
+            for key, title in (("lam", "λ"), ("bandwidth", "σ")):
+                line[title] = median_low(row.get(key, np.nan) for row in rows)
+            table.append(line | {"at the grid's edge": sum(bool(r.get("on_edge")) for r in rows)})
+    return table
 
 
 @dataclass(frozen=True)

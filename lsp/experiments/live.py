@@ -25,8 +25,11 @@ def _be_nice() -> None:
 
 @cache
 def shared_executor() -> Executor:
-    """One queue for all live runs, at a lower priority than the pages' own work."""
-    return ThreadPoolExecutor(n_workers(), "lsp-live", _be_nice)
+    """One queue for all live runs, at a lower priority than the pages' own work.
+
+    It has more threads than cores, so that a run of long jobs cannot hold up one of short jobs.
+    """
+    return ThreadPoolExecutor(3 * n_workers(), "lsp-live", _be_nice)
 
 
 class LiveRun:
@@ -36,14 +39,13 @@ class LiveRun:
     """
 
     def __init__(self, work: Work, jobs: Sequence[Job], executor: Executor | None = None) -> None:
-        self._work, self._waiting = work, deque(dict.fromkeys(jobs))
+        self._work, self._jobs = work, list(dict.fromkeys(jobs))
         self._executor = executor or shared_executor()
         self._lock = threading.RLock()
-        self._done: dict[Job, Outcome] = {}
-        self._allowed = self._in_flight = 0
+        self._in_flight = 0
         self._seen = time.monotonic()
-        self.total = len(self._waiting)
-        self.error: str | None = None
+        self.total = len(self._jobs)
+        self.reset()
 
     @property
     def running(self) -> bool:
@@ -55,16 +57,29 @@ class LiveRun:
         """Whether no further job will start."""
         return self._allowed == 0
 
+    def reset(self) -> None:
+        """Stop, and forget the outcomes, those of jobs under way too."""
+        with self._lock:
+            self._waiting, self._allowed = deque(self._jobs), 0
+            self._done: dict[Job, Outcome] = {}
+            self.error: str | None = None
+            self.interrupted = False
+
     def play(self, count: int | None = None) -> None:
         """Run the next `count` jobs, or all that are left."""
         with self._lock:
-            self.error = None
+            self.error, self.interrupted = None, False
             self._allowed = min(len(self._waiting), self.total if count is None else count)
         self.watch()
+
+    def step(self, size: int) -> None:
+        """Run up to the next multiple of `size` jobs."""
+        self.play(size - (self.total - len(self._waiting)) % size)
 
     def pause(self) -> None:
         """Start no more jobs. Those under way still finish."""
         with self._lock:
+            self.interrupted |= self._allowed > 0
             self._allowed = 0
 
     def watch(self) -> dict[Job, Outcome]:
@@ -79,19 +94,19 @@ class LiveRun:
         while watched and self._allowed and self._in_flight < n_workers():
             self._allowed -= 1
             self._in_flight += 1
-            self._executor.submit(self._run, self._waiting.popleft())
+            self._executor.submit(self._run, self._waiting.popleft(), self._done)
 
-    def _run(self, job: Job) -> None:
+    def _run(self, job: Job, done: dict[Job, Outcome]) -> None:
         try:
             outcome = run_alone(self._work, job)
+            with self._lock:
+                done[job] = outcome
         except Exception as error:  # Nobody waits on this thread, so the watcher must be told.
             with self._lock:
-                self.error = str(error) if isinstance(error, InputError) else repr(error)
-                self._waiting.appendleft(job)
-                self._in_flight -= 1
-                self._allowed = 0
-        else:
-            with self._lock:
-                self._done[job] = outcome
-                self._in_flight -= 1
-                self._feed()
+                if done is self._done:
+                    self.error = str(error) if isinstance(error, InputError) else repr(error)
+                    self._waiting.appendleft(job)
+                    self._allowed = 0
+        with self._lock:
+            self._in_flight -= 1
+            self._feed()

@@ -14,6 +14,7 @@ from lsp.experiments.probes import Probe
 from lsp.experiments.splits import folds_note, group_prints, make_folds
 from lsp.fingerprint.features import Picture
 from lsp.fingerprint.model import OrientationModel
+from lsp.io.tables import Row, columns_to_rows
 
 LAMS = (1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
 BANDWIDTHS = {
@@ -41,15 +42,21 @@ class Search:
 
     @property
     def best(self) -> dict[str, float]:
-        """The `bandwidth` and `lam` with the least error."""
-        row, column = divmod(int(np.nanargmin(self.mean)), len(self.lams))
-        return {"bandwidth": self.bandwidths[row], "lam": self.lams[column]}
+        """The `bandwidth` and `lam` with the least error; the largest λ within 0.1% of it."""
+        row = int(np.nanargmin(self.mean)) // len(self.lams)
+        tied = self.mean[row] <= 1.001 * np.nanmin(self.mean)
+        return {"bandwidth": self.bandwidths[row], "lam": max(compress(self.lams, tied))}
 
     @property
     def on_edge(self) -> list[str]:
         """Those of "bandwidth" and "lam" whose best value is the grid's first or last."""
         grids = {"bandwidth": self.bandwidths, "lam": self.lams}
         return [k for k, grid in grids.items() if self.best[k] in (min(grid), max(grid))]
+
+    def rows(self) -> list[Row]:
+        """A table with a row for each cell and fold."""
+        bandwidth, lam, fold = np.ix_(self.bandwidths, self.lams, range(self.errors.shape[2]))
+        return columns_to_rows(bandwidth=bandwidth, lam=lam, fold=fold, sin2=self.errors)
 
 
 def search_patches(

@@ -20,7 +20,7 @@ _MOST_TESTED, _MOST_POSITIONS = 100, 60
 
 
 @dataclass(frozen=True)
-class Task:
+class SequenceTask:
     """Pairs to train on and pairs to test on."""
 
     training: list[Pair]
@@ -35,7 +35,7 @@ class Task:
         noise: float = 0.0,
         correlation: float = 0.0,
         seed: int = 0,
-    ) -> "Task":
+    ) -> "SequenceTask":
         """A random rule maps each input letter and the next `width − 1` to an output letter.
 
         Args:
@@ -62,7 +62,7 @@ class Task:
         return cls([pair(noise) for _ in range(count)], test)
 
     @classmethod
-    def held_out(cls, pairs: Sequence[Pair]) -> "Task":
+    def held_out(cls, pairs: Sequence[Pair]) -> "SequenceTask":
         """Test on the last quarter of `pairs`, or on the last hundred."""
         if len(pairs) < 2:
             raise InputError("There must be at least two pairs: one to train on and one to test.")
@@ -76,6 +76,11 @@ class Task:
         answers = fitted.predict([x for x, _ in self.test], progress=portion(progress, 0.7, 1))
         truth = "".join(y for _, y in self.test)
         return answers, float(np.mean(codes("".join(answers)) == codes(truth)))
+
+    def rows(self, answers: Sequence[str]) -> list[Row]:
+        """The test pairs beside their `answers`."""
+        pairs = zip(self.test, answers, strict=True)
+        return [{"input": x, "truth": y, "decoded": answer} for (x, y), answer in pairs]
 
     def learning_curves(self, model: SequenceModel, progress: Progress = silent) -> list[Row]:
         """The test error against the number of training pairs, by windows and by whole sequences.
@@ -92,7 +97,7 @@ class Task:
         for k, n in enumerate(sizes):
             share = portion(progress, k / len(sizes), (k + 1) / len(sizes))
             for name, estimator in (("local", model), ("whole sequence", whole)):
-                _, right = Task(self.training[:n], self.test).solve(estimator, share)
+                _, right = SequenceTask(self.training[:n], self.test).solve(estimator, share)
                 rows.append({"n_train": n, "estimator": name, "error": 1 - right})
         return rows
 

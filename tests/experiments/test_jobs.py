@@ -58,10 +58,14 @@ def drain(pool, run):
         pass
 
 
-def test_step_pause_and_resume():
+def test_step_resume_and_reset():
     with ThreadPoolExecutor(1) as pool:
         run = LiveRun(square, JOBS, pool)
-        run.play(5)
+        run.play(2)
+        run.step(5)
+        drain(pool, run)
+        run.reset()
+        run.step(5)
         drain(pool, run)
         assert list(run.watch()) == JOBS[:5]
         assert not run.running

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.sequences.study import Task
+from lsp.sequences.study import SequenceTask
 
 
 @pytest.mark.parametrize("loss", ["hamming", "window"])
@@ -43,18 +43,19 @@ def test_long_windows_over_a_large_alphabet_are_cheap():
 
 def test_many_windows_take_the_low_rank_solver():
     assert (
-        Task.generated(count=100).solve(lsp.SequenceModel(n_samples=3000, n_centers=500))[1] > 0.97
+        SequenceTask.generated(count=100).solve(lsp.SequenceModel(n_samples=3000, n_centers=500))[1]
+        > 0.97
     )
 
 
 def test_windows_learn_where_whole_sequences_do_not():
-    last = Task.generated(noise=0.1).learning_curves(lsp.SequenceModel(lam=1e-3))[-2:]
+    last = SequenceTask.generated(noise=0.1).learning_curves(lsp.SequenceModel(lam=1e-3))[-2:]
     assert last[0]["error"] < 0.05 < 0.4 < last[1]["error"]
 
 
 def test_correlation_along_the_sequence_shows_in_c():
     free, sticky = (
-        Task.generated(98, correlation=c).covariance(lsp.SequenceModel()) for c in (0, 0.9)
+        SequenceTask.generated(98, correlation=c).covariance(lsp.SequenceModel()) for c in (0, 0.9)
     )
     assert np.diag(sticky, 6).mean() > 0.1 > 0.01 > abs(np.diag(free, 6).mean())
 

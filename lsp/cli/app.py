@@ -1,0 +1,25 @@
+"""`lsp app`."""
+
+import runpy
+import sys
+
+import click
+
+from lsp.paths import APP_ROOT
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(1, 65535), help="By default 8501, or the next free one."
+)
+@click.option(
+    "--address", default="localhost", help="0.0.0.0 serves everyone who can reach this machine."
+)
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+def app(port: int | None, address: str, no_browser: bool) -> None:
+    """Open the app."""
+    sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), f"--server.address={address}"]
+    sys.argv += [f"--server.port={port}"] * (port is not None) + [
+        "--server.headless=true"
+    ] * no_browser
+    runpy.run_module("streamlit", run_name="__main__")

@@ -1,0 +1,51 @@
+"""What the commands print: results to standard output, everything else to standard error."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+from rich import progress as rich
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from lsp.core.threads import Progress
+from lsp.io.tables import Row
+
+
+def complain(kind: str, message: str) -> None:
+    """One line, whatever the message holds."""
+    text = "".join(c if c.isprintable() else " " for c in message)
+    click.echo(f"{kind}: {text}", err=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal. A log gets a line now and then, once the work has taken a while."""
+    console = Console(stderr=True)
+    columns = (
+        rich.TextColumn("{task.description}", markup=False),
+        rich.BarColumn(),
+        rich.TaskProgressColumn(),
+        rich.TimeElapsedColumn(),
+    )
+    with rich.Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task, logged = bar.add_task("Starting", total=1), console.get_time()
+
+        def report(share: float, text: str) -> None:
+            nonlocal logged
+            bar.update(task, completed=share, description=text)
+            if not console.is_terminal and console.get_time() > logged + 5:
+                logged = console.get_time()
+                complain(f"{share:.0%}", text)
+
+        yield report
+
+
+def print_table(rows: Sequence[Row]) -> None:
+    table = Table(*rows[0], box=None)
+    for row in rows:
+        table.add_row(*(Text(f"{v:.4g}" if isinstance(v, float) else str(v)) for v in row.values()))
+    Console(width=200).print(table)

@@ -1,0 +1,105 @@
+"""What all figures share. The colours suit colour-blind readers, on light and dark pages."""
+
+import html
+from typing import Any, TypeAlias
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+from plotly.colors import hex_to_rgb
+
+Figure: TypeAlias = go.Figure
+
+BLUE, ORANGE, GREEN, PINK, AMBER, SKY = (
+    "#1b7fc4",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+)
+GREY = "#888888"
+COLOURS = (BLUE, ORANGE, GREEN, PINK, AMBER, SKY)
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
+
+
+def figure(x: str = "", y: str = "", log: str = "", height: int = 440, **layout: Any) -> Figure:
+    """An empty figure with titled axes; `log` names those that are logarithmic, as in "xy"."""
+    axes = {
+        f"{name}axis": {"title": {"text": title}, "automargin": True, "exponentformat": "power"}
+        | ({"type": "log"} if name in log else {})
+        for name, title in (("x", x), ("y", y))
+    }
+    base = {
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": {"orientation": "h", "y": 1.01, "yanchor": "bottom", "x": 0},
+        "template": "none",
+    }
+    return go.Figure(layout=base | axes).update_layout(layout)
+
+
+def line(
+    fig: Figure,
+    x: ArrayLike,
+    y: ArrayLike,
+    name: str,
+    colour: str,
+    dash: str = "solid",
+    **more: Any,
+) -> None:
+    """Add a named curve."""
+    style = {"color": colour, "dash": dash}
+    fig.add_scatter(**{"x": x, "y": y, "name": name, "mode": "lines", "line": style} | more)
+
+
+def band(
+    fig: Figure, x: ArrayLike, low: ArrayLike, high: ArrayLike, name: str, colour: str, **more: Any
+) -> None:
+    """Shade between two curves, where both are known."""
+    xs, lows, highs = np.array([x, low, high], float)[:, np.isfinite(np.add(low, high))]
+    red, green, blue = hex_to_rgb(colour)
+    fig.add_scatter(
+        **{
+            "x": np.concatenate([xs, xs[::-1]]),
+            "y": np.concatenate([lows, highs[::-1]]),
+            "name": name,
+            "mode": "none",
+            "fill": "toself",
+            "fillcolor": f"rgba({red},{green},{blue},0.18)",
+            "hoverinfo": "skip",
+            "showlegend": False,
+        }
+        | more
+    )
+
+
+def tick_at(fig: Figure, values: ArrayLike) -> None:
+    """Label the x axis at exactly these values."""
+    ticks = np.unique(np.asarray(values))
+    fig.update_xaxes(tickvals=ticks, ticktext=[f"{tick:,g}" for tick in ticks])
+
+
+def colour_bar(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "side": "right"}, "thickness": 14} | more
+
+
+def clickable(fig: Figure, x: ArrayLike, y: ArrayLike) -> None:
+    """Lay invisible points over the figure: images and heat maps report no clicks of their own."""
+    marker = {"marker": {"opacity": 0}}
+    fig.add_scatter(
+        x=np.ravel(x),
+        y=np.ravel(y),
+        mode="markers",
+        hoverinfo="none",
+        showlegend=False,
+        selected=marker,
+        unselected=marker,
+        **marker,
+    )
+    fig.update_layout(hovermode="closest", hoverdistance=60)
+
+
+def plain(text: str) -> str:
+    """Keep a user's text from being read as Plotly's HTML."""
+    return html.escape(text, quote=False)

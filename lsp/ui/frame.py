@@ -1,0 +1,25 @@
+"""What surrounds every page: its style, its progress bar and its handling of errors."""
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from lsp.paths import ASSETS
+from lsp.ui import feedback, settings
+
+
+def run_page(page: StreamlitPage) -> None:
+    logo = str(ASSETS / "logo.svg")
+    st.set_page_config(f"{page.title} · LSP Explorer", logo, "wide")
+    st.logo(logo, size="large")
+    st.html(ASSETS / "style.css")
+    feedback.place_progress_bar()
+    settings.enter_page(page.title)
+    with feedback.guarded():
+        page.run()
+
+
+def report_failure(error: Exception) -> bool:
+    """Stand in for the traceback of a fault, which goes to the server's log."""
+    cause = "The server ran out of memory" if isinstance(error, MemoryError) else "Something failed"
+    st.error(f"{cause}. Your images and settings are kept: change a setting to go on.")
+    return True
