@@ -3,24 +3,15 @@
 import streamlit as st
 
 from lsp.paths import APP_ROOT
-from lsp.ui.frame import report_failure, run_page
+from lsp.ui.frame import report_failure
 
-PAGES = {
-    "start": ("Start", "school"),
-    "orientation": ("Orientation", "fingerprint"),
-    "locality": ("Locality", "radar"),
-    "simulation": ("Simulation", "monitoring"),
-    "compare": ("Compare", "bar_chart"),
-    "sequences": ("Sequences", "abc"),
-}
+PAGES = ("start", "orientation", "locality", "simulation", "compare", "sequences")
 
 
 def main() -> None:
-    pages = [
-        st.Page(APP_ROOT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:")
-        for name, (title, icon) in PAGES.items()
-    ]
-    run_page(st.navigation(pages, position="top"))
+    # No icons: the browser would fetch a page's Material icon from Google, as its favicon.
+    pages = [st.Page(APP_ROOT / "pages" / f"{name}.py", title=name.capitalize()) for name in PAGES]
+    st.navigation(pages, position="top").run()
 
 
 # As a plain script, a deep link to a fresh server would skip this file for the pages/ folder.

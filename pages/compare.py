@@ -4,19 +4,21 @@ import streamlit as st
 
 from lsp.ui import library
 from lsp.ui.compare import controls, views
+from lsp.ui.frame import page
 from lsp.ui.reproduce import reproduce
 from lsp.ui.settings import bind_to_url
 
-if library.news_for("compare") and len(library.library().uploads) >= 3:
-    controls.DATA.set("uploads")
-bind_to_url(controls.ALL)
-controls.sidebar()
+with page("Compare"):
+    if library.news_for("compare") and len(library.library().uploads) >= 3:
+        controls.DATA.set("uploads")
+    bind_to_url(controls.ALL)
+    controls.sidebar()
 
-with st.container(horizontal=True, horizontal_alignment="distribute"):
-    view = controls.VIEW.show(label_visibility="collapsed")
-    controls.MEASURE.show(label_visibility="collapsed")
-views.legend()
-with st.container():
-    scene = controls.current_scene()
-    views.show(scene.work, view)
-reproduce(lambda: controls.snippets(scene))
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        view = controls.VIEW.show(label_visibility="collapsed")
+        controls.MEASURE.show(label_visibility="collapsed")
+    views.legend()
+    with st.container():
+        scene = controls.current_scene()
+        views.show(scene.work, view)
+    reproduce(lambda: controls.snippets(scene))

@@ -4,33 +4,35 @@ import streamlit as st
 
 from lsp.ui import library
 from lsp.ui.feedback import guarded
+from lsp.ui.frame import page
 from lsp.ui.orientation import controls, exports, history, panel, views
 from lsp.ui.orientation.scene import current_scene
 from lsp.ui.reproduce import reproduce
 from lsp.ui.settings import bind_to_url
 
-if added := library.news_for("orientation"):
-    panel.show_print(added[0])
-bind_to_url((*controls.ALL, panel.SAMPLE))
-controls.sidebar()
+with page("Orientation"):
+    if added := library.news_for("orientation"):
+        panel.show_print(added[0])
+    bind_to_url((*controls.ALL, panel.SAMPLE))
+    controls.sidebar()
 
-figure, side = st.columns([5, 2], gap="medium")
-with side:
-    item = panel.choose_print()
-    numbers = st.container()
-    panel.model_uploader()
-    library.uploader()
-    panel.damage_controls()
-    library.gallery(panel.show_print)
+    figure, side = st.columns([5, 2], gap="medium")
+    with side:
+        item = panel.choose_print()
+        numbers = st.container()
+        panel.model_uploader()
+        library.uploader()
+        panel.damage_controls()
+        library.gallery(panel.show_print)
 
-with figure:
-    view = controls.VIEW.show(label_visibility="collapsed")
-    with guarded():
-        with st.container():
-            scene = current_scene(item)
-            views.show(scene, view)
-        with numbers:
-            panel.scores(scene, history.record(scene))
-        exports.show(scene)
-        history.show()
-        reproduce(lambda: exports.snippets(scene))
+    with figure:
+        view = controls.VIEW.show(label_visibility="collapsed")
+        with guarded():
+            with st.container():
+                scene = current_scene(item)
+                views.show(scene, view)
+            with numbers:
+                panel.scores(scene, history.record(scene))
+            exports.show(scene)
+            history.show()
+            reproduce(lambda: exports.snippets(scene))

@@ -7,6 +7,7 @@ import streamlit as st
 from lsp.paths import ASSETS
 from lsp.ui import library, tour
 from lsp.ui.feedback import guarded
+from lsp.ui.frame import page
 from lsp.ui.orientation import exports, panel
 from lsp.ui.reproduce import reproduce
 from lsp.ui.settings import bind_to_url
@@ -30,45 +31,46 @@ STEPS: list[tuple[Callable[[], None], str, str, dict[str, object]]] = [
     (tour.theorem, "Watch it happen in a simulation", "simulation", {"simulation_view": "curves"}),
 ]
 
-if added := library.news_for("orientation"):
-    panel.show_print(added[0])
-bind_to_url(tour.ALL)
+with page("Start"):
+    if added := library.news_for("orientation"):
+        panel.show_print(added[0])
+    bind_to_url(tour.ALL)
 
-words, figure = st.columns(2, gap="large", vertical_alignment="center")
-with words:
-    st.title("LSP Explorer")
-    st.write(
-        "**Localized Structured Prediction** learns a whole field, or a whole sequence, from "
-        "very few "
-        "examples by learning from their *parts*. If you know ridge regression, the six steps "
-        "below "
-        "take ten minutes."
-    )
-    st.page_link(
-        "pages/orientation.py",
-        label="**Tune the estimator on a fingerprint**",
-        icon=":material/arrow_forward:",
-    )
-    library.uploader()
-with figure, guarded():
-    scene = tour.opening()
-    reproduce(lambda: exports.snippets(scene))
+    words, figure = st.columns(2, gap="large", vertical_alignment="center")
+    with words:
+        st.title("LSP Explorer")
+        st.write(
+            "**Localized Structured Prediction** learns a whole field, or a whole sequence, from "
+            "very few "
+            "examples by learning from their *parts*. If you know ridge regression, the six steps "
+            "below "
+            "take ten minutes."
+        )
+        st.page_link(
+            "pages/orientation.py",
+            label="**Tune the estimator on a fingerprint**",
+            icon=":material/arrow_forward:",
+        )
+        library.uploader()
+    with figure, guarded():
+        scene = tour.opening()
+        reproduce(lambda: exports.snippets(scene))
 
-*texts, paper, ours = (ASSETS / "tour.md").read_text("utf-8").split("\n---\n")
-for text, (draw, invitation, page, settings) in zip(texts, STEPS, strict=True):
+    *texts, paper, ours = (ASSETS / "tour.md").read_text("utf-8").split("\n---\n")
+    for text, (draw, invitation, target, settings) in zip(texts, STEPS, strict=True):
+        st.divider()
+        words, figure = st.columns(2, gap="large")
+        words.markdown(text)
+        query = {key: str(value) for key, value in settings.items()}
+        words.page_link(
+            f"pages/{target}.py",
+            label=f"**{invitation}**",
+            icon=":material/arrow_forward:",
+            query_params=query,
+        )
+        with figure:
+            draw()
+
     st.divider()
-    words, figure = st.columns(2, gap="large")
-    words.markdown(text)
-    query = {key: str(value) for key, value in settings.items()}
-    words.page_link(
-        f"pages/{page}.py",
-        label=f"**{invitation}**",
-        icon=":material/arrow_forward:",
-        query_params=query,
-    )
-    with figure:
-        draw()
-
-st.divider()
-for column, text in zip(st.columns(2, gap="large"), (paper, ours), strict=True):
-    column.markdown(text)
+    for column, text in zip(st.columns(2, gap="large"), (paper, ours), strict=True):
+        column.markdown(text)

@@ -1,10 +1,12 @@
 import os
+import shlex
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import lsp
+from lsp.cli import main
 from lsp.datasets.samples import sample_prints
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -42,3 +44,17 @@ def default_model():
 def small_model(samples):
     model = lsp.OrientationModel(n_samples=4000, n_centers=200)
     return model.fit([p.image for p in samples[:4]], [p.given for p in samples[:4]])
+
+
+@pytest.fixture
+def lsp_command(capsys, tmp_path, monkeypatch):
+    """Run a command line in a scratch folder, and return its status, output and error output."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main(shlex.split(line.replace("\\\n", ""))[1:])
+        return stop.value.code, *capsys.readouterr()
+
+    return run

@@ -1,9 +1,13 @@
+import csv
 import io
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 import lsp
+
+ROOT = Path(__file__).parents[1]
 
 
 def stripes(degrees, shape=(128, 128), period=9):
@@ -47,3 +51,7 @@ def saved(model):
     file = io.BytesIO()
     model.save(file)
     return file.getvalue()
+
+
+def read_csv(path):
+    return list(csv.DictReader(Path(path).read_text("utf-8").splitlines()))

@@ -1,21 +1,24 @@
 """What surrounds every page: its style, its progress bar and its handling of errors."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 from lsp.paths import ASSETS
 from lsp.ui import feedback, settings
 
 
-def run_page(page: StreamlitPage) -> None:
+@contextmanager
+def page(title: str) -> Iterator[None]:
     logo = str(ASSETS / "logo.svg")
-    st.set_page_config(f"{page.title} · LSP Explorer", logo, "wide")
+    st.set_page_config(f"{title} · LSP Explorer", logo, "wide")
     st.logo(logo, size="large")
     st.html(ASSETS / "style.css")
     feedback.place_progress_bar()
-    settings.enter_page(page.title)
+    settings.enter_page(title)
     with feedback.guarded():
-        page.run()
+        yield
 
 
 def report_failure(error: Exception) -> bool:

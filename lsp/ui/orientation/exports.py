@@ -21,7 +21,7 @@ from lsp.ui.reproduce import Source, call, command
 _TITLES = {"npz": "Field (NPZ)", "csv": "Field (CSV)", "gt": "Field (.gt)", "png": "Overlay (PNG)"}
 
 
-def _every_field(scene: Scene, prints: Iterable[Print]) -> Iterator[tuple[str, bytes]]:
+def every_field(scene: Scene, prints: Iterable[Print]) -> Iterator[tuple[str, bytes]]:
     taken, rows = {"scores"}, list[Row]()
     for item in prints:
         try:
@@ -56,7 +56,7 @@ def show(scene: Scene) -> None:
             download(
                 f"All {len(prints)} (ZIP)",
                 "fields.zip",
-                lambda: zip_bytes(_every_field(scene, prints)),
+                lambda: zip_bytes(every_field(scene, prints)),
                 "Every upload, or else every sample, in all four formats.",
             )
             download("Model", "model.npz", partial(_model_bytes, scene))

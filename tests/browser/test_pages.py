@@ -1,0 +1,132 @@
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import PLOT, STROKES, click_at, metrics, move, settle, upload
+from tests.helpers import encode, read_csv, stripes
+
+pytestmark = pytest.mark.browser
+expect.set_options(timeout=60_000)
+
+
+@pytest.mark.parametrize(
+    "path", ["sequences", "compare", "simulation", "locality", "orientation", ""]
+)
+def test_every_page_opens_by_deep_link_with_a_result_in_view(visit, address, path):
+    page = visit(path)
+    assert page.locator(PLOT).first.bounding_box()["y"] < 400
+    assert page.get_by_test_id("stSidebarNav").count() == 0
+    fetched = page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
+    assert [url for url in fetched if not url.startswith(address)] == []
+
+
+@pytest.mark.real_data
+def test_a_real_print_answers_each_of_the_four_controls(visit, data_dir):
+    page = visit("orientation?lam=1e-3")
+    upload(page, data_dir / "fvc2004/DB1_B/103_5.tif")
+    seen = [metrics(page)]
+    for label in ("Patch size", "Stride", "Regularisation λ", "Bandwidth σ"):
+        move(page, label)
+        seen.append(metrics(settle(page)))
+        assert seen[-1] != seen[-2], label
+    assert page.url.endswith("?patch_size=21&stride=6&lam=0.003&bandwidth=1")
+    page.go_back()
+    assert metrics(settle(page)) == seen[-2]
+
+
+def test_two_tabs_keep_their_own_images_and_the_strokes_follow_the_ridges(visit, tmp_path):
+    tabs = {degrees: visit("orientation") for degrees in (30, 120)}
+    for degrees, page in tabs.items():
+        (tmp_path / "same.png").write_bytes(encode(stripes(degrees)))
+        upload(page, tmp_path / "same.png")
+    for degrees, page in tabs.items():
+        move(page, "Patch size")
+        expect(page.get_by_text("Library: 1 uploaded")).to_be_visible()
+        drawn = page.locator(f"{PLOT} .shapelayer path").first.get_attribute("d")
+        x0, y0, x1, y1 = np.array(re.findall(r"-?[\d.]+", drawn), float).reshape(-1, 4).T
+        assert np.median(np.degrees(np.arctan2(y0 - y1, x1 - x0)) % 180) == pytest.approx(
+            degrees, abs=4
+        )
+
+
+def test_a_moved_slider_abandons_stale_work(visit):
+    page = visit("orientation?m=300000&centres=25")
+    page.get_by_text("Advanced").click()
+    centres = page.get_by_role("slider", name="Nyström centres M")
+    before = page.evaluate(STROKES)
+    centres.press("End")  # Minutes of work.
+    expect(page.get_by_text("Fitting: comparing parts")).to_be_visible()
+    centres.press("Home")
+    assert settle(page).evaluate(STROKES) == before
+    page.get_by_text("History of the settings tried").click()
+    expect(page.get_by_role("spinbutton", name="Step")).to_have_attribute("max", "1")
+
+
+def test_a_link_restores_the_page_and_downloads_work(visit):
+    page = visit("")
+    page.get_by_role("link", name="See the squared loss fail on an arch").click()
+    expect(page.get_by_test_id("stMetricValue").first).to_be_visible()
+    assert float(metrics(settle(page))[1].rstrip("°")) > 15
+    assert metrics(visit(page.url.split("/")[-1])) == metrics(page)
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="CSV").click()
+    assert len(read_csv(saved.value.path())) == 100 * 80
+
+
+def test_a_click_explains_that_point(visit):
+    page = visit("orientation?view=explain")
+    click_at(page, 120, 100)
+    page.wait_for_url(re.compile("&y="))
+    box = settle(page).locator(PLOT).first.evaluate("plot => plot.layout.shapes[1]")
+    assert box["x0"] < 120 < box["x1"]
+    assert box["y0"] < 100 < box["y1"]
+
+
+def test_a_click_moves_the_anchor_and_the_peak(visit):
+    page = visit("locality?images=field&similarity=linear&features=raw")
+    for row, column in [(6, 24), (27, 3)]:
+        click_at(page, 5 * column + 9.5, 5 * row + 9.5)
+        page.wait_for_url(re.compile(f"row={row}&column={column}"))
+        drawn = (
+            settle(page)
+            .locator(PLOT)
+            .first.evaluate("plot => plot.calcdata[0][0].z.map(row => [...row])")
+        )
+        assert np.unravel_index(np.argmax(drawn), (33, 33)) == (row, column)
+
+
+def test_the_simulation_runs_pauses_and_resumes(visit):
+    page = visit("simulation?runs=200")
+
+    def jobs():
+        text = page.get_by_text(re.compile(r"\d+ of 200 runs")).inner_text()
+        return int(re.search(r"\((.*) jobs", text)[1].replace(",", ""))
+
+    def curve():
+        return page.locator(f"{PLOT} .js-line").first.get_attribute("d")
+
+    for label in ("Run", "Resume"):
+        count, shape = jobs(), curve()
+        page.get_by_role("button", name=re.compile(f"{label}$")).first.click()
+        while jobs() < count + 100:
+            page.wait_for_timeout(100)
+        page.get_by_role("button", name="Pause").click()
+        expect(page.get_by_role("button", name="Step")).to_be_enabled()
+        settle(page)
+        count = jobs()
+        assert curve() != shape
+        page.wait_for_timeout(1000)
+        assert jobs() == count < 7000
+
+
+def test_auto_tuning_repairs_a_bad_setting(visit):
+    page = visit("orientation?bandwidth=0.05&m=2000&centres=100")
+    before = float(metrics(page)[0])
+    page.get_by_role("button", name="Auto-tune").click()
+    page.get_by_role("button", name="Apply the best").click()
+    assert float(metrics(settle(page))[0]) < before / 5
+    page.locator(PLOT).first.scroll_into_view_if_needed()
+    click_at(page, 6, 1)
+    page.wait_for_url(re.compile(r"lam=0\.001&bandwidth=0\.5&"))

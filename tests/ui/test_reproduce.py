@@ -1,0 +1,115 @@
+"""Each page's Python and command give the numbers on the page."""
+
+import json
+
+import numpy as np
+import pytest
+
+import lsp
+from lsp.io.archives import zip_bytes
+from tests.helpers import encode, npy, read_csv
+from tests.ui.pages import change, finish, metric, snippets, upload, visit
+
+
+@pytest.fixture
+def shell(lsp_command):
+    def run(lines):
+        results = [lsp_command(line) for line in lines]
+        assert [status for status, _, _ in results] == [0] * len(lines), results
+        return results[-1][1]
+
+    return run
+
+
+@pytest.fixture
+def files(samples):
+    packed = zip_bytes((f"set/{i}.png", encode(samples[i].image)) for i in range(3))
+    return {
+        "it's mine.png": encode(samples[4].image),
+        "it's mine.npy": npy(samples[4].given),
+        "set.zip": packed,
+    }
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"hold_out": True, "noise": 0.3, "creases": 0.5, "lam": 1e-4, "period": 14},
+        {"train_on": "uploads", "features": "raw", "bandwidth": 0.3, "edges": "wrap"},
+        {"train_on": "uploads", "hold_out": True, "_shown": "set/1.png"},
+        {
+            "train_on": "generated",
+            "patch_size": 16,
+            "bandwidth": 1.5,
+            "features": "gradient",
+            "m": 150_000,
+            "centres": 1000,
+            "weighting": "hann",
+        },
+    ],
+)
+def test_orientation(shell, files, settings):
+    app = visit("orientation")
+    change(upload(app, files, keep=True) if "train_on" in settings else app, **settings)
+    made, lines = snippets(app)
+    shown, field = made["shown"], made["field"]
+    found = lsp.score(field.angle, shown.label, shown.mask & field.mask)
+    assert metric(app, "RMSD") == f"{found.rmsd:.2f}°"
+    shell(lines)
+    row = next(row for row in read_csv("fields/scores.csv") if row["name"] == shown.name)
+    assert float(row["rmsd"]) == pytest.approx(found.rmsd, rel=1e-7)
+
+
+def test_start(shell):
+    app = visit("start")
+    made, lines = snippets(app)
+    shown = next(iter(app.session_state["_shelves"]["Predicting"].values())).prediction.field
+    shell(lines)
+    for angle in (made["field"].angle, np.load("fields/sample-whorl.npz")["angle"]):
+        np.testing.assert_array_equal(angle, shown.angle)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"row": 20, "column": 9},
+        {"images": "field", "field_gamma": 0.05, "similarity": "linear"},
+        {"estimate": "stationary", "row": 3},
+    ],
+)
+def test_locality(shell, files, settings):
+    app = change(upload(visit("locality"), files, keep=True), **settings)
+    made, lines = snippets(app)
+    assert metric(app, "s / r²") == f"{made['c'].s:,.1f}"
+    shell(lines)
+    with np.load("locality/locality.npz") as file:
+        np.testing.assert_array_equal(file["values"], made["c"].values)
+        assert json.loads(file["summary"].item())["s"] == made["c"].s
+    assert len(read_csv("locality/map.csv")) == made["c"].values.size
+
+
+def test_simulation(shell):
+    app = finish(visit("simulation", dim=10, n=10, most=5, runs=2, variation=0.3, absolute="true"))
+    made, lines = snippets(app)
+    live = list(app.session_state["_shelves"]["Simulating"].values())[-1]
+    on_page = made["result"].study.collect(live.watch()).mse["local"]
+    np.testing.assert_array_equal(made["result"].mse["local"], on_page)
+    shell(lines)
+    rows = [row for row in read_csv("simulation-n10/simulation.csv") if row["method"] == "local"]
+    assert [float(row["mse"]) for row in rows] == pytest.approx(on_page.ravel())
+
+
+def test_compare(shell, files):
+    app = finish(upload(visit("compare", patches=500, rank=50, splits=1), files, keep=True))
+    on_page = app.dataframe[0].value["sin²"].tolist()
+    made, lines = snippets(app)
+    shell(lines)
+    for rows in (made["result"].scores, read_csv("comparison/scores.csv")):
+        assert [float(row["sin2"]) for row in rows[:4]] == pytest.approx(on_page[:4])
+
+
+def test_sequences(shell):
+    app = visit("sequences", seq_width=3, seq_noise=0.1, seq_loss="window")
+    made, lines = snippets(app)
+    assert metric(app, "Right test letters") == f"{made['right']:.1%}" != "100.0%"
+    assert shell(lines) == f"right letters: {made['right']}\n"
