@@ -4,6 +4,7 @@ import streamlit as st
 
 from lsp.paths import APP_ROOT
 from lsp.ui.frame import report_failure
+from lsp.ui.server import housekeeping
 
 PAGES = ("start", "orientation", "locality", "simulation", "compare", "sequences")
 
@@ -15,7 +16,7 @@ def main() -> None:
 
 
 # As a plain script, a deep link to a fresh server would skip this file for the pages/ folder.
-app = st.App(main, on_script_error=report_failure)
+app = st.App(main, lifespan=housekeeping, on_script_error=report_failure)
 
 if st.runtime.exists() and __name__ == "__main__":  # Run as a script, as AppTest does.
     main()

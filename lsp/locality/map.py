@@ -147,7 +147,13 @@ def locality_map(
         return result(values, n_parts, _constant(decay))
     if (similarity, features) == ("linear", "raw"):
         values = covariance_map(pixels, measure, place)
-        later = cache(lambda: pairwise_map(pixels, measure, place, progress)[1])
+
+        @cache
+        def later() -> Decay:
+            decay = pairwise_map(pixels, measure, place, progress)[1]
+            pixels.clear()  # Our own list. The map need not keep the images alive any longer.
+            return decay
+
         return result(values, values.size, later)
     values, decay = pairwise_map(pixels, measure, place, progress)
     return result(values, values.size, _constant(decay))

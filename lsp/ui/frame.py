@@ -6,7 +6,8 @@ from contextlib import contextmanager
 import streamlit as st
 
 from lsp.paths import ASSETS
-from lsp.ui import feedback, settings
+from lsp.ui import feedback, server, settings
+from lsp.ui.library import library
 
 
 @contextmanager
@@ -15,6 +16,7 @@ def page(title: str) -> Iterator[None]:
     st.set_page_config(f"{title} · LSP Explorer", logo, "wide")
     st.logo(logo, size="large")
     st.html(ASSETS / "style.css")
+    server.note_tab(library().clear)
     feedback.place_progress_bar()
     settings.enter_page(title)
     with feedback.guarded():

@@ -50,6 +50,9 @@ class Library:
         rest = [name for name, file in brought.items() if file in files and name not in wanted]
         return Source(list(dict.fromkeys(files)), rest, self.collection.units)
 
+    def clear(self) -> None:
+        self.collection = Collection()
+
     def remove(self, *names: str) -> None:
         for name in names:
             if name in self.collection.images:

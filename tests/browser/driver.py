@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 PLOT = ".js-plotly-plot"
 STROKES = f"document.querySelector('{PLOT}')?.layout?.shapes?.[0]?.path"
+ANCHOR = STROKES.replace("path", "x0")
 
 
 @contextmanager

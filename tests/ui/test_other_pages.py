@@ -1,5 +1,10 @@
+import time
+from functools import partial
+from types import SimpleNamespace
+
 import pytest
 
+from lsp.ui import server
 from lsp.ui.compare import controls as compare
 from lsp.ui.feedback import as_text
 from lsp.ui.locality import controls as locality
@@ -95,6 +100,21 @@ def test_pasted_pairs():
     for view in ("decoded", "locality", "curves"):
         change(app, pasted="abab;xyxy\nb;y\nbaab;yxxy\naba;xyx", sequence_view=view)
         assert metric(app, "Right test letters") == "100.0%"
+
+
+def test_a_tab_is_closed_only_after_its_grace(monkeypatch):
+    closed, now = [], time.monotonic()
+    runtime = SimpleNamespace(
+        is_active_session=lambda tab: tab == "open", close_session=closed.append
+    )
+    ages = {"open": 999, "blip": 9, "gone": 99}
+    tabs = {
+        name: server.Tab(now - age, [partial(closed.append, age)]) for name, age in ages.items()
+    }
+    monkeypatch.setattr(server, "_tabs", tabs)
+    for _ in range(2):
+        server.close_lost_tabs(runtime)
+    assert closed == ["gone", 99]
 
 
 def test_names_cannot_become_markdown():

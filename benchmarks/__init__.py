@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy, as ratios to peers in the same run."""

@@ -1,0 +1,25 @@
+"""`python -m benchmarks [SECTION...]`: each in a process of its own, to measure its memory."""
+
+import subprocess
+import sys
+
+SECTIONS = (
+    "accuracy",
+    "engine",
+    "default_model",
+    "locality",
+    "simulation",
+    "tuning",
+    "latency",
+    "crowd",
+)
+
+if __name__ == "__main__":
+    chosen = sys.argv[1:] or SECTIONS
+    if set(chosen) - set(SECTIONS):
+        sys.exit(f"The sections are: {' '.join(SECTIONS)}")
+    failed = False
+    for name in chosen:
+        print(f"\n## {name}", flush=True)
+        failed |= subprocess.call([sys.executable, "-u", "-m", f"benchmarks.{name}"]) != 0
+    sys.exit(failed)

@@ -1,0 +1,39 @@
+"""The default model on one print against pyfing, and how soon it is ready."""
+
+import importlib.util
+import subprocess
+import sys
+
+import numpy as np
+
+import lsp
+from benchmarks.measure import db1, report, seconds
+
+
+def main() -> None:
+    model = lsp.OrientationModel.default()
+    script = "import lsp; lsp.OrientationModel.default()"
+    (ready,) = seconds(lambda: subprocess.run([sys.executable, "-c", script], check=True))
+    print(f"a new process has the default model after {ready:.2f} s, imports included")
+    if importlib.util.find_spec("pyfing") is None:
+        print("pyfing is not installed, so it was not measured: pip install -e '.[bench]'")
+        return
+    import pyfing
+
+    images = [np.rint(item.image * 255).astype(np.uint8) for item in db1()[::5]]
+    segment, classical, network = pyfing.Gmfs(), pyfing.Gbfoe(), pyfing.Snfoe()
+    masks = [segment.run(image) for image in images]
+    times = seconds(
+        lambda: [model.predict(image) for image in images],
+        lambda: [classical.run(image, segment.run(image)) for image in images],
+        lambda: [model.predict(image, mask) for image, mask in zip(images, masks, strict=True)],
+        lambda: [network.run(image, mask) for image, mask in zip(images, masks, strict=True)],
+    )
+    own_mask, gbfoe, given_mask, snfoe = (total / len(images) for total in times)
+    report("with our mask, against GMFS + GBFOE", own_mask, gbfoe, 1)
+    report("both given the mask, against SNFOE", given_mask, snfoe, 10)
+    report("with our mask, against SNFOE given one", own_mask, snfoe)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""A search over 5 bandwidths and 8 λ with 5 folds, against GridSearchCV at the same sizes."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+from sklearn.model_selection import GridSearchCV, GroupKFold
+
+import lsp
+from benchmarks import peers
+from benchmarks.measure import db1, once, report, split
+from lsp.datasets.prints import fit_to_prints
+from lsp.experiments.tuning import BANDWIDTHS, LAMS
+
+M, CENTERS = 30_000, 1_000
+PER_FOLD = M * 4 // 5
+
+
+def main() -> None:
+    training, test = split(db1())
+    model = fit_to_prints(lsp.OrientationModel(n_samples=PER_FOLD, n_centers=CENTERS), training)
+    widths, chosen = BANDWIDTHS["normalized"], {}
+
+    def theirs() -> None:
+        inputs, targets, owners = peers.draw(training, M)
+        grid = {
+            "nystroem__gamma": [0.5 / b**2 for b in widths],
+            "ridge__alpha": [PER_FOLD * lam for lam in LAMS],
+        }
+        search = GridSearchCV(
+            peers.pipeline(PER_FOLD, CENTERS),
+            grid,
+            scoring="neg_mean_squared_error",
+            cv=GroupKFold(5),
+            refit=False,
+        )
+        best = search.fit(inputs, targets, groups=owners).best_params_
+        chosen["GridSearchCV"] = {
+            "bandwidth": (0.5 / best["nystroem__gamma"]) ** 0.5,
+            "lam": best["ridge__alpha"] / PER_FOLD,
+        }
+
+    warnings.simplefilter("ignore")
+    ours = once(lambda: chosen.update(ours=lsp.cross_validate(model, training, widths, LAMS).best))
+    report("search", ours, once(theirs), 15)
+    for name, best in chosen.items():
+        fitted = fit_to_prints(replace(model, n_samples=M, **best), training)
+        errors = [lsp.score(fitted.predict(p.image).angle, p.label, p.mask).sin2 for p in test]
+        noise = np.std(errors, ddof=1) / np.sqrt(len(errors))
+        print(
+            f"{name}: σ {best['bandwidth']:g}, λ {best['lam']:.0e}, test sin² "
+            f"{np.mean(errors):.5f} ± {noise:.5f}"
+        )
+
+
+if __name__ == "__main__":
+    main()
