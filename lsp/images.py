@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lsp.core.arrays import Array
+from lsp.core.threads import map_blocks
 from lsp.errors import InputError
 
 MAX_PIXELS = 64_000_000
@@ -43,6 +44,8 @@ def _white_level(values: Array) -> float:
     if values.dtype == np.uint8:
         return 255
     peak = float(values.max())
+    if not np.isfinite([values.min(), peak]).all():
+        raise InputError("The image has NaN or infinite pixels. Replace them with a grey level.")
     if peak <= (16 if values.dtype.kind == "f" else 1):
         return 1
     return next((level for level in (255, 4095, 65535) if peak <= level * 1.002), peak)
@@ -60,8 +63,6 @@ def as_image(image: ArrayLike) -> Array:
     if values.ndim != 2 and values.shape[2:] != (3,):
         raise InputError(f"An image must have the shape (height, width), not {values.shape}.")
     check_size(*values.shape[:2])
-    if values.dtype.kind == "f" and not np.isfinite([values.min(), values.max()]).all():
-        raise InputError("The image has NaN or infinite pixels. Replace them with a grey level.")
     white = _white_level(values)
     if values.ndim == 3:
         values = values @ np.array(LUMA, np.float32)
@@ -85,7 +86,7 @@ def as_images(images: Iterable[ArrayLike] | Array) -> list[Array]:
     items = as_list(images, "images")
     if not items:
         raise InputError("There are no images. Give at least one.")
-    return [as_image(item) for item in items]
+    return list(map_blocks(as_image, items))
 
 
 def _like_image(array: ArrayLike, shape: tuple[int, ...], what: str) -> Array:

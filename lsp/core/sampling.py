@@ -8,6 +8,7 @@ import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.core.parts import Parts, X
+from lsp.core.threads import map_blocks
 from lsp.errors import InputError
 
 
@@ -40,13 +41,13 @@ class AuxiliarySet(Generic[X]):
         """
         if len(xs) != len(ys):
             raise InputError(f"There are {len(xs)} inputs but {len(ys)} outputs; give one each.")
-        usable = [i for i, x in enumerate(xs) if parts.distribution(x)[0].size]
-        if not usable:
+        usable = np.flatnonzero(list(map_blocks(lambda x: parts.distribution(x)[0].size, xs)))
+        if not usable.size:
             raise InputError("There is nothing to train on. Give at least one example with parts.")
         counts = rng.multinomial(n_samples or 0, np.full(len(usable), 1 / len(usable)))
         drawn = []
-        for i, count in zip(usable, counts, strict=True):
-            ids, weights = parts.distribution(xs[i])
+        distributions = map_blocks(parts.distribution, [xs[i] for i in usable])
+        for (ids, weights), count in zip(distributions, counts, strict=True):
             if n_samples is not None:
                 ids = rng.choice(ids, count, p=None if weights is None else weights / weights.sum())
             drawn.append(np.sort(ids))

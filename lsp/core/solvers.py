@@ -126,7 +126,8 @@ def solve_nystrom(
             return block.T @ block, block.T @ targets, targets.sum(axis=0, dtype=np.float64)
 
         sums: list[Array] = []
-        rows = blocks(n_samples, min(_BLOCK_ROWS, 2**23 // centers.shape[1]))
+        count = -(-n_samples // min(_BLOCK_ROWS, 2**23 // centers.shape[1]))
+        rows = blocks(n_samples, -(-n_samples // (count + -count % 4)))  # No core is left idle.
         for terms in map_blocks(moments, rows, portion(progress, 0, 0.85), "Comparing parts"):
             sums = sums or [np.zeros(term.shape) for term in terms]
             for total, term in zip(sums, terms, strict=True):

@@ -26,6 +26,7 @@ def pairwise_map(
     grid = similarity.ids(images[0].shape)
     ids = grid.ravel()
     pictures = list(map_blocks(similarity.picture, images, portion(progress, 0, 0.05), "Reading"))
+    fresh = np.stack(list(map_blocks(similarity.fresh, images))).reshape(len(images), -1)
     anchors = np.concatenate([similarity.describe(p, grid[anchor][None]) for p in pictures])
     origin = anchors.mean(axis=0)
     anchors -= origin
@@ -38,10 +39,11 @@ def pairwise_map(
         for group, others in zip(groups, shuffles, strict=True):
             n = len(others)
             own, touching, shuffled = (np.zeros((count, k)) for k in (n, n, SHUFFLES))
+            needed = fresh[group, block] | (np.arange(count) == 0)
+            rows = np.cumsum(needed, axis=1) - 1  # A run of equal patches is compared once.
             for j, picture in enumerate(pictures[group]):
-                patches = similarity.describe(picture, ids[block])
-                found, rows = similarity.between(patches, anchors[group], origin)
-                tally(found, rows, j, others[j], own, touching, shuffled)
+                found = similarity.between(picture, ids[block][needed[j]], anchors[group], origin)
+                tally(found, rows[j], j, others[j], own, touching, shuffled)
             crossed = touching.sum(axis=1, keepdims=True) / 2
             pseudo.append(_pseudo_values(own, touching, crossed))
             # A shuffle never meets the diagonal, which leaves it a little quieter than Ĉ.
@@ -50,7 +52,7 @@ def pairwise_map(
         return np.hstack(pseudo), null
 
     rings, values = Rings(grid.shape, anchor, similarity.stride, len(images)), np.empty(ids.size)
-    parts = blocks(ids.size, min(384, 2**21 // anchors.shape[1], 2**20 // len(images)))
+    parts = blocks(ids.size, min(768, 2**21 // anchors.shape[1], 2**20 // len(images)))
     measured = map_blocks(measure, parts, portion(progress, 0.05, 1), "Comparing patches")
     for block, (pseudo, null) in zip(parts, measured, strict=True):
         values[block] = pseudo.mean(axis=1)
@@ -121,8 +123,10 @@ def cross_correlate(
     The anchors sum to zero, so one `base` taken from every image changes only the rounding.
     """
     size, width = patch.shape[0], image.shape[1]
+    padded = np.zeros((size, size + 3 * stride), np.float32)  # Taps are taken four at a time.
+    padded[:, :size] = patch
     out = np.zeros((rows, columns), np.float32)
-    phases = np.zeros((stride, width // stride + 1), np.float32)  # Strided reads, made contiguous.
+    phases = np.zeros((stride, width // stride + 4), np.float32)  # Strided reads, made contiguous.
     for y in range((rows - 1) * stride + size):
         line, level = image[y], base[y]
         for phase in range(stride):
@@ -131,10 +135,12 @@ def cross_correlate(
                 at = np.uint64(phase + k * stride)
                 target[k] = line[at] - level[at]
         for i in range(max(0, (y - size) // stride + 1), min(rows, y // stride + 1)):
-            target, taps = out[i], patch[y - i * stride]
+            target, taps = out[i], padded[y - i * stride]
             for phase in range(stride):
-                for shift in range((size - phase + stride - 1) // stride):
-                    source, tap = phases[phase, shift:], taps[phase + shift * stride]
+                for first in range(phase, size, 4 * stride):
+                    a, b = taps[first], taps[first + stride]
+                    c, d = taps[first + 2 * stride], taps[first + 3 * stride]
+                    s = phases[phase, first // stride :]
                     for k in range(columns):
-                        target[k] += tap * source[k]
+                        target[k] += a * s[k] + b * s[k + 1] + c * s[k + 2] + d * s[k + 3]
     return out

@@ -7,6 +7,7 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.core.jit import jit_sums
 from lsp.core.kernels import gaussian_in_place, squared_norms
+from lsp.core.patches import touches
 from lsp.errors import InputError, check_choice, check_float, check_int
 from lsp.fingerprint.features import FEATURES, Picture, describe_patches
 from lsp.fingerprint.model import check_patches
@@ -47,19 +48,30 @@ class Similarity:
         """`(n, d)` the features of the patches `ids`."""
         return describe_patches(picture, ids, self.patch_size, self.features)
 
-    def between(self, patches: Array, anchors: Array, origin: Array) -> tuple[Array, Array]:
-        """`S (u, a)` of the patches with the anchors, and each patch's row in it.
+    def fresh(self, image: Array) -> Array:
+        """`(rows, columns)` false where a patch equals its left neighbour, as on blank paper."""
+        ids = self.ids(image.shape)
+        if self.features == "gradient":  # These see beyond the patch.
+            return ids >= 0
+        changed = np.ones(image.shape, bool)
+        np.not_equal(
+            image[:, self.stride :], image[:, : -self.stride], out=changed[:, self.stride :]
+        )
+        return touches(changed, ids.ravel(), self.patch_size).reshape(ids.shape)
+
+    def between(self, picture: Picture, ids: Array, anchors: Array, origin: Array) -> Array:
+        """`S (q, a)` of the patches `ids` with the anchors.
 
         Both are taken relative to `origin`, which spares float32 digits and leaves `C` as it is;
-        `anchors` must be so already. A run of equal patches, such as blank background, shares one
-        row. `patches` is overwritten.
+        `anchors` must be so already.
         """
-        rows, count = pack_rows(patches, origin)
-        products: Array = patches[:count] @ anchors.T
+        patches = self.describe(picture, ids)
+        norms = recentre(patches, origin)
+        products: Array = patches @ anchors.T
         if self.kind == "gaussian":
-            norms = squared_norms(patches[:count]), squared_norms(anchors)
-            gaussian_in_place(products, *norms, np.float32(self.bandwidth**-2))
-        return products, rows
+            scale = np.float32(self.bandwidth**-2)
+            gaussian_in_place(products, norms, squared_norms(anchors), scale)
+        return products
 
 
 def check_anchor(anchor: object, grid: tuple[int, int]) -> tuple[int, int]:
@@ -75,24 +87,13 @@ def check_anchor(anchor: object, grid: tuple[int, int]) -> tuple[int, int]:
 
 
 @jit_sums
-def pack_rows(rows: Array, origin: Array) -> tuple[Array, int]:
-    """Subtract `origin`, and move rows that differ from their predecessor to the front.
-
-    Returns where each row is now, and how many are left.
-    """
-    places = np.empty(rows.shape[0], np.int64)
-    count = 0
+def recentre(rows: Array, origin: Array) -> Array:
+    """Subtract `origin` from each row, and return their squared norms."""
+    norms = np.empty(rows.shape[0], np.float32)
     for p in range(rows.shape[0]):
-        row, target, last = rows[p], rows[count], rows[max(count - 1, 0)]
-        change = np.float32(0)
+        row, total = rows[p], np.float32(0)
         for j in range(row.size):
             row[j] -= origin[j]
-        for j in range(row.size):
-            change += abs(row[j] - last[j])
-        if count == 0 or change > 0:
-            if count < p:
-                for j in range(row.size):
-                    target[j] = row[j]
-            count += 1
-        places[p] = count - 1
-    return places, count
+            total += row[j] * row[j]
+        norms[p] = total
+    return norms

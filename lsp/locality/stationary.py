@@ -82,8 +82,7 @@ def _similarities(image: Array, ids: Array, chosen: Array, similarity: Similarit
     found = np.empty((ids.size, chosen.size), np.float32)
 
     def measure(block: slice) -> None:
-        packed, rows = similarity.between(similarity.describe(picture, ids[block]), anchors, origin)
-        found[block] = packed[rows]
+        found[block] = similarity.between(picture, ids[block], anchors, origin)
 
     list(map_blocks(measure, blocks(ids.size, min(1024, 2**21 // anchors.shape[1]))))
     return found
