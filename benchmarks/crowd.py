@@ -1,5 +1,6 @@
 """Ten tabs tuning at once beside a simulation, 200 slider moves, and a tab that closes."""
 
+import re
 import statistics
 import tempfile
 import time
@@ -26,7 +27,7 @@ def ten_tabs(browser: Browser, address: str, server: psutil.Process) -> None:
     for tab, path in zip(tabs, paths, strict=True):
         driver.upload(tab, path)
     simulation = driver.open_page(browser, f"{address}/simulation?dim=1000&n=100&most=200&runs=100")
-    simulation.get_by_role("button", name="Run").first.click()
+    simulation.get_by_role("button", name=re.compile("Run$")).first.click()
     rounds = []
     for label in LABELS * 2:
         before, start = [tab.evaluate(driver.STROKES) for tab in tabs], time.perf_counter()

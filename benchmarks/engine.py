@@ -32,6 +32,7 @@ def main() -> None:
         lambda: model.fit(*examples),
         lambda: peers.fit(training, M, CENTERS),
         lambda: model.with_lam(1e-4),
+        repeats=11,
     )
     report("fit", fit, peer_fit, 3)
     report("a new λ, against our own refit", new_lam, fit, 30)

@@ -1,5 +1,6 @@
 """From a slider move to the redrawn figure, in Chromium on the same cores as the server."""
 
+import re
 import statistics
 import tempfile
 import time
@@ -43,14 +44,16 @@ def main() -> None:
             times.append(time.perf_counter() - start)
         print(f"a new anchor on 80 prints: median {statistics.median(times):.2f} s")
 
+        driver.open_page(browser, f"{address}/simulation").close()  # Loads the compiled code.
+        page = driver.open_page(browser, f"{address}/sequences")
         start = time.perf_counter()
         page.get_by_role("link", name="Simulation").click()
-        page.get_by_text("2 of 10 runs").wait_for()
+        page.wait_for_selector(f"{driver.PLOT} .point >> nth=10", state="attached")
         print(
-            f"the simulation's first two runs are drawn {time.perf_counter() - start:.2f} s "
+            f"the simulation's first curves are drawn {time.perf_counter() - start:.2f} s "
             "after opening it"
         )
-        driver.settle(page).get_by_role("button", name="Run").first.click()
+        driver.settle(page).get_by_role("button", name=re.compile("Run$")).first.click()
         start = time.perf_counter()
         page.get_by_text("10 of 10 runs").wait_for()
         print(f"the other eight take {time.perf_counter() - start:.2f} s")

@@ -92,11 +92,9 @@ class AngularLoss(EntrywiseLoss):
     channels = 2
 
     def embed(self, parts: Array) -> Array:
-        doubled = 2 * parts
-        pairs = np.empty((len(parts), 2, parts.shape[1]), np.result_type(parts, np.float32))
-        np.cos(doubled, out=pairs[:, 0])
-        np.sin(doubled, out=pairs[:, 1])
-        return pairs
+        if parts.dtype == np.float32:
+            return _doubled(np.ascontiguousarray(parts))
+        return np.stack([np.cos(2 * parts), np.sin(2 * parts)], axis=1)
 
     def choose(self, mean: Array) -> Decoded:
         angle, length = to_polar(mean[0], mean[1])
@@ -117,6 +115,24 @@ def to_polar(cosine: Array, sine: Array) -> tuple[Array, Array]:
         return wrap_angle(np.arctan2(sine, cosine) / 2), np.hypot(cosine, sine)
     angle, length = _to_polar(cosine.ravel(), sine.ravel())
     return angle.reshape(cosine.shape), length.reshape(cosine.shape)
+
+
+@jit
+def _doubled(angles: Array) -> Array:
+    """`(n, 2, l)` the cosine and sine of `2θ`, from the series of those of `θ` within ±π/2."""
+    f = np.float32
+    pairs = np.empty((angles.shape[0], 2, angles.shape[1]), np.float32)
+    for p in range(angles.shape[0]):
+        row, cosines, sines = angles[p], pairs[p, 0], pairs[p, 1]
+        for j in range(row.size):
+            t = row[j] - f(np.pi) * np.floor(row[j] * f(1 / np.pi) + f(0.5))
+            q = t * t
+            tail = f(1 / 5040) - q * (f(1 / 362880) - q * f(1 / 39916800))
+            sine = t * (f(1) - q * (f(1 / 6) - q * (f(1 / 120) - q * tail)))
+            tail = f(1 / 720) - q * (f(1 / 40320) - q * (f(1 / 3628800) - q * f(1 / 479001600)))
+            cosine = f(1) - q * (f(1 / 2) - q * (f(1 / 24) - q * tail))
+            cosines[j], sines[j] = f(1) - f(2) * sine * sine, f(2) * sine * cosine
+    return pairs
 
 
 @jit

@@ -74,7 +74,7 @@ def covariance_map(
     fig.add_heatmap(x=x[shown[1]], y=y[shown[0]], hoverinfo="skip", **look)
     if under is not None:
         put_picture(fig, data_uri(under), under.shape)
-    step = math.ceil(math.sqrt(result.values.size / 3000))
+    step = math.ceil(math.sqrt(result.values.size / 1300))
     clickable(fig, *np.meshgrid(x[::step], y[::step]))
     row, column, reach = y[result.anchor[0]], x[result.anchor[1]], max(half, x[-1] / 50)
     ring = {"x0": column - reach, "x1": column + reach, "y0": row - reach, "y1": row + reach}

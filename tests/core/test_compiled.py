@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from lsp.core import Cover, GaussianKernel
+from lsp.core import AngularLoss, Cover, GaussianKernel
 from lsp.core.losses import to_polar
 from lsp.core.patches import GridCover, cosine_basis, gather, normalize_rows, touches
 
@@ -61,6 +61,12 @@ def test_overlap_add_covers_every_pixel_like_the_plain_cover(stride, wrap):
 def test_each_pixel_lies_in_sixteen_patches_in_the_papers_protocol():
     cover = GridCover.of(np.ones((40, 60), bool), 20, 5, wrap=True, taper=False)
     assert (np.bincount(cover.entries(slice(None)).ravel()) == 16).all()
+
+
+def test_the_angular_embedding():
+    angles = np.linspace(-7, 7, 3000, dtype=np.float32).reshape(10, -1)
+    plain = AngularLoss().embed(angles.astype(float))
+    np.testing.assert_allclose(AngularLoss().embed(angles), plain, atol=2e-6)
 
 
 def test_to_polar():

@@ -1,5 +1,7 @@
 """The Simulation page's run and its figures."""
 
+import time
+
 import streamlit as st
 
 from lsp.experiments.jobs import Job, Outcome
@@ -30,6 +32,9 @@ def show(studies: list[Study], view: str) -> int:
         run = LiveRun(studies[0].work, jobs)
         affordable = _AT_ONCE * runs / sum(study.seconds() for study in studies)
         run.play(per_run * min(int(affordable), 2))
+        deadline = time.monotonic() + 0.5  # A first figure with curves beats an earlier empty one.
+        while run.running and len(run.watch()) < per_run and time.monotonic() < deadline:
+            time.sleep(0.02)
         return run
 
     def draw(outcomes: dict[Job, Outcome]) -> None:
