@@ -7,7 +7,8 @@ import sys
 import numpy as np
 
 import lsp
-from benchmarks.measure import db1, report, seconds
+from benchmarks.measure import data_dir, db1, report, seconds
+from tests.helpers import referenced, rmsd
 
 
 def main() -> None:
@@ -22,6 +23,16 @@ def main() -> None:
 
     images = [np.rint(item.image * 255).astype(np.uint8) for item in db1()[::5]]
     segment, classical, network = pyfing.Gmfs(), pyfing.Gbfoe(), pyfing.Snfoe()
+    for name in ("DB1_B", "DB2_B"):
+        errors = [
+            rmsd(
+                classical.run(np.rint(255 * x).astype(np.uint8), mask.astype(np.uint8) * 255)[0],
+                angle,
+                mask,
+            )
+            for x, angle, mask in referenced(data_dir(), name)
+        ]
+        print(f"GBFOE's RMSD from the reference on {name}: {np.mean(errors):.2f}°")
     masks = [segment.run(image) for image in images]
     times = seconds(
         lambda: [model.predict(image) for image in images],

@@ -5,15 +5,15 @@ import streamlit as st
 from lsp.ui import library
 from lsp.ui.feedback import guarded
 from lsp.ui.frame import page
+from lsp.ui.gallery import gallery
 from lsp.ui.orientation import controls, exports, history, panel, views
 from lsp.ui.orientation.scene import current_scene
 from lsp.ui.reproduce import reproduce
-from lsp.ui.settings import bind_to_url
 
 with page("Orientation"):
     if added := library.news_for("orientation"):
         panel.show_print(added[0])
-    bind_to_url((*controls.ALL, panel.SAMPLE))
+    panel.follow_url()
     controls.sidebar()
 
     figure, side = st.columns([5, 2], gap="medium")
@@ -23,7 +23,7 @@ with page("Orientation"):
         panel.model_uploader()
         library.uploader()
         panel.damage_controls()
-        library.gallery(panel.show_print)
+        gallery(panel.show_print)
 
     with figure:
         view = controls.VIEW.show(label_visibility="collapsed")

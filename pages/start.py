@@ -43,8 +43,7 @@ with page("Start"):
             "**Localized Structured Prediction** learns a whole field, or a whole sequence, from "
             "very few "
             "examples by learning from their *parts*. If you know ridge regression, the six steps "
-            "below "
-            "take ten minutes."
+            "below take ten minutes."
         )
         st.page_link(
             "pages/orientation.py",

@@ -1,11 +1,10 @@
-"""Jobs that run in the background for as long as someone watches them."""
+"""Jobs that run in the background for as long as someone wants them."""
 
 import os
 import sys
 import threading
-import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
@@ -13,8 +12,6 @@ from functools import cache
 from lsp.core.threads import n_workers
 from lsp.errors import InputError
 from lsp.experiments.jobs import Job, Outcome, Work, run_alone
-
-LEASE_SECONDS = 5.0
 
 
 def _be_nice() -> None:
@@ -35,15 +32,21 @@ def shared_executor() -> Executor:
 class LiveRun:
     """Run, pause, step. Each run queues one job per core at most, so runs take turns.
 
-    No job starts unless `watch` was called in the last `LEASE_SECONDS`: a closed tab stops asking.
+    No job starts while `wanted()` is false, as it is once a tab has closed.
     """
 
-    def __init__(self, work: Work, jobs: Sequence[Job], executor: Executor | None = None) -> None:
+    def __init__(
+        self,
+        work: Work,
+        jobs: Sequence[Job],
+        wanted: Callable[[], bool],
+        executor: Executor | None = None,
+    ) -> None:
         self._work, self._jobs = work, list(dict.fromkeys(jobs))
         self._executor = executor or shared_executor()
         self._lock = threading.RLock()
         self._in_flight = 0
-        self._seen = time.monotonic()
+        self._wanted = wanted
         self.total = len(self._jobs)
         self.reset()
 
@@ -83,15 +86,13 @@ class LiveRun:
             self._allowed = 0
 
     def watch(self) -> dict[Job, Outcome]:
-        """The outcomes so far. Asking keeps the work going."""
+        """The outcomes so far. Asking also takes up work that is wanted again."""
         with self._lock:
-            self._seen = time.monotonic()
             self._feed()
             return dict(self._done)
 
     def _feed(self) -> None:
-        watched = time.monotonic() - self._seen < LEASE_SECONDS
-        while watched and self._allowed and self._in_flight < n_workers():
+        while self._allowed and self._in_flight < n_workers() and self._wanted():
             self._allowed -= 1
             self._in_flight += 1
             self._executor.submit(self._run, self._waiting.popleft(), self._done)

@@ -1,6 +1,6 @@
 """The image library: the samples, and this tab's uploads, on every page."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,12 +11,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from lsp.datasets.collection import Collection
 from lsp.datasets.prints import Print
 from lsp.datasets.samples import sample_prints
-from lsp.plots.pictures import data_uri
 from lsp.ui import session
 from lsp.ui.feedback import as_text, warn, working
 from lsp.ui.reproduce import Source
-
-_PER_PAGE = 12
 
 
 @dataclass
@@ -83,8 +80,7 @@ def uploader() -> None:
         accept_multiple_files=True,
         key=f"upload-{own.batch}",
         help="Images of any usual kind, or a ZIP of them. A label (.npy or .gt) goes with the "
-        "image "
-        "of the same name. They stay in memory, for this tab alone.",
+        "image of the same name. They stay in memory, for this tab alone.",
     )
     if files:
         with working("Reading the files"):  # No update in between, so a rerun cannot split a batch.
@@ -119,66 +115,6 @@ def _release(files: Iterable[Any]) -> None:
     with suppress(AttributeError):  # This is not public, and only saves memory.
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-
-
-def gallery(choose: Callable[[str], None] | None = None) -> None:
-    """Thumbnails, a page at a time, with removal. `choose` gets the name of a clicked one."""
-    own = library()
-    prints, uploads, labels = own.prints, own.collection.images, own.collection.labels
-    box = st.expander(
-        f"Library: {len(uploads)} uploaded, {len(prints) - len(uploads)} samples",
-        key="library",
-        on_change="rerun",
-    )
-    if not box.open:
-        return
-    with box:
-        pages = -(-len(prints) // _PER_PAGE)
-        page = (
-            st.number_input("Page", 1, pages, help=f"{_PER_PAGE} images a page.")
-            if pages > 1
-            else 1
-        )
-        with st.container(horizontal=True):
-            for name in list(prints)[(page - 1) * _PER_PAGE :][:_PER_PAGE]:
-                with st.container(width=104, gap=None):
-                    st.html(
-                        f'<img class="thumbnail" alt="" src="{data_uri(prints[name].image, 120)}">'
-                    )
-                    title = as_text(name.removeprefix("sample:")[-28:])
-                    st.button(
-                        title,
-                        f"show {name}",
-                        "Show this print.",
-                        choose,
-                        (name,),
-                        type="tertiary",
-                        disabled=not choose,
-                    )
-                    if name in uploads:
-                        st.button(
-                            "Remove",
-                            f"remove {name}",
-                            "Free this image.",
-                            own.remove,
-                            (name,),
-                            type="tertiary",
-                            icon=":material/delete:",
-                        )
-        if labels:
-            st.button(
-                f"Remove the {len(labels)} labels",
-                help="Go back to Sobel's.",
-                on_click=own.remove,
-                args=tuple(labels),
-            )
-        if uploads:
-            st.button(
-                "Remove all uploads",
-                help="Free them all.",
-                on_click=own.remove,
-                args=(*uploads, *labels),
-            )
 
 
 def chosen_prints(data: str, patch_size: int) -> list[Print]:

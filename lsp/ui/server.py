@@ -7,6 +7,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from starlette.formparsers import MultiPartParser
 from streamlit import runtime
@@ -36,6 +37,12 @@ def note_tab(*clearers: Callable[[], None]) -> None:
         # Streamlit holds on to the last session to end, so closing it is not enough.
         states = [own.session_state.clear, context.fragment_storage.clear]
         _tabs[context.session_id] = Tab(time.monotonic(), [*clearers, *states])
+
+
+def tab_is_open() -> Callable[[], bool]:
+    """A test, for any thread, of whether this tab is still connected."""
+    context = get_script_run_ctx()
+    return partial(runtime.get_instance().is_active_session, context.session_id if context else "")
 
 
 def close_lost_tabs(server: runtime.Runtime) -> None:

@@ -1,14 +1,17 @@
+import json
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 from distributed import LocalCluster
 
 import lsp
-from lsp.experiments import live
 from lsp.experiments.jobs import Journal, job_executor, run_jobs
 from lsp.experiments.live import LiveRun
+from tests.helpers import ROOT
 
 JOBS = [(i, "a") for i in range(40)]
 
@@ -44,6 +47,14 @@ def test_a_journal_of_other_settings_is_refused_and_kept(tmp_path):
     assert len(Journal(path, {"x": 1}).done) == 40
 
 
+def test_a_journal_of_version_1_still_resumes(tmp_path):
+    journal = shutil.copy(ROOT / "tests/fixtures/simulation-v1.jsonl", tmp_path)
+    stored = [json.loads(line) for line in Path(journal).read_text().splitlines()]
+    result = lsp.simulate([2], [3], dim=5, n_train=10, runs=3, journal=journal)
+    assert result.mse["local"][0, 0, stored[1]["job"][3]] == stored[1]["outcome"]["local"][0]
+    assert len(Path(journal).read_text().splitlines()) == len(stored) + 1
+
+
 def test_a_dask_cluster_gives_the_same_numbers():
     settings = [0, 2], [1, 6], 20, 10, 0.5, 3
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
@@ -60,7 +71,7 @@ def drain(pool, run):
 
 def test_step_resume_and_reset():
     with ThreadPoolExecutor(1) as pool:
-        run = LiveRun(square, JOBS, pool)
+        run = LiveRun(square, JOBS, lambda: True, pool)
         run.play(2)
         run.step(5)
         drain(pool, run)
@@ -74,16 +85,16 @@ def test_step_resume_and_reset():
         assert run.watch() == {job: square(job) for job in JOBS}
 
 
-def test_work_stops_when_nobody_watches(monkeypatch):
-    gate = threading.Event()
+def test_work_stops_when_nobody_wants_it():
+    gate, wanted = threading.Event(), [True]
     with ThreadPoolExecutor(1) as pool:
-        run = LiveRun(lambda job: gate.wait() and square(job), JOBS, pool)
+        run = LiveRun(lambda job: gate.wait() and square(job), JOBS, lambda: wanted[0], pool)
         run.play()
-        monkeypatch.setattr(live, "LEASE_SECONDS", 0)
+        wanted[0] = False
         gate.set()
         drain(pool, run)
         assert 0 < len(run.watch()) <= 16
-        monkeypatch.undo()
+        wanted[0] = True
         run.watch()
         drain(pool, run)
         assert len(run.watch()) == 40
@@ -93,7 +104,10 @@ def test_two_runs_take_turns():
     gate, order = threading.Event(), []
     with ThreadPoolExecutor(1) as pool:
         pool.submit(gate.wait)
-        runs = [LiveRun(lambda _, k=k: order.append(k) or {}, JOBS, pool) for k in range(2)]
+        runs = [
+            LiveRun(lambda _, k=k: order.append(k) or {}, JOBS, lambda: True, pool)
+            for k in range(2)
+        ]
         for run in runs:
             run.play()
         gate.set()
@@ -104,7 +118,7 @@ def test_two_runs_take_turns():
 
 def test_a_failing_job_is_reported_and_stops_the_run():
     with ThreadPoolExecutor(1) as pool:
-        run = LiveRun(lambda job: {"value": 1 / (job[0] - 3)}, JOBS, pool)
+        run = LiveRun(lambda job: {"value": 1 / (job[0] - 3)}, JOBS, lambda: True, pool)
         run.play()
         drain(pool, run)
     assert "ZeroDivisionError" in run.error

@@ -9,6 +9,7 @@ from lsp.experiments.comparison import Comparison
 from lsp.experiments.splits import fingers
 from lsp.fingerprint.model import EDGES, OrientationModel
 from lsp.ui import library, patches, session
+from lsp.ui.gallery import gallery
 from lsp.ui.reproduce import call, command
 from lsp.ui.settings import Setting, preset_buttons, toggle
 
@@ -111,7 +112,7 @@ def sidebar() -> None:
             "The paper's prints are FVC2004 DB1_B, a free download from the [University of Bologna]"
             "(http://bias.csr.unibo.it/fvc2004/download.asp). Upload that ZIP as it is."
         )
-        library.gallery()
+        gallery()
         SPLITS.show()
         FOLDS.show()
         patches.patch_controls()

@@ -17,6 +17,7 @@ from lsp.ui.charts import chart
 from lsp.ui.compare import controls
 from lsp.ui.feedback import warn
 from lsp.ui.live import live_run, live_view
+from lsp.ui.server import tab_is_open
 
 _SMALL = 4000 * 250  # Up to this m·M, the first split starts without being asked for.
 _CURVES = {
@@ -34,7 +35,7 @@ def show(work: Comparison, view: str) -> None:
     per_split = len(jobs) // len(work.splits)
 
     def make() -> LiveRun:
-        run = LiveRun(work, jobs)
+        run = LiveRun(work, jobs, tab_is_open())
         if work.quick and work.model.n_samples * work.model.n_centers <= _SMALL:
             run.step(per_split)
         return run
@@ -113,6 +114,5 @@ def legend() -> None:
         "**Local-Δ** learns from patches under the angular loss, and **Local-LS** under the "
         "squared "
         "loss on the angle. **Δ-Global** and **KRLS** do the same with each whole image as one "
-        "part. "
-        "Each has its own cross-validated λ and σ."
+        "part. Each has its own cross-validated λ and σ."
     )

@@ -4,6 +4,7 @@ import streamlit as st
 
 from lsp.locality.map import ESTIMATES
 from lsp.ui import library, patches
+from lsp.ui.gallery import gallery
 from lsp.ui.settings import Setting, toggle
 
 DATA = Setting(
@@ -117,4 +118,4 @@ def sidebar() -> None:
         for setting in (patches.FEATURE_KIND, ESTIMATE, MASKED):
             setting.show()
         library.uploader()
-        library.gallery()
+        gallery()

@@ -78,8 +78,7 @@ def show(scene: Scene) -> None:
         ]
         caption = (
             f"The outlined patch's prediction is Σ α × label over all {found.alpha.size:,} "
-            "training "
-            "patches. These have the largest and the most negative weights; Σ α = "
+            "training patches. These have the largest and the most negative weights; Σ α = "
             f"{found.alpha.sum():.2f}."
         )
         chart(explain_plots.neighbours(found), "weights", caption, lambda: rows)

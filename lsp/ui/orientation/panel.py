@@ -12,7 +12,7 @@ from lsp.ui import library, session
 from lsp.ui.feedback import guarded, warn
 from lsp.ui.orientation import controls
 from lsp.ui.orientation.scene import Scene
-from lsp.ui.settings import Setting
+from lsp.ui.settings import Setting, bind_to_url
 
 SAMPLE = Setting(
     "sample", "Print", "whorl", [name.removeprefix("sample:") for name in sample_prints()], ""
@@ -27,6 +27,14 @@ def show_print(name: str) -> None:
         setting.set(-1)
     if name in sample_prints():
         SAMPLE.set(name.removeprefix("sample:"))
+
+
+def follow_url() -> None:
+    """Bind the page's settings to the URL. A link to another sample shows it, not an upload."""
+    before = SAMPLE.value
+    bind_to_url((*controls.ALL, SAMPLE))
+    if SAMPLE.value not in (before, SAMPLE.default):
+        st.session_state.pop("_shown", None)
 
 
 def shown_print() -> Print:

@@ -21,8 +21,7 @@ def show_task(view: str) -> None:
     )
     text.write(
         f"The parts are windows of {model.window} letters. One small model, learned from every "
-        "window "
-        f"of {len(task.training)} pairs, decodes {len(task.test)} that it has not seen."
+        f"window of {len(task.training)} pairs, decodes {len(task.test)} that it has not seen."
     )
     if view == "decoded":
         chart(
@@ -55,8 +54,7 @@ def show_tasks() -> None:
         "**Multi-task regression is a problem by parts:** part $p$ is task $p$, and its input is "
         "$x$ "
         r"with the task's name. Here 80 pairs are drawn with $\pi(p|x)$ tilted, so the last task "
-        "has "
-        "few. Bring the tasks closer, and it borrows from the others."
+        "has few. Bring the tasks closer, and it borrows from the others."
     )
     fit = fit_tasks(controls.DISTANCE.value, controls.TILT.value, 80)
     chart(plots.task_curves(fit), "tasks", "Solid lines are predictions and dotted ones the truth.")
@@ -67,8 +65,7 @@ def show_stochastic() -> None:
         r"**A loss needs no closed form.** Draw $p \sim \pi$ and $j \propto |\alpha_j|$, and "
         "step on "
         r"$\mathrm{sign}(\alpha_j)\,\|\alpha\|_1\,L(z_p, \eta_j)$. That decodes the absolute "
-        "loss, which "
-        "ignores outliers, and it finds the exact answer of the losses that have one."
+        "loss, which ignores outliers, and it finds the exact answer of the losses that have one."
     )
     key = controls.OUTLIERS.value, controls.STEPS.value
     descent = session.remember("Descending", key, lambda _: decode_signal(*key))

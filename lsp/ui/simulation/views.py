@@ -11,6 +11,7 @@ from lsp.plots import simulation as plots
 from lsp.simulation.study import SimulationResult, Study
 from lsp.ui.charts import chart, download
 from lsp.ui.live import live_run, live_view
+from lsp.ui.server import tab_is_open
 from lsp.ui.simulation import controls
 
 _AT_ONCE = 2.0  # Seconds of work that start without being asked for.
@@ -29,7 +30,7 @@ def show(studies: list[Study], view: str) -> int:
     per_run = len(jobs) // runs
 
     def make() -> LiveRun:
-        run = LiveRun(studies[0].work, jobs)
+        run = LiveRun(studies[0].work, jobs, tab_is_open())
         affordable = _AT_ONCE * runs / sum(study.seconds() for study in studies)
         run.play(per_run * min(int(affordable), 2))
         deadline = time.monotonic() + 0.5  # A first figure with curves beats an earlier empty one.
@@ -80,8 +81,7 @@ def _figures(results: list[SimulationResult], view: str) -> None:
         caption = (
             "**An analogy, not a prediction:** the theorem needs a bounded kernel, and its "
             "constant is "
-            "unknown. With $d = |p - q| / |P|$, $s$ grows like $|P|$, so it promises a gain "
-            "from γ "
+            "unknown. With $d = |p - q| / |P|$, $s$ grows like $|P|$, so it promises a gain from γ "
             "but almost none from more parts, far less than you observe. With $d = |p - q|$ it "
             "promises both."
         )
