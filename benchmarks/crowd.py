@@ -1,4 +1,4 @@
-"""Ten tabs tuning at once beside a simulation, 200 slider moves, and a tab that closes."""
+"""Ten tabs tuning at once beside a simulation, 600 slider moves, and a tab that closes."""
 
 import re
 import statistics
@@ -59,11 +59,11 @@ def ten_tabs(browser: Browser, address: str, server: psutil.Process) -> None:
 def many_moves(browser: Browser, address: str, server: psutil.Process) -> None:
     page, memory = driver.open_page(browser, f"{address}/orientation?lam=1e-4"), []
     driver.upload(page, data_dir() / "fvc2004" / "DB1_B" / "103_5.tif")
-    for move in range(200):
+    for move in range(600):
         driver.move(page, LABELS[move % 4], "ArrowRight" if move // 20 % 2 == 0 else "ArrowLeft")
-        if move % 40 == 39:
+        if move % 100 == 99:
             memory.append(megabytes(server))
-    print(f"MB after every 40 of 200 moves: {memory}; errors: {len(driver.errors(page))}")
+    print(f"MB after every 100 of 600 moves: {memory}; errors: {len(driver.errors(page))}")
 
 
 def closed_tab(browser: Browser, address: str, server: psutil.Process) -> None:

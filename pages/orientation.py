@@ -26,7 +26,7 @@ with page("Orientation"):
         gallery(panel.show_print)
 
     with figure:
-        view = controls.VIEW.show(label_visibility="collapsed")
+        view = controls.VIEW.show(label_visibility="collapsed", wrap=True)
         with guarded():
             with st.container():
                 scene = current_scene(item)

@@ -11,7 +11,7 @@ with page("Simulation"):
     bind_to_url(controls.ALL)
     controls.sidebar()
 
-    main, side = st.columns([3, 1], gap="medium")
+    main, side = st.columns([5, 2], gap="medium")
     with side:
         controls.FOCUS.show()
     with main:

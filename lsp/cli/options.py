@@ -29,6 +29,7 @@ _SETTINGS: dict[str, tuple[Any, str]] = {
     "seed": (int, "Fixes all random draws."),
     "edges": (click.Choice(EDGES), "What patches do at the border."),
     "weighting": (click.Choice(WEIGHTINGS), "How a patch's pixels count in decoding."),
+    "borrow": (bool, "Let confident patches nearby vote in regions of doubt."),
     "period": (float, "The training prints' ridge period; prints far from it are then rescaled."),
 }
 
@@ -47,7 +48,11 @@ def setting_options(defaults: dict[str, Any], *names: str) -> Callable[[F], F]:
     return _all(
         *(
             click.option(
-                f"--{name.replace('_', '-')}", type=kind, default=defaults[name], help=text
+                f"--{name.replace('_', '-')}",
+                type=kind,
+                is_flag=kind is bool,
+                default=defaults[name],
+                help=text,
             )
             for name, (kind, text) in _SETTINGS.items()
             if name in (names or defaults)

@@ -46,7 +46,7 @@ class AuxiliarySet(Generic[X]):
             raise InputError("There is nothing to train on. Give at least one example with parts.")
         counts = rng.multinomial(n_samples or 0, np.full(len(usable), 1 / len(usable)))
         drawn = []
-        distributions = map_blocks(parts.distribution, [xs[i] for i in usable])
+        distributions = map_blocks(parts.distribution, [xs[i] for i in usable.tolist()])
         for (ids, weights), count in zip(distributions, counts, strict=True):
             if n_samples is not None:
                 ids = rng.choice(ids, count, p=None if weights is None else weights / weights.sum())

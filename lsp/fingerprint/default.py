@@ -17,7 +17,16 @@ from lsp.fingerprint.synthesis import SyntheticPrint, generate_print
 from lsp.fingerprint.training import prepare_examples
 
 RECIPE = OrientationModel(
-    16, 8, 1e-6, 1.5, "gradient", n_samples=150_000, n_centers=1_000, weighting="hann", period=9.0
+    16,
+    8,
+    1e-6,
+    1.5,
+    "gradient",
+    n_samples=150_000,
+    n_centers=1_000,
+    weighting="hann",
+    borrow=True,
+    period=9.0,
 )
 N_PRINTS = 300
 

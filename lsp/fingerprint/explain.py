@@ -7,6 +7,7 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.core.patches import gather
 from lsp.errors import InputError
+from lsp.fingerprint.borrowing import borrowed_votes
 from lsp.fingerprint.metrics import decode_angles
 from lsp.fingerprint.model import OrientationField, OrientationModel
 from lsp.fingerprint.scaling import scaled_picture
@@ -35,6 +36,7 @@ class Explanation:
         alpha: `(m,)` its weights on the auxiliary set.
         neighbours: the training patches with the largest and the most negative weights.
         votes: `(n, c)` each covering patch's weighted share of φ at the pixel.
+        borrowed: `(c,)` the vote of the surroundings, if the model borrows and the region doubts.
         angle: what the votes add up to.
     """
 
@@ -45,6 +47,7 @@ class Explanation:
     alpha: Array
     neighbours: list[Neighbour]
     votes: Array
+    borrowed: Array
     angle: float
 
 
@@ -81,6 +84,12 @@ def explain(
         regressed[np.arange(ids.size), :, down * size + across] * (weights / weights.sum())[:, None]
     )
 
+    borrowed = np.zeros(votes.shape[1])
+    if model.borrow and model.loss == "angular":
+        decoded = estimator.predict(picture)
+        length = np.hypot(*votes.sum(axis=0)) / max(decoded.confidence[row, column], 1e-9)
+        borrowed = length * borrowed_votes(decoded, picture.mask)[:, row, column]
+
     own = np.hypot(down - (size - 1) / 2, across - (size - 1) / 2).argmin()
     alpha = estimator.alpha(picture, ids[[own]])[0]
     auxiliary = estimator.auxiliary
@@ -109,5 +118,6 @@ def explain(
         alpha,
         [neighbour(j) for j in chosen],
         votes,
-        float(decode_angles(votes.sum(axis=0)[:, None])[0]),
+        borrowed,
+        float(decode_angles((votes.sum(axis=0) + borrowed)[:, None])[0]),
     )

@@ -15,6 +15,7 @@ from lsp.core.losses import wrap_angle
 from lsp.core.patches import cosine_basis
 from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.errors import InputError, check_choice, check_float, check_int
+from lsp.fingerprint.borrowing import borrow
 from lsp.fingerprint.features import FEATURES, Picture, PrintParts
 from lsp.fingerprint.period import ridge_period
 from lsp.fingerprint.scaling import resize, resize_field, scaled_picture
@@ -72,6 +73,8 @@ class OrientationModel:
         edges: "reflect" keeps patches inside the image; "wrap" lets them wrap, as the paper does.
         weighting: "uniform" is the paper's; "hann" trusts a patch most at its centre.
         compress: describe output patches by a few smooth cosines, which is several times faster.
+        borrow: in regions of low confidence, let confident parts nearby vote too. It needs the
+            angular loss, and does nothing under the other.
         period: the ridge period that the model is made for. If set, `predict` rescales prints
             whose own is far from it.
     """
@@ -89,6 +92,7 @@ class OrientationModel:
     edges: str = "reflect"
     weighting: str = "uniform"
     compress: bool = True
+    borrow: bool = False
     period: float | None = None
     _state: Fit[Picture] | None = field(default=None, init=False, repr=False)
 
@@ -202,6 +206,8 @@ class OrientationModel:
             decoded = estimator.predict(picture, progress)
         if self.loss == "squared":
             decoded = replace(decoded, value=wrap_angle(decoded.value))
+        elif self.borrow:
+            decoded = borrow(decoded, picture.mask)
         if picture.mask.shape != pixels.shape:
             decoded = resize_field(decoded, pixels.shape)
             region = resize(picture.mask, pixels.shape) > 0.5 if region is None else region

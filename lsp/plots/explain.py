@@ -8,7 +8,7 @@ from lsp.core.arrays import Array
 from lsp.fingerprint.explain import Explanation
 from lsp.plots.orientation import directions
 from lsp.plots.pictures import faded, panels, put_box, put_field, put_picture
-from lsp.plots.style import BLUE, GREY, ORANGE, Figure, clickable, figure, line
+from lsp.plots.style import BLUE, GREEN, GREY, ORANGE, Figure, clickable, figure, line
 
 
 def choose_point(image: Array, angle: Array, mask: Array, found: Explanation | None) -> Figure:
@@ -53,6 +53,9 @@ def votes(found: Explanation) -> Figure:
         return fig.update_layout(showlegend=True)
     fig, circle = figure("cos 2θ", "sin 2θ", height=330), np.linspace(0, 2 * np.pi, 73)
     line(fig, np.cos(circle), np.sin(circle), "", GREY, "dot", showlegend=False, hoverinfo="skip")
-    line(fig, path[[0, -1], 0], path[[0, -1], 1], total, ORANGE, "dash")
+    end = path[-1] + found.borrowed
+    line(fig, [0, end[0]], [0, end[1]], total, ORANGE, "dash")
+    if found.borrowed.any():
+        line(fig, [path[-1, 0], end[0]], [path[-1, 1], end[1]], "borrowed", GREEN, "dashdot")
     line(fig, path[:, 0], path[:, 1], name, BLUE, marker_size=5, **dots)
     return fig.update_yaxes(scaleanchor="x", constrain="domain").update_xaxes(constrain="domain")

@@ -40,6 +40,13 @@ def test_the_default_model_regenerates_its_auxiliary_set(default_model, samples)
     check(with_training_set(stored), samples[0].image)
 
 
+def test_borrowed_votes_are_part_of_the_sum(small_model, samples):
+    model = small_model._holding(small_model.estimator.fitted, borrow=True)
+    image = samples[0].image.copy()
+    image[140:200, 110:170] = np.random.default_rng(0).random((60, 60))
+    assert check(model, image).borrowed.any()
+
+
 def test_background_is_refused(small_model, samples):
     image = np.pad(samples[0].image, 40, constant_values=1)
     with pytest.raises(lsp.InputError, match="background"):

@@ -121,6 +121,15 @@ def test_other_resolutions_are_rescaled(default_model, samples, zoom):
     assert default_model.predict(image, period=9).scale == 1
 
 
+def test_borrowing_mends_a_lost_region_and_spares_a_core(default_model, samples):
+    plain = default_model._holding(default_model.estimator.fitted, borrow=False)
+    image, lost = stripes(30, (240, 240)), np.s_[85:155, 85:155]
+    image[lost] = np.random.default_rng(0).random((70, 70))
+    errors = [rmsd(m.predict(image).angle[lost], np.radians(30)) for m in (default_model, plain)]
+    assert errors[0] < errors[1] / 2
+    assert rmsd(*(m.predict(samples[1].image).angle for m in (default_model, plain))) < 0.1
+
+
 def test_a_blank_image_has_no_period():
     assert ridge_period(np.ones((200, 200))) is None
 

@@ -108,6 +108,7 @@ def test_every_kind_of_file_gives_the_same_field_on_the_page(samples):
         m=150000,
         centres=1000,
         weighting="hann",
+        borrow="true",
         train_on="generated",
     )
     clean = scene(app).prediction.field

@@ -35,7 +35,13 @@ def files(samples):
     "settings",
     [
         {"hold_out": True, "noise": 0.3, "creases": 0.5, "lam": 1e-4, "period": 14},
-        {"train_on": "uploads", "features": "raw", "bandwidth": 0.3, "edges": "wrap"},
+        {
+            "train_on": "uploads",
+            "features": "raw",
+            "bandwidth": 0.3,
+            "edges": "wrap",
+            "borrow": True,
+        },
         {"train_on": "uploads", "hold_out": True, "_shown": "set/1.png"},
         {
             "train_on": "generated",
@@ -45,6 +51,7 @@ def files(samples):
             "m": 150_000,
             "centres": 1000,
             "weighting": "hann",
+            "borrow": True,
         },
     ],
 )

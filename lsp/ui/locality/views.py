@@ -49,7 +49,7 @@ def numbers(scene: Scene) -> None:
         (
             "s / r²",
             _number(result.s, ",.1f"),
-            "parts that move together",
+            "parts move as one",
             r"$\sum_q |C_{pq}| / C_{pp}$ above the noise floor. It needs no fit.",
         ),
         (

@@ -59,6 +59,11 @@ WEIGHTING = Setting(
     "In decoding, count all of a patch alike (the paper's π) or trust its centre most.",
     "select",
 )
+BORROW = toggle(
+    "borrow",
+    "Borrow where in doubt",
+    "In decoding $f(x)$, let confident parts nearby vote in regions of low confidence.",
+)
 TRAIN_ON = Setting(
     "train_on",
     "Train on",
@@ -145,6 +150,7 @@ MODEL = {
     "seed": SEED,
     "edges": EDGE,
     "weighting": WEIGHTING,
+    "borrow": BORROW,
 }
 """The control of each of `OrientationModel`'s arguments."""
 TUNED = (*MODEL.values(), TRAIN_ON, HOLD_OUT)
@@ -183,5 +189,5 @@ def sidebar() -> None:
         for setting in (FEATURE_KIND, LOSS, TRAIN_ON, HOLD_OUT, GRID):
             setting.show()
         with st.expander("Advanced"):
-            for setting in (N_SAMPLES, N_CENTERS, SEED, EDGE, WEIGHTING, PERIOD):
+            for setting in (N_SAMPLES, N_CENTERS, SEED, EDGE, WEIGHTING, BORROW, PERIOD):
                 setting.show()

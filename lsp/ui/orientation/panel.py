@@ -88,11 +88,11 @@ def scores(scene: Scene, before: Score | None) -> None:
         left, right = st.columns(2)
         since = "The arrow is the change since the last setting."
         left.metric(
-            "mean sin²",
+            "sin²",
             f"{now.sin2:.4f}",
             change and f"{change.sin2:+.4f}",
             "inverse",
-            help=f"The paper's loss, on the foreground. {since}",
+            help=f"The paper's loss, averaged over the foreground. {since}",
         )
         right.metric(
             "RMSD",
