@@ -136,7 +136,7 @@ def covariance_and_example(study: Study, gamma: float) -> tuple[Figure, Figure]:
         zmin=0,
         zmax=1,
         colorscale="Viridis",
-        colorbar=colour_bar("M(γ)"),
+        colorbar=colour_bar(""),
     )
     x, _ = study.problem.draw(gamma, study.problem.weights(count, rng)[:, :16], 1, rng)
     example = figure("part p", "coordinate", height=190, margin_t=5).add_heatmap(
@@ -147,6 +147,6 @@ def covariance_and_example(study: Study, gamma: float) -> tuple[Figure, Figure]:
         zmin=-3,
         zmax=3,
         colorscale="RdBu_r",
-        colorbar=colour_bar("one x"),
+        colorbar=colour_bar(""),
     )
     return matrix, example

@@ -90,5 +90,5 @@ def _figures(results: list[SimulationResult], view: str) -> None:
 
 def data_panel(study: Study) -> None:
     matrix, example = plots.covariance_and_example(study, controls.FOCUS.value)
-    chart(matrix, "covariance", "The parts' covariance.")
-    chart(example, "example", "One drawn input.")
+    chart(matrix, "covariance", "The parts' covariance M(γ).")
+    chart(example, "example", "One drawn input x.")
