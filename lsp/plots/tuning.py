@@ -39,14 +39,10 @@ def search_map(search: Search) -> Figure:
 
 def sweep_curve(rows: Sequence[Row], setting: str) -> Figure:
     """Each point is labelled with its value of the setting."""
-    cost = (
-        "seconds to predict a print"
-        if setting == "stride"
-        else "seconds to fit and predict a print"
-    )
+    cost = "seconds to predict" if setting == "stride" else "seconds, with a fit"
     fig = figure(cost, "held-out mean sin²", height=320)
-    labels = [f"{setting.replace('_size', '')} {row[setting]}" for row in rows]
+    labels = [str(row[setting]) for row in rows]
     seconds, errors = ([row[key] for row in rows] for key in ("seconds", "sin2"))
-    look = {"mode": "lines+markers+text", "textposition": "top center", "cliponaxis": False}
+    look = {"mode": "lines+markers+text", "textposition": "top right", "cliponaxis": False}
     line(fig, seconds, errors, setting, BLUE, "dot", text=labels, **look)
     return fig.update_xaxes(rangemode="tozero")

@@ -104,6 +104,6 @@ def _sweep(scene: Scene, setting: str) -> None:
         chart(
             sweep_curve(rows, setting),
             f"sweep-{setting}",
-            "On a held-out fifth of the training prints.",
+            f"Labels give the {name}. Scored on a held-out fifth; times are per print.",
             lambda: rows,
         )
