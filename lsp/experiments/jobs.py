@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -73,25 +73,23 @@ def run_jobs(
     jobs = list(dict.fromkeys(jobs))
     waiting = iter([job for job in jobs if job not in done])
     running: dict[Future[Outcome], Job] = {}
-    pool = executor or ThreadPoolExecutor(n_workers(), "lsp-job")
     window = 512 if executor else 2 * n_workers()
-    try:
-        while True:
-            for job in islice(waiting, window - len(running)):
-                running[pool.submit(run_alone, work, job)] = job
-            progress(len(done) / len(jobs), f"{len(done):,} of {len(jobs):,} jobs")
-            if not running:
-                return done
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                job = running.pop(future)
-                done[job] = future.result()
-                if journal:
-                    journal.add(job, done[job])
-    finally:
-        for future in running:
-            future.cancel()
-        if executor is None:
-            pool.shutdown(wait=False)
+    with nullcontext(executor) if executor else job_executor() as pool:
+        try:
+            while True:
+                for job in islice(waiting, window - len(running)):
+                    running[pool.submit(run_alone, work, job)] = job
+                progress(len(done) / len(jobs), f"{len(done):,} of {len(jobs):,} jobs")
+                if not running:
+                    return done
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    job = running.pop(future)
+                    done[job] = future.result()
+                    if journal:
+                        journal.add(job, done[job])
+        finally:
+            for future in running:
+                future.cancel()
 
 
 @contextmanager

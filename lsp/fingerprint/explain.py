@@ -7,7 +7,7 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.core.patches import gather
 from lsp.errors import InputError
-from lsp.fingerprint.borrowing import borrowed_votes
+from lsp.fingerprint.borrowing import own_and_borrowed
 from lsp.fingerprint.metrics import decode_angles
 from lsp.fingerprint.model import OrientationField, OrientationModel
 from lsp.fingerprint.scaling import scaled_picture
@@ -88,7 +88,7 @@ def explain(
     if model.borrow and model.loss == "angular":
         decoded = estimator.predict(picture)
         length = np.hypot(*votes.sum(axis=0)) / max(decoded.confidence[row, column], 1e-9)
-        borrowed = length * borrowed_votes(decoded, picture.mask)[:, row, column]
+        borrowed = length * own_and_borrowed(decoded, picture.mask)[1][:, row, column]
 
     own = np.hypot(down - (size - 1) / 2, across - (size - 1) / 2).argmin()
     alpha = estimator.alpha(picture, ids[[own]])[0]

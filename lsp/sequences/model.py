@@ -33,6 +33,14 @@ def _strings(texts: Iterable[str], what: str) -> list[str]:
     return items
 
 
+def _check_outputs(width: int) -> None:
+    if width > _MAX_OUTPUTS:
+        raise InputError(
+            f"The outputs need {width:,} indicators and the limit is {_MAX_OUTPUTS:,}. "
+            "Use a shorter window or a smaller alphabet."
+        )
+
+
 @dataclass(eq=False)
 class SequenceModel:
     """Maps a string to another of the same length, from overlapping windows.
@@ -89,16 +97,11 @@ class SequenceModel:
         windows = sum(max(len(x) - self.window + 1, 1) for x in xs)
         m = None if windows <= self.n_samples else self.n_samples
         loss: Loss = HammingLoss(len(alphabet))
-        seen = self._estimator(loss, m).draw(xs, ys).outputs(slice(None))
-        width = (
-            len(alphabet) * self.window if self.loss == "hamming" else len(np.unique(seen, axis=0))
-        )
-        if width > _MAX_OUTPUTS:
-            raise InputError(
-                f"The outputs need {width:,} indicators and the limit is {_MAX_OUTPUTS:,}. "
-                "Use a shorter window or a smaller alphabet."
-            )
-        if self.loss == "window":
+        if self.loss == "hamming":
+            _check_outputs(len(alphabet) * self.window)
+        else:
+            seen = np.unique(self._estimator(loss, m).draw(xs, ys).outputs(slice(None)), axis=0)
+            _check_outputs(len(seen))
             loss = WindowLoss(seen, len(alphabet))
         self._fitted = self._estimator(loss, m).fit(xs, ys, progress), alphabet
         return self

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -92,23 +93,22 @@ def snippets(scene: Scene) -> dict[str, list[str]]:
         ]
         shell.append(command("train", *source.arguments(), out="model.npz", **settings))
         options = {"model": "model.npz"}
-    source, spoiled = library().source([item.name]), any(scene.damage)
+    source, spoiled = replace(library().source([item.name]), skip=()), any(scene.damage)
     given = (
         [call("lsp.damage_print", "shown.image", *map(str, scene.damage)), "shown.mask"]
         if spoiled
         else ["shown.image"]
     )
     python += [
-        Source(source.paths, (), source.units).python("shown") + f"[{item.name!r}]",
+        source.python("shown") + f"[{item.name!r}]",
         "field = "
         + call("model.predict", *given, **({"period": scene.period} if scene.period else {})),
         "print(lsp.score(field.angle, shown.label, shown.mask & field.mask))",
     ]
-    paths = Source(source.paths, (), source.units).arguments()
     shell.append(
         command(
             "predict",
-            *paths,
+            *source.arguments(),
             out="fields",
             **options,
             period=scene.period,

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
 import streamlit as st
 
@@ -41,7 +42,7 @@ def _search(scene: Scene, asked: bool) -> None:
     def run(progress: Progress) -> Search:
         prints = scene.training.prints(progress)
         by_finger = len(set(fingers(prints) or ())) >= 5
-        steps = iter(range(10**6))
+        steps = count()
 
         def watch(search: Search) -> None:
             slot.plotly_chart(
