@@ -8,6 +8,7 @@ from PIL import Image
 import lsp
 
 ROOT = Path(__file__).parents[1]
+FIXTURES = ROOT / "tests" / "fixtures"
 
 
 def stripes(degrees, shape=(128, 128), period=9):
