@@ -4,8 +4,8 @@ import numpy as np
 
 import lsp
 from benchmarks.measure import data_dir, db1, split
-from lsp.fingerprint.metrics import angle_difference
-from lsp.fingerprint.scaling import resize
+from lsp.core.angles import angle_difference
+from lsp.imaging.filters import resize
 from tests.helpers import iou, referenced, rmsd
 
 

@@ -9,8 +9,9 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 import lsp
 from benchmarks import peers
 from benchmarks.measure import db1, once, report, split
-from lsp.datasets.prints import fit_to_prints
-from lsp.experiments.tuning import BANDWIDTHS, LAMS
+from lsp.evaluation.cross_validation import LAMS
+from lsp.fingerprint.model.fitting import fit_to_prints
+from lsp.imaging.features import FEATURE_KINDS
 
 M, CENTERS = 30_000, 1_000
 PER_FOLD = M * 4 // 5
@@ -19,7 +20,7 @@ PER_FOLD = M * 4 // 5
 def main() -> None:
     training, test = split(db1())
     model = fit_to_prints(lsp.OrientationModel(n_samples=PER_FOLD, n_centers=CENTERS), training)
-    widths, chosen = BANDWIDTHS["normalized"], {}
+    widths, chosen = FEATURE_KINDS["normalized"].bandwidths, {}
 
     def theirs() -> None:
         inputs, targets, owners = peers.draw(training, M)

@@ -1,15 +1,16 @@
 """Localized Structured Prediction (Ciliberto, Bach and Rudi, NeurIPS 2019)."""
 
-from lsp.datasets.collection import read_prints
 from lsp.errors import InputError
-from lsp.experiments.comparison import compare
-from lsp.experiments.tuning import cross_validate
-from lsp.fingerprint.damage import damage_print
-from lsp.fingerprint.foreground import foreground_mask
+from lsp.evaluation.cross_validation import cross_validate
+from lsp.fingerprint.comparison.protocol import compare
+from lsp.fingerprint.data.collection import read_prints
+from lsp.fingerprint.generator.damage import damage_print
+from lsp.fingerprint.generator.synthesis import generate_print
 from lsp.fingerprint.metrics import score
-from lsp.fingerprint.model import OrientationField, OrientationModel
+from lsp.fingerprint.model.field import OrientationField
+from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.fingerprint.sobel import sobel_orientation
-from lsp.fingerprint.synthesis import generate_print
+from lsp.imaging.foreground import foreground_mask
 from lsp.io.images import read_image
 from lsp.io.pairs import read_pairs
 from lsp.locality.fields import example_images

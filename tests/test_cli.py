@@ -107,7 +107,7 @@ def test_compare_writes_scores_and_figures(lsp_command, folder):
     status, output, errors = lsp_command(line)
     assert status == 0
     assert "Local-Δ" in output
-    assert "too few training images" in errors
+    assert "too few training examples" in errors
     rows = read_csv("o/scores.csv")
     assert [row["method"] for row in rows] == ["local-delta", "local-ls", "global-delta", "krls"]
     assert all(row["split"] == "0" and float(row["rmsd"]) > float(row["sin2"]) > 0 for row in rows)

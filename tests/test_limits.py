@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.fingerprint.scaling import resize
+from lsp.imaging.filters import resize
 from tests.helpers import ROOT, encode, stripes
 
 IMAGE = stripes(30)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from lsp.cli import app, experiments, locality, prints, sequences
+from lsp.cli import app, compare, locality, prints, sequences, simulate
 from lsp.cli.console import complain
 from lsp.errors import InputError
 
@@ -20,8 +20,8 @@ from lsp.errors import InputError
         prints.train,
         prints.samples,
         locality.locality,
-        experiments.simulate,
-        experiments.compare,
+        simulate.simulate,
+        compare.compare,
         sequences.sequences,
     ],
 )

@@ -7,31 +7,15 @@ from typing import Any, TypeVar
 import click
 
 from lsp.cli.console import complain
-from lsp.datasets.collection import gather_prints
-from lsp.datasets.prints import Print
+from lsp.core.parameters import Parameter
 from lsp.errors import InputError
-from lsp.fingerprint.features import FEATURES
-from lsp.fingerprint.model import EDGES, LOSSES, WEIGHTINGS
-from lsp.images import check_patch_fits
-from lsp.io.labels import UNITS
+from lsp.fingerprint.data.collection import gather_prints
+from lsp.fingerprint.data.labels import UNITS
+from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.model.parameters import MODEL_PARAMETERS
+from lsp.io.pixels import check_patch_fits
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-_SETTINGS: dict[str, tuple[Any, str]] = {
-    "patch_size": (int, "The side of a patch, in pixels."),
-    "stride": (int, "The step between patches."),
-    "lam": (float, "The ridge penalty λ."),
-    "bandwidth": (float, "σ of the Gaussian kernel."),
-    "features": (click.Choice(FEATURES), "How the kernel sees a patch."),
-    "loss": (click.Choice(LOSSES), "The loss on a patch."),
-    "n_samples": (int, "m, the training parts drawn."),
-    "n_centers": (int, "M, the Nyström centres."),
-    "seed": (int, "Fixes all random draws."),
-    "edges": (click.Choice(EDGES), "What patches do at the border."),
-    "weighting": (click.Choice(WEIGHTINGS), "How a patch's pixels count in decoding."),
-    "borrow": (bool, "Let confident patches nearby vote in regions of doubt."),
-    "period": (float, "The training prints' ridge period; prints far from it are then rescaled."),
-}
 
 
 def _all(*decorators: Callable[[F], F]) -> Callable[[F], F]:
@@ -43,21 +27,31 @@ def _all(*decorators: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
+def option(parameter: Parameter[Any], *, more_help: str = "", **changes: Any) -> Callable[[F], F]:
+    """The flag of a declared setting. `changes` are click's, such as this command's own default."""
+    declared: dict[str, Any] = {
+        "default": parameter.default,
+        "help": f"{parameter.help} {more_help}".strip(),
+    }
+    if parameter.choices:
+        declared["type"] = click.Choice(list(parameter.choices))
+    elif parameter.limits:  # The library checks them, and names them in its error.
+        declared["type"] = int if parameter.whole else float
+    else:
+        declared["is_flag"] = True
+    return click.option(f"--{parameter.name.replace('_', '-')}", **declared | changes)
+
+
+def options(*parameters: Parameter[Any], **defaults: Any) -> Callable[[F], F]:
+    """The flags of several settings, with this command's own `defaults` for some of them."""
+    return _all(
+        *(option(item, default=defaults.get(item.name, item.default)) for item in parameters)
+    )
+
+
 def setting_options(defaults: dict[str, Any], *names: str) -> Callable[[F], F]:
     """An option for each named setting; for all that `defaults` has if none is named."""
-    return _all(
-        *(
-            click.option(
-                f"--{name.replace('_', '-')}",
-                type=kind,
-                is_flag=kind is bool,
-                default=defaults[name],
-                help=text,
-            )
-            for name, (kind, text) in _SETTINGS.items()
-            if name in (names or defaults)
-        )
-    )
+    return options(*(p for p in MODEL_PARAMETERS if p.name in (names or defaults)), **defaults)
 
 
 def out_option(**more: Any) -> Callable[[F], F]:

@@ -8,13 +8,13 @@ import click
 from lsp.cli.console import complain, progress_bar
 from lsp.cli.options import load_prints, out_option, print_options, setting_options
 from lsp.core.threads import portion
-from lsp.datasets.predictions import Prediction
-from lsp.datasets.prints import fit_to_prints
-from lsp.datasets.samples import write_samples
 from lsp.errors import InputError
+from lsp.fingerprint.data.samples import write_samples
 from lsp.fingerprint.exports import FORMATS
-from lsp.fingerprint.features import USUAL_BANDWIDTH
-from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.model.fitting import fit_to_prints
+from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.fingerprint.predictions import Prediction
+from lsp.imaging.features import FEATURE_KINDS
 from lsp.io.files import write_bytes
 from lsp.io.tables import csv_bytes
 
@@ -115,7 +115,7 @@ def train(
     one for the features.
     """
     if settings["bandwidth"] is None:
-        settings["bandwidth"] = USUAL_BANDWIDTH[settings["features"]]
+        settings["bandwidth"] = FEATURE_KINDS[settings["features"]].usual_bandwidth
     model = OrientationModel(**settings)
     if Path(out).resolve() in {Path(path).resolve() for path in images}:
         raise InputError(f"{out} is one of the inputs. Choose another --out.")

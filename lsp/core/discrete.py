@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from lsp.core.arrays import Array
 from lsp.core.jit import jit
@@ -21,12 +22,16 @@ class HammingLoss(EntrywiseLoss):
     """
 
     channels: int
+    metric = "wrong_letters"
 
     def embed(self, parts: Array) -> Array:
         return (parts[:, None, :] == np.arange(self.channels)[:, None]).astype(np.float64)
 
     def choose(self, mean: Array) -> Decoded:
         return Decoded(mean.argmax(axis=0), np.clip(mean.max(axis=0), 0, 1))
+
+    def mean_loss(self, answer: Array, truth: Array) -> float:
+        return float(np.mean(answer != truth))
 
 
 class WindowLoss(Loss):
@@ -37,6 +42,8 @@ class WindowLoss(Loss):
     automaton): of a history, only its longest ending that could still become one matters.
     The confidence is the mean score of the chosen windows over an entry.
     """
+
+    metric = "wrong_windows"
 
     def __init__(self, seen: Array, n_letters: int) -> None:
         self.seen = np.unique(seen, axis=0)
@@ -69,6 +76,10 @@ class WindowLoss(Loss):
         scores = np.where(chosen >= 0, votes[np.arange(chosen.size), chosen], 0)
         spread = np.repeat(scores[:, None, None], length, axis=2)
         return Decoded(letters, np.clip(cover.average([(slice(None), spread)], 1)[0], 0, 1))
+
+    def mean_loss(self, answer: Array, truth: Array) -> float:
+        length = min(self.seen.shape[1], len(truth))
+        return float(np.mean(sliding_window_view(answer != truth, length).any(axis=1)))
 
 
 def _automaton(windows: Array, n_letters: int) -> tuple[Array, Array]:

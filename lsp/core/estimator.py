@@ -8,15 +8,14 @@ import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.core.kernels import Kernel
-from lsp.core.losses import Decoded, Evidence, Loss
+from lsp.core.losses import Decoded, EntrywiseLoss, Evidence, Loss
+from lsp.core.parameters import LAM, MAX_CENTERS, N_CENTERS, N_SAMPLES, SEED
 from lsp.core.parts import Cover, Parts, X
 from lsp.core.sampling import AuxiliarySet
 from lsp.core.solvers import Solution, solve_exact, solve_nystrom
 from lsp.core.threads import Progress, blocks, map_blocks, silent
-from lsp.errors import InputError, check_float, check_int
+from lsp.errors import InputError
 
-MAX_SAMPLES = 5_000_000
-MAX_CENTERS = 10_000
 # Not 0: `[seed, 0]` is the stream of `seed` itself, from which the caller may have drawn the data.
 _DRAW_STREAM, _CENTRE_STREAM = 7919, 7927
 _BLOCK_ROWS = 512
@@ -31,6 +30,10 @@ class Fit(Generic[X]):
     coefficients: Array
     channels: int
     auxiliary: AuxiliarySet[X] | None
+
+    def with_lam(self, lam: float) -> "Fit[X]":
+        """The fit for another λ, from the same factorisation."""
+        return replace(self, coefficients=self.solution.coefficients(lam))
 
 
 @dataclass(frozen=True)
@@ -53,26 +56,29 @@ class LocalizedEstimator(Generic[X]):
     parts: Parts[X]
     kernel: Kernel
     loss: Loss
-    lam: float = 1e-6
+    lam: float = LAM.default
     n_samples: int | None = None
     n_centers: int | None = None
-    seed: int = 0
+    seed: int = SEED.default
     basis: Array | None = None
     state: Fit[X] | None = None
 
     def __post_init__(self) -> None:
-        check_float("λ (lam)", self.lam, 0, 1e12)
-        check_int("The seed", self.seed, 0, 2**63 - 1)
+        LAM.check(self.lam)
+        SEED.check(self.seed)
         if self.n_samples is not None:
-            check_int("m (n_samples)", self.n_samples, 1, MAX_SAMPLES)
+            N_SAMPLES.check(self.n_samples)
         if self.n_centers is not None:
-            check_int("M (n_centers)", self.n_centers, 1, MAX_CENTERS)
+            N_CENTERS.check(self.n_centers)
 
     @property
     def fitted(self) -> Fit[X]:
         """The result of `fit`."""
         if self.state is None:
-            raise InputError("The model is not fitted yet. Call fit first.")
+            raise InputError(
+                "This estimator is not fitted. fit leaves it as it is and returns the fitted "
+                "copy, so keep that: estimator = estimator.fit(xs, ys)."
+            )
         return self.state
 
     @property
@@ -88,12 +94,14 @@ class LocalizedEstimator(Generic[X]):
         return AuxiliarySet.draw(self.parts, xs, ys, self.n_samples, rng)
 
     def fit(self, xs: Sequence[X], ys: Sequence[Array], progress: Progress = silent) -> Self:
-        """Draw the auxiliary set from the examples and regress φ(η) on χ."""
+        """Return a fitted copy: draw the auxiliary set from the examples, regress φ(η) on χ."""
         auxiliary = self.draw(xs, ys)
         m = len(auxiliary)
+        channels = self._count_channels(auxiliary.outputs(slice(1)))
 
         def pairs(rows: slice) -> tuple[Array, Array]:
             embedded = self.embed(auxiliary.outputs(rows))
+            _check_targets(embedded)
             return auxiliary.inputs(rows), embedded.reshape(len(embedded), -1)
 
         if self.n_centers is None or self.n_centers >= m:
@@ -110,15 +118,29 @@ class LocalizedEstimator(Generic[X]):
             chosen = rng.choice(distinct, min(self.n_centers, distinct.size), replace=False)
             centers = auxiliary.inputs(np.sort(chosen))
             solution = solve_nystrom(self.kernel, centers, pairs, m, progress)
-        channels = self.embed(auxiliary.outputs(slice(1))).shape[1]
         state = Fit(solution, solution.coefficients(self.lam), channels, auxiliary)
         return replace(self, state=state)
 
+    def _count_channels(self, outputs: Array) -> int:
+        """The length of φ for one entry, once the loss is seen to fit these output parts."""
+        name = type(self.loss).__name__
+        shape = self.loss.embed(outputs).shape
+        if len(shape) != 3:
+            raise InputError(
+                f"{name}.embed turned output parts of shape {outputs.shape} into {shape}, where "
+                "(parts, channels, entries) is needed. Give one value per entry of the output."
+            )
+        declared = getattr(self.loss, "channels", shape[1])
+        if type(self.loss).decode is EntrywiseLoss.decode and declared != shape[1]:
+            raise InputError(
+                f"{name}.channels is {declared}, but its embed gives {shape[1]} channels. "
+                "Make them equal."
+            )
+        return shape[1]
+
     def with_lam(self, lam: float) -> Self:
         """The estimator for another λ, from the same factorisation."""
-        checked = replace(self, lam=lam)
-        coefficients = self.fitted.solution.coefficients(lam)
-        return replace(checked, state=replace(self.fitted, coefficients=coefficients))
+        return replace(self, lam=lam, state=self.fitted.with_lam(LAM.check(lam)))
 
     def embed(self, outputs: Array) -> Array:
         """`(n, c, r)` φ of the output parts `(n, l)`, in the basis if there is one."""
@@ -161,9 +183,13 @@ class LocalizedEstimator(Generic[X]):
         """`(n, M)` the kernel `v(x, p)` between the parts `ids` and the centres."""
         return self.kernel(self.parts.inputs(x, ids), self.fitted.solution.centers)
 
-    def _blocks(self, cover: Cover) -> list[slice]:
-        widest = max(*self.fitted.solution.centers.shape, self.fitted.coefficients.shape[1])
-        return blocks(cover.ids.size, min(_BLOCK_ROWS, _BLOCK_VALUES // widest))
+
+def _check_targets(values: Array) -> None:
+    if values.dtype.kind == "f" and not np.isfinite(values).all():
+        raise InputError(
+            "The training outputs have NaN or infinite values, which would spoil every prediction. "
+            "Fill them in, or leave out the examples or the parts that have them."
+        )
 
 
 def _times(values: Array, matrix: Array | None) -> Array:
@@ -186,11 +212,15 @@ class _Evidence(Generic[X]):
         def regress(rows: slice) -> Array:
             return self.estimator.regress(self.x, self.cover.ids[rows])
 
-        rows = self.estimator._blocks(self.cover)
+        fit = self.estimator.fitted
+        widest = max(*fit.solution.centers.shape, fit.coefficients.shape[1])
+        rows = blocks(self.cover.ids.size, min(_BLOCK_ROWS, _BLOCK_VALUES // widest))
         return zip(rows, map_blocks(regress, rows, self.progress, "Predicting"), strict=True)
 
     def alpha(self, rows: slice | Array) -> Array:
         return self.estimator.alpha(self.x, self.cover.ids[rows])
 
     def labels(self) -> Array:
-        return self.estimator.auxiliary.outputs(slice(None))
+        labels = self.estimator.auxiliary.outputs(slice(None))
+        _check_targets(labels)
+        return labels

@@ -7,7 +7,8 @@ import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.core.jit import jit, jit_sums
-from lsp.errors import check_float
+from lsp.core.parameters import BANDWIDTH
+from lsp.errors import InputError
 
 # Smaller kernel values are set to zero: products of them would be denormal, which stalls BLAS.
 _LOWEST_EXPONENT = -40.0
@@ -25,7 +26,7 @@ class LinearKernel:
     """`k(a, b) = ⟨a, b⟩`."""
 
     def __call__(self, a: Array, b: Array) -> Array:
-        return a @ b.T
+        return _finite(a @ b.T)
 
 
 @dataclass(frozen=True)
@@ -35,19 +36,26 @@ class GaussianKernel:
     bandwidth: float
 
     def __post_init__(self) -> None:
-        check_float("The bandwidth", self.bandwidth, 1e-9, 1e9)
+        BANDWIDTH.check(self.bandwidth)
 
     def __call__(self, a: Array, b: Array) -> Array:
         products: Array = a @ b.T
         scale = 0.5 / self.bandwidth**2
         if products.dtype == np.float32:
-            gaussian_in_place(products, squared_norms(a), squared_norms(b), np.float32(scale))
+            left, right = _finite(squared_norms(a)), _finite(squared_norms(b))
+            gaussian_in_place(products, left, right, np.float32(scale))
             return products
         products *= 2 * scale
-        products -= scale * np.einsum("ij,ij->i", a, a)[:, None]
-        products -= scale * np.einsum("ij,ij->i", b, b)
+        products -= scale * _finite(np.einsum("ij,ij->i", a, a))[:, None]
+        products -= scale * _finite(np.einsum("ij,ij->i", b, b))
         np.clip(products, 2 * _LOWEST_EXPONENT, 0, out=products)
         return np.exp(products, out=products)
+
+
+def _finite(values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise InputError("An input has NaN or infinite values. Replace them with numbers.")
+    return values
 
 
 @jit_sums

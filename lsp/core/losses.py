@@ -10,9 +10,12 @@ from typing import Protocol
 
 import numpy as np
 
+from lsp.core.angles import doubled, to_polar
 from lsp.core.arrays import Array
-from lsp.core.jit import jit
 from lsp.core.parts import Cover
+from lsp.errors import InputError
+
+LEAST_WEIGHT = 1e-3  # Dividing by a smaller Σα would only magnify noise.
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,9 @@ class Evidence(Protocol):
 class Loss(ABC):
     """A loss `L(ζ, η) = ⟨ψ(ζ), φ(η)⟩` on parts, with its decoder."""
 
+    metric = "loss"
+    """What tables call the result of `mean_loss`."""
+
     @abstractmethod
     def embed(self, parts: Array) -> Array:
         """φ: map output parts `(n, l)` to `(n, c, k)`."""
@@ -50,6 +56,13 @@ class Loss(ABC):
     @abstractmethod
     def decode(self, evidence: Evidence) -> Decoded:
         """Minimise the objective over whole outputs."""
+
+    def mean_loss(self, answer: Array, truth: Array) -> float:
+        """The loss of a whole output, averaged over it. Only cross-validation needs this."""
+        raise InputError(
+            f"{type(self).__name__} does not say how wrong an answer is. To cross-validate it, "
+            "give it a method mean_loss(answer, truth)."
+        )
 
 
 class EntrywiseLoss(Loss):
@@ -66,20 +79,67 @@ class EntrywiseLoss(Loss):
         return self.choose(evidence.cover.average(evidence.votes(), self.channels))
 
 
-class SquaredLoss(Loss):
-    """`(ζ − η)²`, decoded by the weighted mean of the parts that cover an entry.
+class SquaredLoss(EntrywiseLoss):
+    """`(ζ − η)²`, decoded from the parts that cover an entry.
 
     The confidence is `exp(−2 · variance)` of those parts' votes. On angles that is on the scale of
     the angular loss's confidence.
+
+    Args:
+        weighted_mean: answer `Σπαη / Σπα`, as the paper's equation (7) does. Where the divisor is
+            near or below 0 there is no such mean, and the entry gets `Σπαη` at confidence 0.
+            Without this option the answer is always `Σπαη`, which is ridge regression. A linear
+            kernel needs that, because its weights add up to about 0.
     """
 
+    metric = "mse"
+    channels = 1
+    weighted_mean = False
+
+    def __init__(self, *, weighted_mean: bool = False) -> None:
+        if weighted_mean:
+            self.weighted_mean = True
+            self.channels = 2
+
     def embed(self, parts: Array) -> Array:
+        if self.weighted_mean:  # Regressing the constant 1 gives Σα.
+            return np.stack([parts, np.ones_like(parts)], axis=1)
         return parts[:, None, :]
 
+    def choose(self, mean: Array) -> Decoded:
+        if not self.weighted_mean:
+            return Decoded(mean[0], np.ones_like(mean[0]))
+        total, weight = mean
+        usable = weight > LEAST_WEIGHT
+        return Decoded(total / np.where(usable, weight, 1), usable * np.minimum(weight, 1))
+
     def decode(self, evidence: Evidence) -> Decoded:
+        if self.weighted_mean:
+            return self._decode_weighted_mean(evidence)
         votes = ((rows, np.concatenate([g, g * g], axis=1)) for rows, g in evidence.votes())
-        mean, square = evidence.cover.average(votes, 2)
-        return Decoded(mean, np.exp(-2 * np.maximum(square - mean * mean, 0)))
+        mean, square = evidence.cover.average(votes, channels=2)
+        return Decoded(mean, _agreement(variance=square - mean * mean))
+
+    def _decode_weighted_mean(self, evidence: Evidence) -> Decoded:
+        def with_products(g: Array) -> Array:
+            total, weight = g[:, 0], g[:, 1]
+            return np.stack([total, weight, total**2, total * weight, weight**2], axis=1)
+
+        votes = ((rows, with_products(g)) for rows, g in evidence.votes())
+        means = evidence.cover.average(votes, channels=5)
+        chosen = self.choose(means[:2])
+        _, weight, total_squared, product, weight_squared = means
+        # The mean of (total − answer · weight)²: how far the parts pull the answer either way.
+        pull = total_squared - 2 * chosen.value * product + chosen.value**2 * weight_squared
+        variance = pull / np.maximum(weight, LEAST_WEIGHT) ** 2
+        return Decoded(chosen.value, chosen.confidence * _agreement(variance))
+
+    def mean_loss(self, answer: Array, truth: Array) -> float:
+        return float(np.mean((answer - truth) ** 2))
+
+
+def _agreement(variance: Array) -> Array:
+    return np.exp(-2 * np.maximum(variance, 0))
 
 
 class AngularLoss(EntrywiseLoss):
@@ -89,69 +149,16 @@ class AngularLoss(EntrywiseLoss):
     expects of its own answer. No true mean is longer than 1, so any excess counts as doubt too.
     """
 
+    metric = "sin2"
     channels = 2
 
     def embed(self, parts: Array) -> Array:
-        if parts.dtype == np.float32:
-            return _doubled(np.ascontiguousarray(parts))
-        return np.stack([np.cos(2 * parts), np.sin(2 * parts)], axis=1)
+        return doubled(parts)
 
     def choose(self, mean: Array) -> Decoded:
         angle, length = to_polar(mean[0], mean[1])
         np.minimum(length, 2 - length, out=length)
         return Decoded(angle, np.maximum(length, 0, out=length))
 
-
-def wrap_angle(angle: Array) -> Array:
-    """Reduce to `[0, π)`. A plain remainder can round up to π itself."""
-    wrapped = np.mod(angle, np.pi)
-    wrapped[wrapped >= np.pi] = 0
-    return wrapped
-
-
-def to_polar(cosine: Array, sine: Array) -> tuple[Array, Array]:
-    """The direction in `[0, π)` and the length of doubled-angle vectors."""
-    if cosine.dtype != np.float32:
-        return wrap_angle(np.arctan2(sine, cosine) / 2), np.hypot(cosine, sine)
-    angle, length = _to_polar(cosine.ravel(), sine.ravel())
-    return angle.reshape(cosine.shape), length.reshape(cosine.shape)
-
-
-@jit
-def _doubled(angles: Array) -> Array:
-    """`(n, 2, l)` the cosine and sine of `2θ`, from the series of those of `θ` within ±π/2."""
-    f = np.float32
-    pairs = np.empty((angles.shape[0], 2, angles.shape[1]), np.float32)
-    for p in range(angles.shape[0]):
-        row, cosines, sines = angles[p], pairs[p, 0], pairs[p, 1]
-        for j in range(row.size):
-            t = row[j] - f(np.pi) * np.floor(row[j] * f(1 / np.pi) + f(0.5))
-            q = t * t
-            tail = f(1 / 5040) - q * (f(1 / 362880) - q * f(1 / 39916800))
-            sine = t * (f(1) - q * (f(1 / 6) - q * (f(1 / 120) - q * tail)))
-            tail = f(1 / 720) - q * (f(1 / 40320) - q * (f(1 / 3628800) - q * f(1 / 479001600)))
-            cosine = f(1) - q * (f(1 / 2) - q * (f(1 / 24) - q * tail))
-            cosines[j], sines[j] = f(1) - f(2) * sine * sine, f(2) * sine * cosine
-    return pairs
-
-
-@jit
-def _to_polar(cosine: Array, sine: Array) -> tuple[Array, Array]:
-    """libm's `atan2` does not vectorise: fold into `|t| ≤ tan(π/8)` and sum the series there."""
-    f = np.float32
-    angle, length = np.empty_like(cosine), np.empty_like(cosine)
-    for i in range(cosine.size):
-        x, y = abs(cosine[i]), abs(sine[i])
-        low, high = (x, y) if x < y else (y, x)
-        folded = low > f(0.41421356) * high
-        t = (low - high if folded else low) / ((low + high if folded else high) + f(1e-37))
-        s = t * t
-        tail = f(1 / 7) - s * (f(1 / 9) - s * (f(1 / 11) - s * f(1 / 13)))
-        a = t * (f(1) - s * (f(1 / 3) - s * (f(1 / 5) - s * tail)))
-        a = a + f(np.pi / 4) if folded else a
-        a = f(np.pi / 2) - a if x < y else a
-        a = f(np.pi) - a if cosine[i] < 0 else a
-        a = f(np.pi) - f(0.5) * a if sine[i] < 0 else f(0.5) * a
-        angle[i] = a if a < f(np.pi) else f(0)
-        length[i] = np.sqrt(x * x + y * y)
-    return angle, length
+    def mean_loss(self, answer: Array, truth: Array) -> float:
+        return float(np.mean(np.sin(answer - truth) ** 2))

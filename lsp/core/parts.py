@@ -1,5 +1,6 @@
 """How an input and its output are cut into parts."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,8 +9,18 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from lsp.core.arrays import Array
+from lsp.errors import InputError
 
 X = TypeVar("X")
+
+
+def check_output(y: Array, shape: tuple[int, ...]) -> None:
+    """Refuse a training output that does not have one value for each entry of `shape`."""
+    if np.size(y) != math.prod(shape):
+        raise InputError(
+            f"An output has the shape {np.shape(y)}, but the parts of its input predict the shape "
+            f"{shape}. Give one value per entry; for several channels, fit an estimator to each."
+        )
 
 
 @dataclass(frozen=True)
@@ -84,7 +95,9 @@ class Parts(ABC, Generic[X]):
 
     def outputs(self, x: X, y: Array, ids: Array) -> Array:
         """`(n, l)` the output parts `y_p`. This default needs a cover numbered from 0."""
-        return np.ravel(y)[self.cover(x).entries(slice(None))[ids]]
+        cover = self.cover(x)
+        check_output(y, cover.shape)
+        return np.ravel(y)[cover.entries(slice(None))[ids]]
 
     def distribution(self, x: X) -> tuple[Array, Array | None]:
         """The parts to train on, and their weights π(p|x) up to a factor; `None` is uniform."""

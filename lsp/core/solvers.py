@@ -5,6 +5,7 @@ Both solvers end in a symmetric system `(A + mλI) u = b`. It is reduced once to
 costs a tridiagonal solve and two thin products.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -16,6 +17,8 @@ from lsp.core.kernels import Kernel
 from lsp.core.threads import Progress, blocks, map_blocks, portion, silent, single_blas
 
 _BLOCK_ROWS = 2048
+_BLOCK_VALUES = 2**23
+_BLOCKS_PER_ROUND = 4
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,10 @@ class Solution:
     def solve(self, v: Array, lam: float) -> Array:
         """`(K + mλI)⁻¹ v` if exact, else `(K_mMᵀK_mM + mλK_MM)⁻¹ v`, for `v (M, n)`."""
         with single_blas():
-            return self._finish(self._start(v), lam)
+            return self._finish(self.reduce(v), lam)
 
-    def _start(self, b: Array) -> Array:
+    def reduce(self, b: Array) -> Array:
+        """Take a right-hand side into the coordinates in which the system is tridiagonal."""
         if not self.exact:
             b = solve_triangular(self.factors, b, trans="T", check_finite=False)
         return self._rotate(b, "T")
@@ -86,7 +90,7 @@ def _factorise(centers: Array, a: Array, b: Array, m: int, upper: Array | None) 
     lowest = eigvalsh_tridiagonal(bands[0], bands[1, :-1], select="i", select_range=(0, 0))[0]
     least_shift = max(-2 * lowest, 1e-14 * np.abs(bands[:2]).max(), 1e-30)
     solution = Solution(centers, factors, bands, b, m, float(least_shift), upper is None)
-    return replace(solution, targets=solution._start(b))
+    return replace(solution, targets=solution.reduce(b))
 
 
 def solve_exact(kernel: Kernel, inputs: Array, targets: Array) -> Solution:
@@ -126,8 +130,7 @@ def solve_nystrom(
             return block.T @ block, block.T @ targets, targets.sum(axis=0, dtype=np.float64)
 
         sums: list[Array] = []
-        count = -(-n_samples // min(_BLOCK_ROWS, 2**23 // centers.shape[1]))
-        rows = blocks(n_samples, -(-n_samples // (count + -count % 4)))  # No core is left idle.
+        rows = _even_blocks(n_samples, width=centers.shape[1])
         for terms in map_blocks(moments, rows, portion(progress, 0, 0.85), "Comparing parts"):
             sums = sums or [np.zeros(term.shape) for term in terms]
             for total, term in zip(sums, terms, strict=True):
@@ -140,6 +143,13 @@ def solve_nystrom(
         cross = cross[:, :-1] + np.outer(mean, target_sums[:-1])
         whitened, _ = lapack.dsygst(gram.T, upper.T, lower=1, overwrite_a=1)
         return _factorise(centers, whitened, cross, n_samples, upper)
+
+
+def _even_blocks(n_samples: int, width: int) -> list[slice]:
+    """Blocks of training parts, in a number that two or four cores can share evenly."""
+    longest = min(_BLOCK_ROWS, _BLOCK_VALUES // width)
+    rounds = math.ceil(n_samples / (longest * _BLOCKS_PER_ROUND))
+    return blocks(n_samples, math.ceil(n_samples / (rounds * _BLOCKS_PER_ROUND)))
 
 
 def _float32_suffices(k_mm: Array, least_pivot: float) -> bool:

@@ -1,5 +1,6 @@
 """One pool of threads for the engine, with BLAS kept to one thread under it."""
 
+import math
 import os
 import threading
 from collections import deque
@@ -106,7 +107,7 @@ def serial() -> Iterator[None]:
 
 def blocks(n: int, size: int) -> list[slice]:
     """Cut `range(n)` into slices of nearly equal length, none longer than `size`."""
-    count = -(-n // max(size, 1))
+    count = math.ceil(n / max(size, 1))
     return [slice(n * i // count, n * (i + 1) // count) for i in range(count)]
 
 
@@ -128,15 +129,16 @@ def map_blocks(
             progress(done / len(items), text)
             yield task(item)
         return
+    # Only the tasks hold the BLAS limit. A consumer that raises leaves this generator suspended,
+    # and lifting the limit when it is collected, at exit perhaps, would hang.
     pending: deque[Future[R]] = deque()
     ahead = n_workers() + 1
-    with single_blas():
-        try:
-            for done in range(len(items)):
-                for item in items[done + len(pending) : done + ahead]:
-                    pending.append(_pool().submit(task, item))
-                progress(done / len(items), text)
-                yield pending.popleft().result()
-        finally:
-            for future in pending:
-                future.cancel()
+    try:
+        for done in range(len(items)):
+            for item in items[done + len(pending) : done + ahead]:
+                pending.append(_pool().submit(task, item))
+            progress(done / len(items), text)
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()

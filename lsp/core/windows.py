@@ -6,8 +6,9 @@ import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.core.jit import jit
-from lsp.core.parts import IndexCover, Parts
-from lsp.errors import check_float
+from lsp.core.parameters import BANDWIDTH
+from lsp.core.parts import IndexCover, Parts, check_output
+from lsp.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class WindowParts(Parts[Array]):
     pad: float = -1
 
     def cover(self, x: Array) -> IndexCover:
+        if x.size != len(x):
+            raise InputError(
+                f"A sequence must have one value per position, not the shape {x.shape}."
+            )
         count = max(len(x) - self.length + 1, min(len(x), 1))
         table = np.arange(count)[:, None] + np.arange(self.length)
         return IndexCover.of(x.shape, np.where(table < len(x), table, -1))
@@ -30,6 +35,7 @@ class WindowParts(Parts[Array]):
         return self._cut(x.astype(np.float64), ids - self.context, self.length + 2 * self.context)
 
     def outputs(self, x: Array, y: Array, ids: Array) -> Array:
+        check_output(y, x.shape)
         return self._cut(y, ids, self.length)
 
     def _cut(self, values: Array, starts: Array, length: int) -> Array:
@@ -44,7 +50,7 @@ class SymbolKernel:
     bandwidth: float
 
     def __post_init__(self) -> None:
-        check_float("The bandwidth", self.bandwidth, 1e-9, 1e9)
+        BANDWIDTH.check(self.bandwidth)
 
     def __call__(self, a: Array, b: Array) -> Array:
         levels = np.exp(-np.minimum(np.arange(a.shape[1] + 1) / self.bandwidth**2, 80))

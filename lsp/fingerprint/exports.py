@@ -5,10 +5,10 @@ from PIL import Image, ImageDraw
 
 from lsp.core.arrays import Array
 from lsp.errors import check_choice
-from lsp.fingerprint.model import OrientationField
+from lsp.fingerprint.data.labels import gt_bytes
+from lsp.fingerprint.model.field import OrientationField
 from lsp.io.arrays import npz_bytes
 from lsp.io.images import png_bytes, to_pillow
-from lsp.io.labels import gt_bytes
 from lsp.io.tables import columns_to_rows, csv_bytes
 
 FORMATS = ("npz", "csv", "gt", "png")

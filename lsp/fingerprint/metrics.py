@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lsp.core.angles import angle_difference
 from lsp.core.arrays import Array
-from lsp.core.losses import wrap_angle
 
 
 class Score(NamedTuple):
@@ -15,17 +15,6 @@ class Score(NamedTuple):
 
     sin2: float
     rmsd: float
-
-
-def decode_angles(votes: Array) -> Array:
-    """Decode `(c, ...)`: doubled-angle pairs, or under the squared loss the angles themselves."""
-    return wrap_angle(np.arctan2(votes[1], votes[0]) / 2 if len(votes) == 2 else votes[0])
-
-
-def angle_difference(a: Array, b: Array) -> Array:
-    """`a − b` in radians, wrapped to ±π/2."""
-    difference = np.subtract(a, b)
-    return difference - np.pi * np.rint(difference / np.pi)
 
 
 def score(angle: Array, label: Array, mask: Array | None = None) -> Score:

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lsp.core.angles import to_polar
 from lsp.core.arrays import Array
-from lsp.core.losses import to_polar
 from lsp.errors import InputError, check_float
-from lsp.fingerprint.filters import blur, correlate
-from lsp.images import as_image
+from lsp.imaging.filters import blur, correlate
+from lsp.io.pixels import as_image
 
 _SMOOTH = np.array([1, 6, 15, 20, 15, 6, 1], np.float32) / 64
 _DERIVE = np.array([-1, -4, -5, 0, 5, 4, 1], np.float32) / 32

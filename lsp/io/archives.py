@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from lsp.errors import InputError
-from lsp.images import MAX_IMAGES
 from lsp.io.files import MAX_FILE_BYTES
+from lsp.io.pixels import MAX_IMAGES
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 MAX_MEMBERS = 3 * MAX_IMAGES

@@ -11,8 +11,8 @@ from PIL import Image, ImageOps, PngImagePlugin, UnidentifiedImageError
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
-from lsp.images import MAX_PIXELS, as_image, check_size
 from lsp.io.files import Source, read_bytes
+from lsp.io.pixels import MAX_PIXELS, as_image, check_size
 
 _FORMATS = ("TIFF", "PNG", "BMP", "JPEG", "PPM", "GIF", "JPEG2000", "WEBP")
 _WSQ_START = b"\xff\xa0\xff"

@@ -1,7 +1,7 @@
 """The model file: a NumPy `.npz` archive with a JSON header, and no pickle.
 
 docs/formats.md describes it. A change to the layout, or to what the features of stored centres
-mean, needs a new `VERSION`, a migration in `read_model` and a fixture in `tests/fixtures`.
+mean, needs a new `VERSION`, a migration in the model's `load` and a fixture in `tests/fixtures`.
 """
 
 import io
@@ -9,7 +9,7 @@ import json
 import zipfile
 from contextlib import nullcontext
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -20,9 +20,17 @@ from lsp.io.arrays import read_npy
 from lsp.io.files import Source, atomic_write, read_bytes
 
 FORMAT = "lsp-explorer orientation model"
-VERSION = 1
+VERSION = 2
 _MAX_BYTES = 4_000_000_000
 _ARRAYS = ("centers", "factors", "bands", "targets")
+
+
+class StoredModel(NamedTuple):
+    """A model file's contents. The `settings` are as that `version` of the format has them."""
+
+    version: int
+    settings: dict[str, Any]
+    fit: Fit[Any]
 
 
 def write_model(target: str | Path | IO[bytes], settings: dict[str, Any], fit: Fit[Any]) -> None:
@@ -42,7 +50,7 @@ def write_model(target: str | Path | IO[bytes], settings: dict[str, Any], fit: F
         np.savez(file, header=json.dumps(header), coefficients=fit.coefficients, **arrays)
 
 
-def read_model(source: Source) -> tuple[dict[str, Any], Fit[Any]]:
+def read_model(source: Source) -> StoredModel:
     """The settings and the fit that `write_model` stored."""
     data = read_bytes(source, _MAX_BYTES)
     try:
@@ -53,7 +61,11 @@ def read_model(source: Source) -> tuple[dict[str, Any], Fit[Any]]:
             if header["format"] != FORMAT:
                 raise ValueError("another program wrote it")
             if header["version"] <= VERSION:
-                return dict(header["settings"]), _fit(header, archive)
+                return StoredModel(
+                    version=header["version"],
+                    settings=dict(header["settings"]),
+                    fit=_fit(header, archive),
+                )
     except Exception as error:  # A broken ZIP raises almost anything.
         raise InputError(
             f"The file is damaged or is not an LSP Explorer model ({error}). "

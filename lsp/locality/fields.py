@@ -7,7 +7,7 @@ from scipy import fft
 
 from lsp.core.arrays import Array
 from lsp.errors import check_choice, check_float, check_int
-from lsp.images import as_image
+from lsp.io.pixels import as_image
 
 EXAMPLES = ("natural", "noise", "field", "identical")
 _COUNT, _SIDE = 100, 180

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, silent
 from lsp.errors import InputError, check_choice
-from lsp.images import as_images, check_patch_fits
+from lsp.io.pixels import as_images, check_patch_fits
 from lsp.locality.decay import Decay
 from lsp.locality.ensemble import covariance_map, pairwise_map
 from lsp.locality.similarity import Similarity, check_anchor

@@ -3,24 +3,12 @@
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.core.kernels import GaussianKernel, Kernel, LinearKernel
-from lsp.core.threads import map_blocks
+from lsp.core.covariance import part_covariance
+from lsp.core.kernels import GaussianKernel, LinearKernel
 from lsp.locality.map import LocalityMap
 
 SIDE = 7
 _MOST_IMAGES = 128
-
-
-def part_covariance(parts: Array, similarity: Kernel) -> Array:
-    """`(P, P)` the unbiased estimate of `C` from `parts (n, P, d)`, `n ≥ 2`."""
-    n, count, _ = parts.shape
-    flat = parts.reshape(n * count, -1)
-
-    def against_all(i: int) -> Array:
-        found = similarity(parts[i], flat).reshape(count, n, count)
-        return found[:, i] - (found.sum(axis=1, dtype=np.float64) - found[:, i]) / (n - 1)
-
-    return np.sum(list(map_blocks(against_all, range(n))), axis=0) / n
 
 
 def coarse_matrix(images: list[Array], result: LocalityMap) -> tuple[Array, Array]:

@@ -7,10 +7,10 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.core.jit import jit_sums
 from lsp.core.kernels import gaussian_in_place, squared_norms
-from lsp.core.patches import touches
 from lsp.errors import InputError, check_choice, check_float, check_int
-from lsp.fingerprint.features import FEATURES, Picture, describe_patches
-from lsp.fingerprint.model import check_patches
+from lsp.imaging.features import FEATURE_KINDS, Picture
+from lsp.imaging.parameters import check_patches
+from lsp.imaging.patches import touches
 
 SIMILARITIES = ("gaussian", "linear")
 
@@ -27,7 +27,7 @@ class Similarity:
 
     def __post_init__(self) -> None:
         check_patches(self.patch_size, self.stride)
-        check_choice("features", self.features, FEATURES)
+        check_choice("features", self.features, FEATURE_KINDS)
         check_choice("similarity", self.kind, SIMILARITIES)
         check_float("The bandwidth", self.bandwidth, 1e-9, 1e9)
 
@@ -42,16 +42,16 @@ class Similarity:
         return rows * shape[1] + columns
 
     def picture(self, image: Array) -> Picture:
-        return Picture.of(image, np.broadcast_to(True, image.shape), self.features)
+        return FEATURE_KINDS[self.features].picture(image, np.broadcast_to(True, image.shape))
 
     def describe(self, picture: Picture, ids: Array) -> Array:
         """`(n, d)` the features of the patches `ids`."""
-        return describe_patches(picture, ids, self.patch_size, self.features)
+        return FEATURE_KINDS[self.features].describe(picture, ids, self.patch_size)
 
     def fresh(self, image: Array) -> Array:
         """`(rows, columns)` false where a patch equals its left neighbour, as on blank paper."""
         ids = self.ids(image.shape)
-        if self.features == "gradient":  # These see beyond the patch.
+        if FEATURE_KINDS[self.features].reads_surroundings:
             return ids >= 0
         changed = np.ones(image.shape, bool)
         np.not_equal(

@@ -12,7 +12,7 @@ from lsp.core.arrays import Array
 from lsp.core.jit import jit, jit_sums
 from lsp.core.threads import Progress, blocks, map_blocks, single_blas
 from lsp.errors import InputError
-from lsp.fingerprint.foreground import foreground_mask
+from lsp.imaging.foreground import foreground_mask
 from lsp.locality.decay import SHUFFLES, Decay, Rings
 from lsp.locality.similarity import Similarity
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.fingerprint.explain import Explanation
+from lsp.fingerprint.model.explain import Explanation
 from lsp.plots.orientation import directions
 from lsp.plots.pictures import faded, panels, put_box, put_field, put_picture
 from lsp.plots.style import BLUE, GREEN, GREY, ORANGE, Figure, clickable, figure, line

@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
+from lsp.core.angles import angle_difference
 from lsp.core.arrays import Array
-from lsp.core.patches import grid_starts
 from lsp.fingerprint.exports import segment_step
-from lsp.fingerprint.metrics import angle_difference
+from lsp.imaging.patches import grid_starts
 from lsp.plots.pictures import (
     coloured,
     data_uri,

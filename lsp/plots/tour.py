@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lsp.core.angles import angle_difference, to_polar
 from lsp.core.arrays import Array
-from lsp.datasets.prints import Print
-from lsp.fingerprint.metrics import angle_difference, decode_angles
+from lsp.fingerprint.data.prints import Print
 from lsp.plots.explain import patch_gallery
 from lsp.plots.orientation import put_patch_grid
 from lsp.plots.pictures import faded, panels, put_picture
@@ -39,7 +39,7 @@ def two_means(first: float, second: float) -> Figure:
     """Two directions in degrees, and the answer that is best for both under each loss."""
     doubled = np.radians([2 * first, 2 * second])
     angular = np.degrees(
-        decode_angles(np.array([np.cos(doubled), np.sin(doubled)]).mean(1, keepdims=True))
+        to_polar(*np.array([np.cos(doubled), np.sin(doubled)]).mean(1, keepdims=True))[0]
     )[0]
     angular, squared = round(angular, 1) % 180, (first + second) / 2
     axis = {"visible": False, "range": [-1.05, 1.05], "constrain": "domain"}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lsp.experiments.tuning import Search
+from lsp.evaluation.search import Search
 from lsp.io.tables import Row
 from lsp.plots.style import BLUE, ORANGE, Figure, clickable, colour_bar, figure, line
 

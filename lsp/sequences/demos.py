@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lsp.core import AngularLoss, GaussianKernel, LocalizedEstimator, SquaredLoss
+from lsp.core.angles import angle_difference
 from lsp.core.arrays import Array
 from lsp.core.stochastic import SLOPES, StochasticLoss
 from lsp.core.tasks import TaskParts
 from lsp.core.threads import single_blas
 from lsp.core.windows import WindowParts
-from lsp.fingerprint.metrics import angle_difference
 
 N_TASKS = 4
 
@@ -81,8 +81,6 @@ def decode_signal(outliers: float, steps: int) -> Descent:
 
 
 def exact_mean(estimator: LocalizedEstimator[Array], x: Array) -> Array:
-    """The minimiser under the squared loss, `Σπαη / Σπα`; `SquaredLoss` takes `Σα` to be 1."""
-    squared, drawn = replace(estimator, loss=SquaredLoss()), estimator.auxiliary
-    ones = [np.ones_like(y) for y in drawn.ys]
-    total, mass = (squared.fit(drawn.xs, ys).predict(x).value for ys in (drawn.ys, ones))
-    return total / mass
+    """The minimiser under the squared loss, `Σπαη / Σπα`."""
+    squared = replace(estimator, loss=SquaredLoss(weighted_mean=True))
+    return squared.fit(estimator.auxiliary.xs, estimator.auxiliary.ys).predict(x).value

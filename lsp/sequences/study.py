@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lsp.core.arrays import Array
+from lsp.core.covariance import part_covariance
 from lsp.core.threads import Progress, portion, silent
 from lsp.core.windows import SymbolKernel, WindowParts
 from lsp.errors import InputError, check_float, check_int
 from lsp.io.pairs import Pair
 from lsp.io.tables import Row
-from lsp.locality.matrix import part_covariance
 from lsp.sequences.model import MAX_WINDOW, SequenceModel, codes
 
 _INPUT_LETTERS, _OUTPUT_LETTERS = np.array(list("ACGT")), np.array(list("wxyz"))

@@ -13,8 +13,9 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, n_workers, silent
 from lsp.errors import InputError, check_float, check_int
-from lsp.experiments.jobs import Job, Journal, Outcome, Work, run_alone, run_jobs
 from lsp.io.tables import Row
+from lsp.runs.jobs import Job, Outcome, Work, run_alone, run_jobs
+from lsp.runs.journal import Journal
 from lsp.simulation.data import Problem
 from lsp.simulation.trial import METHODS, run_trial
 

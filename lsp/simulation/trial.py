@@ -6,7 +6,7 @@ import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.core.threads import blocks
-from lsp.experiments.jobs import Job, Outcome
+from lsp.runs.jobs import Job, Outcome
 from lsp.simulation.data import Problem, apply_covariance
 from lsp.simulation.ridge import LAMS, Ridge, fit_ridge
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from lsp.datasets.prints import Print
+from lsp.fingerprint.data.prints import Print
 from lsp.plots.pictures import data_uri
 from lsp.ui.feedback import as_text
 from lsp.ui.library import library

@@ -8,9 +8,9 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from lsp.datasets.collection import Collection
-from lsp.datasets.prints import Print
-from lsp.datasets.samples import sample_prints
+from lsp.fingerprint.data.collection import Collection
+from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.data.samples import sample_prints
 from lsp.ui import session
 from lsp.ui.feedback import as_text, warn, working
 from lsp.ui.reproduce import Source

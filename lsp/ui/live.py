@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable
 
 import streamlit as st
 
-from lsp.experiments.jobs import Job, Outcome
-from lsp.experiments.live import LiveRun
+from lsp.runs.jobs import Job, Outcome
+from lsp.runs.live import LiveRun
 from lsp.ui import session
 from lsp.ui.feedback import as_text
 

@@ -1,7 +1,8 @@
 """What a browser tab keeps. None of it is shared, and all of it goes with the tab."""
 
 from collections.abc import Callable, Container, Hashable
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
@@ -43,6 +44,48 @@ def remember(what: str, key: Hashable, compute: Callable[[Progress], T], keep: i
     for old in list(shelf)[:-keep]:
         shelf.pop(old, None)
     return result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shelf(Generic[T]):
+    """A tab's last few results of one kind, each under a key that names what it depends on.
+
+    Attributes:
+        name: tells this shelf from the others.
+        doing: what the progress bar says while a result is made.
+        holds_uploads: whether its results must go when an upload is removed.
+    """
+
+    name: str
+    doing: str
+    keep: int = 3
+    holds_uploads: bool = True
+
+    def _results(self) -> dict[Hashable, T]:
+        shelves: dict[str, dict[Hashable, T]]
+        shelves = own("shelves" if self.holds_uploads else "lasting_shelves", dict)
+        return shelves.setdefault(self.name, {})
+
+    def get(self, key: Hashable, compute: Callable[[Progress], T]) -> T:
+        """The result for `key`, made under a progress bar unless it is on the shelf."""
+        results = self._results()
+        if key in results:
+            result = results.pop(key)
+        else:
+            with working(self.doing) as progress:
+                result = compute(progress)
+        results[key] = result  # The newest stands last.
+        for old in list(results)[: -self.keep]:
+            results.pop(old, None)
+        return result
+
+    def peek(self, key: Hashable) -> T | None:
+        """The result for `key` if it is on the shelf."""
+        return self._results().get(key)
+
+    def values(self) -> list[T]:
+        """All that is on the shelf, the newest last."""
+        return list(self._results().values())
 
 
 def forget(but: Container[str] = ()) -> None:

@@ -1,10 +1,12 @@
 """Controls whose values last across pages and live in the URL, under their keys."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import streamlit as st
+
+from lsp.core.parameters import Parameter
 
 Kind = Literal["slider", "select", "buttons", "number", "toggle", "several"]
 
@@ -25,6 +27,20 @@ class Setting:
     help: str
     kind: Kind = "slider"
     changed: Callable[[], None] | None = None
+
+    @classmethod
+    def of(cls, parameter: Parameter[Any], **changes: Any) -> "Setting":
+        """The control of a declared setting. `changes` may give it a page's `key` or `default`."""
+        kind: Kind = "select" if parameter.choices else "slider" if parameter.limits else "toggle"
+        declared = cls(
+            key=parameter.name,
+            label=parameter.title,
+            default=parameter.default,
+            options=parameter.choices or parameter.offered or (False, True),
+            help=parameter.help,
+            kind=kind,
+        )
+        return replace(declared, **changes)
 
     @property
     def value(self) -> Any:
@@ -97,11 +113,6 @@ _WIDGETS: dict[str, Callable[..., Any]] = {
 
 def toggle(key: str, label: str, help: str, default: bool = False) -> Setting:
     return Setting(key, label, default, (False, True), help, "toggle")
-
-
-def steps(low: float, high: float, step: float) -> tuple[float, ...]:
-    """Evenly spaced values, free of rounding tails."""
-    return tuple(round(low + k * step, 9) * 1.0 for k in range(round((high - low) / step) + 1))
 
 
 def as_word(value: Any) -> str:

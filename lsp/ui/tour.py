@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from lsp.datasets.samples import sample_prints
-from lsp.fingerprint.default import RECIPE
-from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.data.samples import sample_prints
+from lsp.fingerprint.model.fitting import RECIPE
+from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.io.tables import columns_to_rows
 from lsp.locality.fields import example_images
 from lsp.locality.map import locality_map

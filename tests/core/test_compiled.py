@@ -5,8 +5,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from lsp.core import AngularLoss, Cover, GaussianKernel
-from lsp.core.losses import to_polar
-from lsp.core.patches import GridCover, cosine_basis, gather, normalize_rows, touches
+from lsp.core.angles import to_polar
+from lsp.imaging.patches import GridCover, cosine_basis, gather, normalize_rows, touches
 
 RNG = np.random.default_rng(0)
 IMAGE = RNG.random((23, 31), np.float32)

@@ -4,8 +4,8 @@ from sklearn.kernel_ridge import KernelRidge
 
 from lsp.core import GaussianKernel, LinearKernel, solvers
 from lsp.core.solvers import solve_exact, solve_nystrom
-from lsp.fingerprint.features import USUAL_BANDWIDTH
-from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.imaging.features import FEATURE_KINDS
 
 
 def problem(dtype, m=150):
@@ -47,14 +47,21 @@ def test_nystrom_follows_its_formula_over_several_blocks():
     np.testing.assert_allclose(ours, kernel(new, centers) @ w, atol=1e-8)
 
 
-@pytest.mark.parametrize("features", list(USUAL_BANDWIDTH))
+@pytest.mark.parametrize("features", list(FEATURE_KINDS))
 @pytest.mark.parametrize("widening", [1, 4])
 def test_float32_gram_matrix_is_used_only_where_it_matches_float64(
     samples, monkeypatch, features, widening
 ):
     def confidence():
         model = OrientationModel(
-            20, 10, 1e-9, widening * USUAL_BANDWIDTH[features], features, "angular", 6000, 400
+            20,
+            10,
+            1e-9,
+            widening * FEATURE_KINDS[features].usual_bandwidth,
+            features,
+            "angular",
+            6000,
+            400,
         )
         model.fit([p.image for p in samples[:3]], [p.given for p in samples[:3]])
         return model.predict(samples[3].image).confidence

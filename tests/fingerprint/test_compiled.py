@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from lsp.fingerprint.filters import blur, correlate, enlarge, pool
-from lsp.fingerprint.patterns import iterate_filter
-from lsp.fingerprint.tensors import context, read_field
+from lsp.fingerprint.generator.patterns import iterate_filter
+from lsp.imaging.filters import blur, correlate, enlarge, pool
+from lsp.imaging.tensors import context, read_field
 
 RNG = np.random.default_rng(0)
 IMAGE = RNG.random((19, 26), np.float32)

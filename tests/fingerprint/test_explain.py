@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.fingerprint.default import with_training_set
-from lsp.fingerprint.explain import explain
+from lsp.fingerprint.model.explain import explain
+from lsp.fingerprint.model.fitting import with_training_set
+from lsp.fingerprint.model.orientation import holding
 from tests.helpers import rmsd, saved
 
 POINT = (170, 141)
@@ -15,7 +16,9 @@ def check(model, image):
     estimator = model.estimator
     labels = estimator.embed(estimator.auxiliary.outputs(slice(None)))
     rebuilt = estimator.expand(np.tensordot(found.alpha, labels, 1)[None])[0]
-    angle = np.arctan2(rebuilt[1], rebuilt[0]) / 2 if model.loss == "angular" else rebuilt[0]
+    angle = (
+        np.arctan2(rebuilt[1], rebuilt[0]) / 2 if model.loss == "angular" else np.divide(*rebuilt)
+    )
     assert rmsd(found.part.ravel(), angle) < 0.1
     assert abs(np.sin(found.angle - field.angle[POINT])) < 1e-3
     assert found.neighbours[0].alpha >= found.alpha.max() > 0 > found.neighbours[-1].alpha
@@ -41,7 +44,7 @@ def test_the_default_model_regenerates_its_auxiliary_set(default_model, samples)
 
 
 def test_borrowed_votes_are_part_of_the_sum(small_model, samples):
-    model = small_model._holding(small_model.estimator.fitted, borrow=True)
+    model = holding(small_model, small_model.estimator.fitted, borrow=True)
     image = samples[0].image.copy()
     image[140:200, 110:170] = np.random.default_rng(0).random((60, 60))
     assert check(model, image).borrowed.any()

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.fingerprint.advice import bandwidth_hint
 from lsp.fingerprint.exports import segments
-from lsp.fingerprint.period import ridge_period
-from lsp.fingerprint.scaling import resize
+from lsp.fingerprint.finder.period import ridge_period
+from lsp.fingerprint.model.advice import bandwidth_hint
+from lsp.fingerprint.model.orientation import holding
+from lsp.imaging.filters import resize
 from tests.helpers import rmsd, stripes
 
 SMALL = {"n_samples": 3000, "n_centers": 150}
@@ -122,7 +123,7 @@ def test_other_resolutions_are_rescaled(default_model, samples, zoom):
 
 
 def test_borrowing_mends_a_lost_region_and_spares_a_core(default_model, samples):
-    plain = default_model._holding(default_model.estimator.fitted, borrow=False)
+    plain = holding(default_model, default_model.estimator.fitted, borrow=False)
     image, lost = stripes(30, (240, 240)), np.s_[85:155, 85:155]
     image[lost] = np.random.default_rng(0).random((70, 70))
     errors = [rmsd(m.predict(image).angle[lost], np.radians(30)) for m in (default_model, plain)]
@@ -145,3 +146,14 @@ def test_learning_beats_sobel_on_a_damaged_print(default_model, samples):
 def test_a_bandwidth_off_the_scale_gets_a_hint(samples, bandwidth, hint):
     found = bandwidth_hint(lsp.OrientationModel(bandwidth=bandwidth, **SMALL).fit(samples[0].image))
     assert found is None if hint is None else hint in found
+
+
+def test_dividing_by_the_weights_undoes_the_shrinkage_of_a_large_lambda():
+    image = stripes(100)
+    settings = {"features": "raw", "bandwidth": 0.15, "loss": "squared", "lam": 0.1, **SMALL}
+    paper, ridge = (
+        lsp.OrientationModel(**settings, **option).fit([image]).predict(image)
+        for option in ({}, {"weighted_mean": False})
+    )
+    assert rmsd(paper.angle, np.radians(100)) < 1
+    assert rmsd(ridge.angle, np.radians(100)) > 20

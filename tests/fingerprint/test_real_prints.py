@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.fingerprint.metrics import angle_difference
+from lsp.core.angles import angle_difference
 from tests.helpers import iou, referenced, rmsd
 
 pytestmark = pytest.mark.real_data

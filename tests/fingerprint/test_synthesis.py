@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.datasets.samples import write_samples
-from lsp.fingerprint.metrics import angle_difference
-from lsp.fingerprint.patterns import PATTERNS
+from lsp.core.angles import angle_difference
+from lsp.fingerprint.data.samples import write_samples
+from lsp.fingerprint.generator.patterns import PATTERNS
 from tests.helpers import iou, rmsd
 
 

@@ -1,15 +1,12 @@
 import io
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import lsp
 from lsp.io import models
-from tests.helpers import rmsd, saved
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+from tests.helpers import FIXTURES, rmsd, saved
 
 
 def test_a_saved_model_predicts_identically(small_model, samples, tmp_path):

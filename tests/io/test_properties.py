@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lsp
-from lsp.datasets.collection import Collection
+from lsp.fingerprint.data.collection import Collection
+from lsp.fingerprint.data.labels import gt_bytes, read_label
 from lsp.io.archives import zip_bytes
 from lsp.io.files import output_stem
-from lsp.io.labels import gt_bytes, read_label
 from tests.helpers import encode, npy, stripes
 from tests.io.test_models import FIXTURES
 

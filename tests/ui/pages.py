@@ -67,3 +67,14 @@ def snippets(app):
     variables = {}
     exec(python, variables)
     return variables, shell.replace("\\\n", "").splitlines()
+
+
+def charts(app):
+    """Each chart on the page, as the JSON text of its figure."""
+    return [chart.proto.spec for chart in app.get("plotly_chart")]
+
+
+def shelved(app, shelf):
+    """The results that the tab keeps on a shelf, the newest last."""
+    group = "_shelves" if shelf.holds_uploads else "_lasting_shelves"
+    return list(app.session_state[group][shelf.name].values())

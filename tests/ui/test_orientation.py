@@ -12,7 +12,7 @@ from lsp.io.archives import zip_bytes
 from lsp.ui.orientation import controls, exports
 from tests.helpers import encode, iou, npy, rmsd, saved, stripes
 from tests.io.test_images import FILES
-from tests.ui.pages import change, metric, press, run, texts, upload, visit
+from tests.ui.pages import change, charts, metric, press, run, texts, upload, visit
 
 
 def scene(app):
@@ -28,7 +28,7 @@ def test_every_view_draws_under_either_loss():
     app = visit("orientation", grid="true")
     for loss in ("angular", "squared"):
         for view in set(controls.VIEW.options) - {"tune"}:
-            assert change(app, view=view, loss=loss).get("plotly_chart")
+            assert charts(change(app, view=view, loss=loss))
             assert not app.error
 
 
@@ -150,7 +150,7 @@ def test_history_goes_back():
 
 def test_tuning_one_image_is_refused_and_sweeps_run(png):
     app = visit("orientation", view="tune", m=1000, centres=50)
-    assert len(press(app, "Sweep the stride").get("plotly_chart")) == 1
+    assert len(charts(press(app, "Sweep the stride"))) == 1
     change(upload(app, {"a.png": png}), train_on="uploads")
     assert "at least two" in texts(press(app, "Auto-tune").error)
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from lsp.experiments.comparison import Comparison
-from lsp.experiments.splits import fingers
-from lsp.fingerprint.model import EDGES, OrientationModel
+from lsp.fingerprint.comparison.work import Comparison
+from lsp.fingerprint.data.fingers import fingers
+from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.imaging.parameters import EDGES
 from lsp.ui import library, patches, session
 from lsp.ui.gallery import gallery
 from lsp.ui.reproduce import call, command
@@ -53,7 +54,7 @@ EDGE = Setting(
     "border",
     "Edges",
     "reflect",
-    EDGES,
+    EDGES.choices,
     "Keep the parts $P$ inside the image, or wrap them as the paper does.",
     "select",
 )

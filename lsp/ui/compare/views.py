@@ -7,11 +7,12 @@ import streamlit as st
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
-from lsp.experiments.comparison import Comparison, summarise
-from lsp.experiments.jobs import Job, Outcome
-from lsp.experiments.live import LiveRun
+from lsp.fingerprint.comparison.methods import summarise
+from lsp.fingerprint.comparison.work import Comparison
 from lsp.io.tables import columns_to_rows
 from lsp.plots import comparison as plots
+from lsp.runs.jobs import Job, Outcome
+from lsp.runs.live import LiveRun
 from lsp.ui import session
 from lsp.ui.charts import chart
 from lsp.ui.compare import controls

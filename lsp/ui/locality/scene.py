@@ -6,7 +6,7 @@ from typing import Any
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
-from lsp.images import check_patch_fits
+from lsp.io.pixels import check_patch_fits
 from lsp.locality.fields import EXAMPLES, example_images
 from lsp.locality.map import LocalityMap, choose_estimate, locality_map
 from lsp.locality.similarity import Similarity

@@ -4,66 +4,23 @@ from typing import Any
 
 import streamlit as st
 
-from lsp.fingerprint.default import RECIPE
-from lsp.fingerprint.model import EDGES, LOSSES, WEIGHTINGS
+from lsp.core import parameters as core
+from lsp.core.parameters import steps
+from lsp.fingerprint.model import parameters as orientation
+from lsp.fingerprint.model.fitting import RECIPE
+from lsp.imaging import parameters as imaging
 from lsp.ui import patches
 from lsp.ui.patches import BANDWIDTH, FEATURE_KIND, PATCH_SIZE, STRIDE
-from lsp.ui.settings import Setting, preset_buttons, steps, toggle
+from lsp.ui.settings import Setting, preset_buttons, toggle
 
-LAM = Setting(
-    "lam",
-    "Regularisation λ",
-    1e-6,
-    patches.LAMS,
-    r"$\alpha = (K + m\lambda I)^{-1} v$: a larger λ gives smoother, more cautious predictions.",
-)
-LOSS = Setting(
-    "loss",
-    "Loss",
-    "angular",
-    LOSSES,
-    r"$L$ on a patch: $\sin^2(\theta - \eta)$, or $(\theta - \eta)^2$, which takes 1° and 179° "
-    "to be far apart.",
-    "select",
-)
-N_SAMPLES = Setting(
-    "m",
-    "Training patches m",
-    10_000,
-    patches.SAMPLE_SIZES,
-    "$m$: how many patches are drawn from the training prints.",
-)
-N_CENTERS = Setting(
-    "centres",
-    "Nyström centres M",
-    500,
-    patches.CENTRE_COUNTS,
-    "$M$: how many of them the kernel is evaluated at. From $m$ on, the solver is exact.",
-)
-SEED = Setting(
-    "seed", "Seed", 0, range(10**6), "Fixes which $m$ patches and $M$ centres are drawn.", "number"
-)
-EDGE = Setting(
-    "edges",
-    "Edges",
-    "reflect",
-    EDGES,
-    "Keep the parts $P$ inside the image, or let them wrap around as the paper does.",
-    "select",
-)
-WEIGHTING = Setting(
-    "weighting",
-    "Patch weighting",
-    "uniform",
-    WEIGHTINGS,
-    "In decoding, count all of a patch alike (the paper's π) or trust its centre most.",
-    "select",
-)
-BORROW = toggle(
-    "borrow",
-    "Borrow where in doubt",
-    "In decoding $f(x)$, let confident parts nearby vote in regions of low confidence.",
-)
+LAM = Setting.of(core.LAM)
+LOSS = Setting.of(orientation.LOSS)
+N_SAMPLES = Setting.of(core.N_SAMPLES, key="m", default=10_000)
+N_CENTERS = Setting.of(core.N_CENTERS, key="centres", default=500)
+SEED = Setting.of(core.SEED, kind="number")
+EDGE = Setting.of(imaging.EDGES)
+WEIGHTING = Setting.of(imaging.WEIGHTING)
+BORROW = Setting.of(orientation.BORROW)
 TRAIN_ON = Setting(
     "train_on",
     "Train on",

@@ -8,8 +8,8 @@ import streamlit as st
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
 from lsp.errors import InputError
-from lsp.fingerprint.default import with_training_set
-from lsp.fingerprint.explain import Explanation, explain
+from lsp.fingerprint.model.explain import Explanation, explain
+from lsp.fingerprint.model.fitting import with_training_set
 from lsp.io.tables import Row
 from lsp.plots import explain as explain_plots
 from lsp.ui import session

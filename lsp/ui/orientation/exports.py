@@ -7,11 +7,11 @@ from functools import partial
 
 import streamlit as st
 
-from lsp.datasets.predictions import Prediction
-from lsp.datasets.prints import Print
-from lsp.datasets.samples import sample_prints
 from lsp.errors import InputError
+from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.data.samples import sample_prints
 from lsp.fingerprint.exports import CONVENTION, FORMATS, export_field
+from lsp.fingerprint.predictions import Prediction
 from lsp.io.archives import zip_bytes
 from lsp.io.tables import Row, csv_bytes
 from lsp.ui.charts import download

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from lsp.datasets.prints import Print
-from lsp.datasets.samples import sample_prints
-from lsp.fingerprint.advice import bandwidth_hint
+from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.data.samples import sample_prints
 from lsp.fingerprint.metrics import Score, score
-from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.model.advice import bandwidth_hint
+from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.io.files import read_bytes
 from lsp.ui import library, session
 from lsp.ui.feedback import guarded, warn

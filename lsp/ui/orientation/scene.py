@@ -7,13 +7,13 @@ import streamlit as st
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, portion
-from lsp.datasets.predictions import Damage, Prediction
-from lsp.datasets.prints import Print, fit_to_prints
-from lsp.datasets.samples import generated_prints
 from lsp.errors import InputError
-from lsp.fingerprint.default import RECIPE
+from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.data.samples import generated_prints
 from lsp.fingerprint.exports import export_field
-from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.model.fitting import RECIPE, fit_to_prints
+from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.fingerprint.predictions import Damage, Prediction
 from lsp.fingerprint.sobel import sobel_orientation
 from lsp.ui import session
 from lsp.ui.library import chosen_prints

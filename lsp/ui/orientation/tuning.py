@@ -7,9 +7,10 @@ from itertools import count
 import streamlit as st
 
 from lsp.core.threads import Progress
-from lsp.experiments.splits import fingers
-from lsp.experiments.sweeps import sweep
-from lsp.experiments.tuning import Search, cross_validate
+from lsp.evaluation.cross_validation import cross_validate
+from lsp.evaluation.search import Search
+from lsp.fingerprint.comparison.sweeps import sweep
+from lsp.fingerprint.data.fingers import fingers
 from lsp.io.tables import Row
 from lsp.plots.tuning import search_map, sweep_curve
 from lsp.ui import session

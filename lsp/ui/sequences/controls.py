@@ -6,13 +6,14 @@ from typing import Any
 
 import streamlit as st
 
+from lsp.core.parameters import steps
 from lsp.errors import InputError
 from lsp.io.pairs import MAX_BYTES, parse_pairs, read_pairs
 from lsp.sequences.model import SequenceModel
 from lsp.sequences.study import SequenceTask
 from lsp.ui import patches, session
 from lsp.ui.reproduce import call, command
-from lsp.ui.settings import Setting, steps, values
+from lsp.ui.settings import Setting, values
 
 DATA = Setting(
     "pairs",

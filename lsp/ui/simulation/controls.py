@@ -4,11 +4,12 @@ from typing import Any
 
 import streamlit as st
 
+from lsp.core.parameters import steps
 from lsp.errors import InputError
 from lsp.simulation.data import Problem
 from lsp.simulation.study import PAPER_GAMMAS, Study
 from lsp.ui.reproduce import call, command
-from lsp.ui.settings import Setting, preset_buttons, steps, toggle
+from lsp.ui.settings import Setting, preset_buttons, toggle
 
 _COUNTS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 _RATES = (0.0, 0.05, 0.1, 0.2, 0.4, 0.6, 1.0, 1.6, 2.5, 4.0, 10.0, 30.0, 100.0)

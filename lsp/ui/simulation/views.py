@@ -4,10 +4,10 @@ import time
 
 import streamlit as st
 
-from lsp.experiments.jobs import Job, Outcome
-from lsp.experiments.live import LiveRun
 from lsp.io.tables import csv_bytes
 from lsp.plots import simulation as plots
+from lsp.runs.jobs import Job, Outcome
+from lsp.runs.live import LiveRun
 from lsp.simulation.study import SimulationResult, Study
 from lsp.ui.charts import chart, download
 from lsp.ui.live import live_run, live_view

@@ -1,0 +1,1 @@
+"""Any model: splits into training and test, and cross-validation."""

@@ -1,0 +1,112 @@
+"""Choosing λ and the bandwidth by cross-validation, with one fit per bandwidth and fold."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import product
+from typing import Any, Protocol
+
+import numpy as np
+
+from lsp.core import LocalizedEstimator
+from lsp.core.threads import Progress, portion, silent
+from lsp.errors import InputError
+from lsp.evaluation.search import Search
+from lsp.evaluation.splits import FOLDS, folds_note, make_folds
+from lsp.evaluation.validation import Validation, estimator_validation
+
+LAMS = (1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
+_PREPARING = 0.03  # Its share of the progress bar.
+
+
+class Tunable(Protocol):
+    """A model that knows how to read its own kind of examples."""
+
+    def validation(self, examples: Any, *, by_finger: bool, progress: Progress) -> Validation: ...
+
+
+def search_grid(
+    validation: Validation,
+    *,
+    bandwidths: Iterable[float],
+    lams: Iterable[float],
+    folds: int,
+    progress: Progress = silent,
+    watch: Callable[[Search], None] | None = None,
+) -> Search:
+    """Score every cell of the grid on every fold."""
+    splits = make_folds(validation.groups, folds, np.random.default_rng(validation.seed))
+    search = Search.empty(
+        bandwidths=bandwidths, lams=lams, folds=len(splits), metric=validation.loss.metric
+    )
+    search = replace(search, notes=tuple(folds_note(asked=folds, used=len(splits))))
+    fits = list(product(range(len(splits)), range(len(search.bandwidths))))
+    for done, (fold, row) in enumerate(fits):
+        search.errors[row, :, fold] = validation.errors(
+            split=splits[fold],
+            bandwidth=search.bandwidths[row],
+            lams=search.lams,
+            progress=portion(progress, done / len(fits), (done + 1) / len(fits)),
+        )
+        if watch:
+            watch(search)
+    return search
+
+
+def cross_validate(
+    model: Tunable | LocalizedEstimator[Any],
+    prints: Iterable[Any],
+    bandwidths: Iterable[float] | None = None,
+    lams: Iterable[float] = LAMS,
+    folds: int = FOLDS.default,
+    *,
+    by_finger: bool = False,
+    progress: Progress = silent,
+    watch: Callable[[Search], None] | None = None,
+) -> Search:
+    """Score each bandwidth and λ for a model's other settings, holding out whole examples.
+
+    The error is the model's own loss. An `OrientationModel` is scored by sin² under either of its
+    losses, because directions wrap around however they were learned.
+
+    Args:
+        model: an `OrientationModel`, a `SequenceModel` or a `core.LocalizedEstimator`. It is not
+            changed, and need not be fitted.
+        prints: the examples. For an `OrientationModel` they come from `read_prints`, or are plain
+            images, which get Sobel's labels. For the others they are `(input, output)` pairs.
+        bandwidths: by default five around the usual one for the model's features, or else around
+            the model's own.
+        lams: the values of λ. They share one fit, so more of them cost little.
+        folds: how many. With fewer examples than this, each is a fold.
+        by_finger: hold out together the prints of one finger, named `finger_impression`.
+        progress: called with the share done and a text. It may raise to cancel.
+        watch: called with the search so far after each fit.
+
+    Returns:
+        A search with `.best`, the chosen "bandwidth" and "lam"; `.errors`, by bandwidth, λ and
+        fold; their `.mean` over the folds; `.on_edge`, `.notes`, `.metric` and `.rows()`.
+
+    Raises:
+        InputError: if there are not two different examples, or a value is out of its range.
+
+    >>> import lsp
+    >>> model = lsp.OrientationModel(n_samples=1500, n_centers=100)
+    >>> prints = lsp.read_prints("samples")
+    >>> lsp.cross_validate(model, prints, bandwidths=[0.02, 0.8], lams=[1e-5], folds=2).best
+    {'bandwidth': 0.8, 'lam': 1e-05}
+    """
+    FOLDS.check(folds)
+    if not isinstance(model, LocalizedEstimator):
+        preparing = portion(progress, 0, _PREPARING)
+        validation = model.validation(prints, by_finger=by_finger, progress=preparing)
+    elif by_finger:
+        raise InputError("Only prints have fingers. Leave by_finger out for a core estimator.")
+    else:
+        validation = estimator_validation(model, prints)
+    return search_grid(
+        validation,
+        bandwidths=validation.bandwidths if bandwidths is None else bandwidths,
+        lams=lams,
+        folds=folds,
+        progress=portion(progress, _PREPARING, 1),
+        watch=watch,
+    )

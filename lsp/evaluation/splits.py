@@ -1,0 +1,89 @@
+"""Which examples train and which test. The examples of one group always stay on one side."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lsp.core.arrays import Array
+from lsp.core.parameters import Parameter
+from lsp.errors import InputError
+
+FOLDS = Parameter(
+    name="folds",
+    title="Folds",
+    default=5,
+    help="To choose λ and σ, the training examples are cut into this many folds. Each fold in "
+    "turn is predicted from the others.",
+    limits=(2, 100),
+    offered=range(2, 11),
+)
+TRAIN_SHARE = Parameter(
+    name="train_share",
+    title="Training share",
+    default=50 / 80,
+    help="This share of the examples is trained on, and the rest are tested. The paper trains on "
+    "50 of 80.",
+    limits=(0.01, 0.99),
+)
+_LEAST_TRAINING_GROUPS = 2
+
+
+class Split(NamedTuple):
+    """The numbers of the training examples and of the test examples."""
+
+    training: Array
+    test: Array
+
+
+def group_by_keys(keys: Sequence[Iterable[Hashable]]) -> Array:
+    """A group number for each example. Examples that have a key in common share a group."""
+    first_with: dict[Hashable, int] = {}
+    groups = np.arange(len(keys))
+    for example, own_keys in enumerate(keys):
+        for key in own_keys:
+            earlier = first_with.setdefault(key, example)
+            groups[groups == groups[example]] = groups[earlier]
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def random_split(groups: Array, train_share: float, rng: np.random.Generator) -> Split:
+    """Split the groups at random.
+
+    The training examples are shuffled, one of each group before a second of any, so that the
+    first few of them are a fair sample.
+    """
+    count = int(groups.max()) + 1
+    if count <= _LEAST_TRAINING_GROUPS:
+        raise InputError(
+            "A comparison needs at least 3 different examples (or groups, such as fingers), two to "
+            f"tune on and one to test on, and there are {count}. Add more."
+        )
+    rank = rng.permutation(count)[groups]
+    in_training = rank < np.clip(round(train_share * count), _LEAST_TRAINING_GROUPS, count - 1)
+    place_in_group = [np.count_nonzero(groups[:i] == group) for i, group in enumerate(groups)]
+    order = np.lexsort((rank, place_in_group))
+    return Split(training=order[in_training[order]], test=np.flatnonzero(~in_training))
+
+
+def make_folds(groups: Array, folds: int, rng: np.random.Generator) -> list[Split]:
+    """A split for each fold, which is its test. With too few groups, each group is a fold."""
+    _, renumbered = np.unique(groups, return_inverse=True)
+    count = int(renumbered.max()) + 1
+    if count < 2:
+        raise InputError(
+            "Cross-validation holds out whole examples, so it needs at least two different ones. "
+            "Add another."
+        )
+    fold_of = rng.permutation(count)[renumbered] % folds
+    return [
+        Split(training=np.flatnonzero(fold_of != fold), test=np.flatnonzero(fold_of == fold))
+        for fold in range(min(folds, count))
+    ]
+
+
+def folds_note(asked: int, used: int) -> list[str]:
+    """A sentence if there were too few examples for the folds."""
+    if used >= asked:
+        return []
+    return [f"There are too few training examples for {asked} folds, so {used} were used."]

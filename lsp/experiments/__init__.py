@@ -1,1 +1,0 @@
-"""Splits, cross-validation, the four-method comparison, and running jobs on an executor."""

@@ -1,0 +1,1 @@
+"""The paper's comparison of four methods, and sweeps of one setting."""

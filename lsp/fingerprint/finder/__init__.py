@@ -1,0 +1,1 @@
+"""Where the print is in a picture, and how far apart its ridges are."""

@@ -1,0 +1,1 @@
+"""Generated prints, whose ridge directions are known exactly."""

@@ -1,0 +1,1 @@
+"""`OrientationModel`, its default, and the explanation of its predictions."""

@@ -1,0 +1,27 @@
+"""Fitting an `OrientationModel` to named prints, and giving the default one its examples back."""
+
+from collections.abc import Sequence
+
+from lsp.core.threads import Progress, portion, silent
+from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.model import default
+from lsp.fingerprint.model.orientation import OrientationModel, holding
+from lsp.fingerprint.model.training import labelled
+
+RECIPE = OrientationModel(**default.SETTINGS)
+"""The default model before it is fitted."""
+
+_LABELLING = 0.1  # Its share of the progress bar.
+
+
+def fit_to_prints(
+    model: OrientationModel, prints: Sequence[Print], progress: Progress = silent
+) -> OrientationModel:
+    """Fit `model` to `prints` and return it."""
+    images, labels, masks = labelled(prints, model.patch_size, portion(progress, 0, _LABELLING))
+    return model.fit(images, labels, masks, progress=portion(progress, _LABELLING, 1))
+
+
+def with_training_set(model: OrientationModel, progress: Progress = silent) -> OrientationModel:
+    """A model that has its auxiliary set. Only the default one can get it back after loading."""
+    return holding(model, default.with_auxiliary_set(model.estimator, progress))

@@ -1,0 +1,140 @@
+"""The ways in which a kernel can see a patch.
+
+To add one, write a subclass of `FeatureKind` and list it in `FEATURE_KINDS`. The library, the
+commands and the pages take everything else from there.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from lsp.core.arrays import Array
+from lsp.imaging.filters import pad_evenly, pool
+from lsp.imaging.patches import gather, normalize_rows
+from lsp.imaging.tensors import CELL, context, read_field, tensor_field
+
+_FLAT = 1e-3  # A patch whose RMS contrast is below this is not stretched further.
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image with its foreground, and the `field` that its kind of features reads, if any."""
+
+    pixels: Array
+    mask: Array
+    field: Array | None = None
+
+
+class FeatureKind(ABC):
+    """How patches become vectors, and which bandwidths suit the distances between those.
+
+    Attributes:
+        help: a sentence that starts with the `name`.
+        bandwidths: the grid that cross-validation tries, around the `usual_bandwidth`.
+        distance_scale: about how many times farther apart these features lie than raw pixels.
+        reads_surroundings: whether two patches with equal pixels can have different features.
+    """
+
+    name: str
+    help: str
+    usual_bandwidth: float
+    bandwidths: tuple[float, ...]
+    distance_scale = 3
+    reads_surroundings = False
+
+    def picture(self, pixels: Array, mask: Array) -> Picture:
+        """Do the work that all the patches of an image share."""
+        return Picture(pixels, mask)
+
+    @abstractmethod
+    def describe(self, picture: Picture, ids: Array, size: int) -> Array:
+        """`(n, d)` float32 features of the patches `ids`."""
+
+    @abstractmethod
+    def describe_whole(self, picture: Picture, frame: tuple[int, int], cell: int) -> Array:
+        """`(d,)` features of the whole image, centred in a `frame` of this height and width.
+
+        To save memory, pixels may be averaged in blocks of `cell × cell`.
+        """
+
+
+class RawPixels(FeatureKind):
+    """Pixels divided by the patch's side, so that a distance is an RMS grey difference."""
+
+    name = "raw"
+    help = "raw is the pixels as they are, which is what the paper uses."
+    usual_bandwidth = 0.15
+    bandwidths = (0.05, 0.1, 0.2, 0.4, 0.8)
+    distance_scale = 1
+
+    def describe(self, picture: Picture, ids: Array, size: int) -> Array:
+        patches = gather(picture.pixels, ids, size)
+        patches /= size
+        return patches
+
+    def describe_whole(self, picture: Picture, frame: tuple[int, int], cell: int) -> Array:
+        pixels = _framed_pixels(picture, frame, cell)
+        return pixels / math.sqrt(pixels.size)
+
+
+class NormalizedPixels(FeatureKind):
+    """Pixels less their mean, at unit length."""
+
+    name = "normalized"
+    help = "normalized is the pixels with their brightness and contrast taken out."
+    usual_bandwidth = 0.8
+    bandwidths = (0.3, 0.5, 0.8, 1.5, 3.0)
+
+    def describe(self, picture: Picture, ids: Array, size: int) -> Array:
+        patches = gather(picture.pixels, ids, size)
+        normalize_rows(patches, floor=_FLAT * size)
+        return patches
+
+    def describe_whole(self, picture: Picture, frame: tuple[int, int], cell: int) -> Array:
+        pixels = _framed_pixels(picture, frame, cell)
+        return _unit_length(pixels - pixels.mean())
+
+
+class GradientTensors(FeatureKind):
+    """The tensor field around the patch, weighted towards its centre."""
+
+    name = "gradient"
+    help = "gradient is the direction and the strength of the lines in and around the patch."
+    usual_bandwidth = 1.5
+    bandwidths = (0.5, 0.8, 1.5, 3.0, 6.0)
+    reads_surroundings = True
+
+    def picture(self, pixels: Array, mask: Array) -> Picture:
+        return Picture(pixels, mask, field=tensor_field(pixels, mask))
+
+    def describe(self, picture: Picture, ids: Array, size: int) -> Array:
+        assert picture.field is not None
+        height, width = picture.mask.shape
+        top, left = np.divmod(ids, width)
+        centre_rows = (top + size / 2) % height / CELL - 0.5
+        centre_columns = (left + size / 2) % width / CELL - 0.5
+        offsets, weights = context(size)
+        return read_field(picture.field, centre_rows, centre_columns, offsets, weights)
+
+    def describe_whole(self, picture: Picture, frame: tuple[int, int], cell: int) -> Array:
+        assert picture.field is not None
+        return _unit_length(pad_evenly(picture.field, _in_cells(frame, CELL), fill=0).ravel())
+
+
+FEATURE_KINDS = {kind.name: kind for kind in (RawPixels(), NormalizedPixels(), GradientTensors())}
+
+
+def _in_cells(frame: tuple[int, int], cell: int) -> tuple[int, int]:
+    return math.ceil(frame[0] / cell), math.ceil(frame[1] / cell)
+
+
+def _framed_pixels(picture: Picture, frame: tuple[int, int], cell: int) -> Array:
+    pooled = pool(picture.pixels, cell)
+    background = float(np.median(pooled[0]))
+    return pad_evenly(pooled, _in_cells(frame, cell), fill=background).ravel()
+
+
+def _unit_length(vector: Array) -> Array:
+    return vector / max(float(np.linalg.norm(vector)), 1e-6)

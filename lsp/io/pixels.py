@@ -1,0 +1,123 @@
+"""What counts as an image, a mask or a label: the checks that every entry point shares."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lsp.core.arrays import Array
+from lsp.core.threads import map_blocks
+from lsp.errors import InputError
+
+MAX_PIXELS = 64_000_000
+MAX_IMAGES = 10_000
+LUMA = (0.299, 0.587, 0.114)
+
+
+def check_size(height: int, width: int) -> None:
+    """Refuse an image that is empty or too large, before anything of its size is allocated."""
+    if height < 1 or width < 1:
+        raise InputError("The image has no pixels. Give an array of shape (height, width).")
+    if height * width > MAX_PIXELS:
+        raise InputError(
+            f"The image has {height * width / 1e6:,.0f} megapixels and the limit is "
+            f"{MAX_PIXELS // 10**6}. Crop it or scale it down."
+        )
+
+
+def _numeric(array: ArrayLike, what: str) -> Array:
+    try:
+        values = np.asarray(array)
+    except ValueError:
+        raise InputError(f"The {what} has rows of unequal length. Give a 2-D array.") from None
+    if values.dtype.kind not in "buif":
+        raise InputError(
+            f"The {what} must be an array of numbers, not {type(array).__name__} of "
+            f"{values.dtype}. Files are read with lsp.read_image."
+        )
+    return values
+
+
+def _white_level(values: Array) -> float:
+    if values.dtype == np.uint8:
+        return 255
+    peak = float(values.max())
+    if not np.isfinite([values.min(), peak]).all():
+        raise InputError("The image has NaN or infinite pixels. Replace them with a grey level.")
+    if peak <= (16 if values.dtype.kind == "f" else 1):
+        return 1
+    return next((level for level in (255, 4095, 65535) if peak <= level * 1.002), peak)
+
+
+def as_image(image: ArrayLike) -> Array:
+    """Return `(H, W)` float32 with white at 1. The input is never modified.
+
+    uint8 is divided by 255. Other integers, and floats that exceed 16, are divided by the smallest
+    of 255, 4095 and 65535 that holds them. Other floats are taken as they are. RGB becomes grey.
+    """
+    values = _numeric(image, "image")
+    if values.ndim == 3 and values.shape[2] == 1:
+        values = values[..., 0]
+    if values.ndim != 2 and values.shape[2:] != (3,):
+        raise InputError(f"An image must have the shape (height, width), not {values.shape}.")
+    check_size(*values.shape[:2])
+    white = _white_level(values)
+    if values.ndim == 3:
+        values = values @ np.array(LUMA, np.float32)
+    if white != 1:
+        values = values / np.float32(white)
+    return np.require(values, np.float32, ["C", "W", "A"])
+
+
+def as_list(arrays: Iterable[Any], what: str) -> list[Any]:
+    """The items of a list or a stack; a lone 2-D array is a list of one."""
+    if isinstance(arrays, str | bytes) or not isinstance(arrays, Iterable):
+        raise InputError(f"Give the {what} as a list of arrays, not {type(arrays).__name__}.")
+    items = [arrays] if isinstance(arrays, np.ndarray) and arrays.ndim == 2 else list(arrays)
+    if len(items) > MAX_IMAGES:
+        raise InputError(f"There are {len(items):,} {what}; the limit is {MAX_IMAGES:,}.")
+    return items
+
+
+def as_images(images: Iterable[ArrayLike] | Array) -> list[Array]:
+    """`as_image` on each of one or more images."""
+    items = as_list(images, "images")
+    if not items:
+        raise InputError("There are no images. Give at least one.")
+    return list(map_blocks(as_image, items))
+
+
+def like_image(array: ArrayLike, shape: tuple[int, ...], what: str) -> Array:
+    """`array`, if it has one number for each pixel of an image of this shape."""
+    values = _numeric(array, what)
+    if values.shape != shape:
+        raise InputError(
+            f"The {what} has the shape {values.shape} but its image {shape}. "
+            "Give one value per pixel."
+        )
+    return values
+
+
+def as_mask(mask: ArrayLike, shape: tuple[int, ...]) -> Array:
+    """`(H, W)` bool, true where `mask` is positive."""
+    return np.ascontiguousarray(like_image(mask, shape, "mask") > 0)
+
+
+def check_patch_fits(shape: tuple[int, ...], patch_size: int) -> None:
+    """Refuse an image that is smaller than one patch."""
+    if min(shape) < patch_size:
+        raise InputError(
+            f"The image is {shape[1]}×{shape[0]} pixels, smaller than a patch of "
+            f"{patch_size}×{patch_size}. Use a larger image or a smaller patch size."
+        )
+
+
+def digest(*arrays: Array) -> str:
+    """A short name for the exact contents of arrays."""
+    state = hashlib.sha256()
+    for array in arrays:
+        state.update(f"{array.shape}{array.dtype}".encode())
+        state.update(np.ascontiguousarray(array).data)
+    return state.hexdigest()[:20]

@@ -1,0 +1,1 @@
+"""Jobs, their journals, and live runs with their queue."""

@@ -1,0 +1,139 @@
+"""A file that gets each job's outcome as it comes, and from which a later run resumes.
+
+It holds lines of JSON: a header with the settings, and then an entry for each job. Entries are
+only ever added. docs/formats.md describes the versions.
+"""
+
+import json
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from lsp.errors import InputError
+from lsp.io.files import read_bytes, write_bytes
+
+Job: TypeAlias = tuple[Any, ...]
+"""Numbers and strings that name a piece of work. They alone, with the settings, fix its result."""
+Outcome: TypeAlias = dict[str, Any]
+
+VERSION = 2
+FIRST_REVISION = 1  # That of every entry in a journal of version 1.
+
+
+def _to_json(value: Any) -> str:
+    return json.dumps(value, default=lambda number: number.item())  # It may hold NumPy numbers.
+
+
+class Journal:
+    """The stored outcomes of one set of settings.
+
+    Args:
+        defaults: stand in for the settings that an older header does not have.
+        revision: numbers the code that makes the outcomes. Raise it when a result changes.
+        changed_since: whether a job would now give another outcome than an earlier revision did.
+
+    Attributes:
+        outdated: whether `resume` gave back outcomes that would now differ.
+        notes: what `resume` has warned of.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        settings: Mapping[str, Any],
+        *,
+        defaults: Mapping[str, Any] | None = None,
+        revision: int = FIRST_REVISION,
+        changed_since: Callable[[Job, int], bool] = lambda job, revision: False,
+    ) -> None:
+        self.path = path
+        self.outdated = False
+        self.notes: list[str] = []
+        self._revision = revision
+        self._changed_since = changed_since
+        self._header = _to_json({"version": VERSION, "settings": settings})
+        self._by_revision: dict[int, dict[Job, Outcome]] = defaultdict(dict)
+        stored = read_bytes(path) if path.is_file() and path.stat().st_size else b""
+        self._lines = stored.split(b"\n")[:-1]  # What follows the last line end was cut off.
+        if self._lines:
+            self._read(defaults or {})
+
+    def _read(self, defaults: Mapping[str, Any]) -> None:
+        try:
+            header, *entries = map(json.loads, self._lines)
+            for entry in entries:
+                revision = int(entry.get("revision", FIRST_REVISION))
+                self._by_revision[revision][tuple(entry["job"])] = dict(entry["outcome"])
+            newer = (
+                header["version"] > VERSION or max(self._by_revision, default=0) > self._revision
+            )
+            usable = {**defaults, **header["settings"]} == json.loads(self._header)["settings"]
+        except (ValueError, KeyError, TypeError, AttributeError):
+            newer, usable = False, False
+        if newer:
+            raise InputError(
+                f"{self.path} is from a newer version of LSP Explorer. Upgrade lsp-explorer."
+            )
+        if not usable:
+            raise InputError(
+                f"{self.path} holds results for other settings or data, or is damaged. "
+                "Choose another output folder, or delete that file to start afresh."
+            )
+
+    def _as_of(self, revision: int) -> dict[Job, Outcome]:
+        """The stored outcomes that this revision made, or would make again."""
+        earlier = {
+            job: outcome
+            for made_by, outcomes in sorted(self._by_revision.items())
+            for job, outcome in outcomes.items()
+            if made_by < revision and not self._changed_since(job, made_by)
+        }
+        return earlier | self._by_revision[revision]
+
+    def resume(self, jobs: Sequence[Job]) -> dict[Job, Outcome]:
+        """The stored outcomes that stand for these jobs. If some are missing, get ready to `add`.
+
+        A run that an earlier revision finished comes back as it was stored. To extend it, the jobs
+        whose outcomes would now differ count as missing, so that old and new are never mixed.
+        """
+        current = self._as_of(self._revision)
+        missing = [job for job in jobs if job not in current]
+        if not missing:
+            return {job: current[job] for job in jobs}
+        for revision in reversed(range(FIRST_REVISION, self._revision)):
+            stored = self._as_of(revision)
+            if all(job in stored for job in jobs):
+                self.outdated = True
+                self._note(
+                    f"These are the results that an earlier version stored in {self.path}, and "
+                    f"{len(missing):,} of them would now differ. To redo those, extend the run or "
+                    "choose another output folder."
+                )
+                return {job: stored[job] for job in jobs}
+        redone = sum(any(job in made for made in self._by_revision.values()) for job in missing)
+        if redone:
+            self._note(
+                f"{redone:,} of the results in {self.path} come from an earlier version and would "
+                "now differ. They are redone, so that old and new results are not mixed."
+            )
+        write_bytes(self.path, b"\n".join([self._header.encode(), *self._lines[1:], b""]))
+        return {job: current[job] for job in jobs if job in current}
+
+    def _note(self, text: str) -> None:
+        self.notes.append(text)
+        warnings.warn(text, stacklevel=2)
+
+    def add(self, job: Job, outcome: Outcome) -> None:
+        """Store an outcome, after `resume`."""
+        line = _to_json({"job": job, "outcome": outcome, "revision": self._revision})
+        try:
+            with self.path.open("a", encoding="utf-8") as file:
+                file.write(line + "\n")
+        except OSError as error:
+            raise InputError(
+                f"Cannot write {self.path}: {error.strerror}. Free some space."
+            ) from None
+        self._lines.append(line.encode())
+        self._by_revision[self._revision][job] = outcome

@@ -1,0 +1,128 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import lsp
+from lsp.core import GaussianKernel, LocalizedEstimator, SquaredLoss, StochasticLoss, WindowParts
+from lsp.core import estimator as core
+from lsp.evaluation.splits import make_folds, random_split
+from lsp.fingerprint.comparison.sweeps import sweep
+from lsp.fingerprint.data.fingers import group_prints
+from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.model.fitting import fit_to_prints
+from lsp.fingerprint.model.training import examples_of
+from lsp.imaging.probes import Probe
+from tests.helpers import rmsd
+
+MODEL = lsp.OrientationModel(n_samples=1500, n_centers=100)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"stride": 7, "edges": "wrap", "weighting": "hann"},
+        {"stride": 20, "compress": False, "loss": "squared"},
+    ],
+)
+def test_probes_decode_what_predict_does(samples, settings):
+    model = fit_to_prints(replace(MODEL, **settings), samples[1:3])
+    item = Print("crop", samples[0].image[100:203, 100:191].copy())
+    (picture,), _ = examples_of([item], patch_size=model.patch_size, features=model.features)
+    probe = Probe.of(picture, model.estimator.parts, count=3000)
+    models = [model.with_lam(lam) for lam in (1e-6, 1e-2)]
+    path = np.stack([m.estimator.fitted.coefficients for m in models], axis=1)
+    for found, plain in zip(probe.answers(model.estimator, path), models, strict=True):
+        assert rmsd(found, plain.predict(item.image).angle.ravel()[probe.pixels]) < 0.02
+
+
+def test_the_search_fits_once_per_bandwidth_and_fold_and_finds_the_sensible_cell(
+    samples, monkeypatch
+):
+    fits, seen, solve = [], [], core.solve_nystrom
+    monkeypatch.setattr(core, "solve_nystrom", lambda *a: fits.append(1) or solve(*a))
+    found = lsp.cross_validate(
+        MODEL,
+        samples[:6],
+        [0.02, 0.8, 300],
+        [1e-5, 10],
+        3,
+        watch=lambda s: seen.append(np.isfinite(s.errors).sum()),
+    )
+    assert len(fits) == 9
+    assert seen == list(range(2, 20, 2))
+    assert found.best == {"bandwidth": 0.8, "lam": 1e-5}
+    assert found.on_edge == ["lam"]
+
+
+def test_held_out_images_are_not_trained_on():
+    rng = np.random.default_rng(0)
+    noise = [
+        Print(str(i), rng.random((24, 24), "f"), np.full((24, 24), i * np.pi / 4, "f"), "file")
+        for i in range(4)
+    ]
+    memorising = lsp.OrientationModel(n_samples=300, n_centers=300)
+    assert lsp.cross_validate(memorising, noise, [0.5], [1e-8], 4).mean.min() > 0.4
+
+
+def test_too_few_images_for_the_folds(samples):
+    assert "3 were used" in lsp.cross_validate(MODEL, samples[:3], [0.8], [1e-5]).notes[0]
+    with pytest.raises(lsp.InputError, match="at least two different"):
+        lsp.cross_validate(MODEL, [samples[0].image, samples[0].image])
+
+
+def test_fingers_and_copies_stay_on_one_side():
+    prints = [Print(f"db/{101 + i // 8}_{i % 8}.tif", np.full((2, 2), i, "f")) for i in range(80)]
+    rng = np.random.default_rng(0)
+    assert [len(side) for side in random_split(group_prints(prints), 0.625, rng)] == [50, 30]
+    groups = group_prints(prints, by_finger=True)
+    training, test = random_split(groups, 0.625, rng)
+    assert sorted([*training, *test]) == list(range(80))
+    assert not set(training // 8) & set(test // 8)
+    assert len(set(training[:4] // 8)) == 4
+    folds = make_folds(groups, 5, rng)
+    assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(80))
+    assert all(len(set(fold.test // 8)) == 2 and len(fold.training) == 64 for fold in folds)
+    with_copy = group_prints([*prints, Print("db/999_1.tif", prints[3].image)], by_finger=True)
+    assert with_copy[80] == with_copy[0] != with_copy[8]
+    with pytest.raises(lsp.InputError, match="finger_impression"):
+        group_prints([Print("thumb.png", prints[0].image)], by_finger=True)
+
+
+def test_sweeps(samples):
+    strides = list(sweep(MODEL, samples[:4], "stride"))
+    assert [row["stride"] for row in strides] == [2, 3, 5, 10, 13, 20]
+    assert strides[0]["sin2"] < strides[-1]["sin2"]
+    assert len({row["sin2"] for row in sweep(MODEL, samples[:4], "patch_size")}) == 6
+
+
+def test_borrowing_is_scored_through_the_models_own_prediction(samples):
+    model, prints = replace(MODEL, stride=10, borrow=True), samples[5:7]
+    found = lsp.cross_validate(model, prints, [0.8], [1e-2], folds=2)
+    plain = []
+    for training, item in (prints, prints[::-1]):
+        fitted = fit_to_prints(replace(model, lam=1e-2), [training])
+        plain.append(lsp.score(fitted.predict(item.image, item.mask).angle, item.label).sin2)
+    assert sorted(found.errors.ravel()) == pytest.approx(sorted(plain), rel=1e-4)
+    without = lsp.cross_validate(replace(model, borrow=False), prints, [0.8], [1e-2], folds=2)
+    assert without.errors != pytest.approx(found.errors, rel=0.05)
+
+
+def test_a_core_estimator_is_scored_by_its_own_loss():
+    xs = np.random.default_rng(0).normal(size=(2, 60))
+    ys = 5 * np.sin(xs)
+    estimator = LocalizedEstimator(WindowParts(1), GaussianKernel(1.0), SquaredLoss(), 1e-3)
+    found = lsp.cross_validate(estimator, zip(xs, ys, strict=True), lams=[1e-3], folds=2)
+    plain = [
+        np.mean((estimator.fit([xs[a]], [ys[a]]).predict(xs[b]).value - ys[b]) ** 2)
+        for a, b in [(0, 1), (1, 0)]
+    ]
+    assert found.bandwidths[2] == 1
+    assert sorted(found.errors[2, 0]) == pytest.approx(sorted(plain))
+    assert "mse" in found.rows()[0]
+    with pytest.raises(lsp.InputError, match="mean_loss"):
+        stochastic = replace(estimator, loss=StochasticLoss(np.subtract, steps=1))
+        lsp.cross_validate(stochastic, zip(xs, ys, strict=True))
+    with pytest.raises(lsp.InputError, match="pairs"):
+        lsp.cross_validate(estimator, xs)
