@@ -69,7 +69,7 @@ def explain(
     estimator, size = model.estimator, model.patch_size
     picture = scaled_picture(
         image,
-        mask,
+        field.mask if model.foreground == "finder" else mask,
         scale=field.scale,
         features=model.features,
         find_mask=FOREGROUNDS[model.foreground],

@@ -18,6 +18,8 @@ from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.errors import InputError, check_choice
 from lsp.fingerprint.data.fingers import group_prints
 from lsp.fingerprint.data.prints import Print, as_prints
+from lsp.fingerprint.finder.finding import find_mask, find_period, find_print
+from lsp.fingerprint.finder.period import ridge_period
 from lsp.fingerprint.model import default, format1
 from lsp.fingerprint.model.borrowing import borrow
 from lsp.fingerprint.model.field import OrientationField
@@ -34,8 +36,13 @@ from lsp.imaging.patches import cosine_basis
 from lsp.io.models import read_model, write_model
 from lsp.io.pixels import as_image, as_mask, check_patch_fits
 
-FOREGROUNDS = {"gradient": foreground_mask, "format1": format1.format1_mask}
+FOREGROUNDS = {"finder": find_mask, "gradient": foreground_mask, "format1": format1.format1_mask}
 _PREPARING = 0.15  # Its share of a fit's progress bar.
+_FINDING = 0.6  # Its share of a prediction's progress bar.
+NO_PRINT = (
+    "No print was found in the image, so the field's mask is empty. To get directions all the "
+    "same, as for fibres or wood grain, pass a mask of the whole image."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +70,9 @@ class OrientationModel:
             whose own is far from it.
         weighted_mean: under the squared loss, divide by the sum of the weights α, as the paper
             does. Without this the decoder is plain ridge regression.
-        foreground: how a print's mask is found when none is given. "gradient" is
-            `lsp.foreground_mask`, and "format1" is what models in that file format use.
+        foreground: how a print's mask is found when none is given. "finder" looks for ridges
+            among any clutter, and measures their period too. "gradient" is `lsp.foreground_mask`,
+            which needs a plain background. "format1" is what models in that file format use.
 
     Raises:
         InputError: if a setting is out of its range.
@@ -209,7 +217,8 @@ class OrientationModel:
 
         Args:
             image: `(H, W)` grey or `(H, W, 3)` colour pixels.
-            mask: `(H, W)` where to predict; by default the print's own foreground.
+            mask: `(H, W)` where to predict; by default the print's own foreground. If the finder
+                sees no print, the field's mask is empty and there is a warning.
             period: the print's ridge period in pixels, in place of the measured one. Only a model
                 that has a `period` uses it.
             progress: as for `fit`.
@@ -221,8 +230,11 @@ class OrientationModel:
         pixels = as_image(image)
         check_patch_fits(pixels.shape, self.patch_size)
         region = None if mask is None else as_mask(mask, pixels.shape)
-        period, scale = choose_scale(
-            pixels, given=PERIOD.check(period), wanted=self.period, patch_size=self.patch_size
+        region, period = self._locate(
+            pixels, region, PERIOD.check(period), portion(progress, 0, _FINDING)
+        )
+        scale = choose_scale(
+            pixels.shape, period=period, wanted=self.period, patch_size=self.patch_size
         )
         with single_blas():
             picture = scaled_picture(
@@ -232,7 +244,7 @@ class OrientationModel:
                 features=self.features,
                 find_mask=FOREGROUNDS[self.foreground],
             )
-            decoded = self._decode(estimator, picture, progress)
+            decoded = self._decode(estimator, picture, portion(progress, _FINDING, 1))
         rescaled = picture.mask.shape != pixels.shape
         if rescaled:
             decoded = resize_field(decoded, pixels.shape)
@@ -245,6 +257,19 @@ class OrientationModel:
             period=period,
             scale=scale,
         )
+
+    def _locate(
+        self, pixels: Array, mask: Array | None, period: float | None, progress: Progress
+    ) -> tuple[Array | None, float | None]:
+        """Fill in the mask and the period. A gradient mask is left until after the rescaling."""
+        if self.foreground != "finder":
+            return mask, None if self.period is None else period or ridge_period(pixels)
+        if mask is not None:
+            return mask, period or find_period(pixels, mask, progress=progress)
+        found = find_print(pixels, period=period, progress=progress)
+        if not found.mask.any():
+            warnings.warn(NO_PRINT, stacklevel=3)
+        return found.mask, found.period
 
     def _decode(
         self, estimator: LocalizedEstimator[Picture], picture: Picture, progress: Progress = silent

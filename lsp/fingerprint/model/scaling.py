@@ -8,7 +8,6 @@ from lsp.core import Decoded
 from lsp.core.angles import to_polar
 from lsp.core.arrays import Array
 from lsp.errors import InputError
-from lsp.fingerprint.finder.period import ridge_period
 from lsp.imaging.features import FEATURE_KINDS, Picture
 from lsp.imaging.filters import resize
 from lsp.io.pixels import check_size
@@ -18,16 +17,13 @@ _LEAST_RATIO, _GREATEST_RATIO = 0.78, 1.33
 
 
 def choose_scale(
-    pixels: Array, *, given: float | None, wanted: float | None, patch_size: int
-) -> tuple[float | None, float]:
-    """The print's ridge period, `given` or measured, and the factor that makes it the `wanted`."""
-    if wanted is None:
-        return None, 1.0
-    period = given or ridge_period(pixels)
-    if period is None or _LEAST_RATIO <= period / wanted <= _GREATEST_RATIO:
-        return period, 1.0
-    holds_one_patch = patch_size / min(pixels.shape)
-    return period, max(wanted / period, holds_one_patch)
+    shape: tuple[int, ...], *, period: float | None, wanted: float | None, patch_size: int
+) -> float:
+    """The factor that brings a print of this `shape` and ridge `period` to the `wanted` period."""
+    if period is None or wanted is None or _LEAST_RATIO <= period / wanted <= _GREATEST_RATIO:
+        return 1.0
+    holds_one_patch = patch_size / min(shape)
+    return max(wanted / period, holds_one_patch)
 
 
 def scaled_picture(
