@@ -6,6 +6,7 @@ change when ridges shift sideways or swap colour. Tuning and squaring favour reg
 creases, which mislead a plain derivative.
 """
 
+import math
 from functools import cache
 
 import numpy as np
@@ -17,60 +18,100 @@ from lsp.imaging.filters import blur, pool
 from lsp.imaging.patches import gather
 
 CELL = 4
+"""The field has one vector for each square of this many pixels a side."""
+
+# The filters. Lengths are in pixels of the image, but they run on the image at half its size.
+_HALVING = 2
 _PERIODS = (6.3, 7.7, 9.4, 11.5)
 _DIRECTIONS = np.arange(16) * np.pi / 16
-_SIDE = 16  # Of a filter, on the image at half its size.
-_ENVELOPE = 7.0
+_ENVELOPE = 7.0  # The standard deviation of a filter's bell.
+_TAPS = 16  # Along each side of a filter.
+_CELLS_PER_BLOCK = 1024
+_MARGIN = 2  # In cells: this much is kept around the mask when the image is cropped to it.
 
+_SHADING_SIGMA = 2.5  # What survives this much blur is shading, not ridges.
+_AMPLITUDE_SIGMA = 2.0
+_FAINT_POWER = 0.01  # Ridges under this share of the print's mean power stay faint.
+_FAINT_ENERGY = 0.02  # Cells under this share of the median energy get short vectors.
 
-@cache
-def _filters() -> tuple[Array, Array]:
-    """The filters `(side², 2n)`, and each one's `(cos 2θ, sin 2θ, 1)` as `(n, 3)`."""
-    y, x = 2 * (np.indices((_SIDE, _SIDE)).reshape(2, -1, 1) - (_SIDE - 1) / 2)
-    period, angle = (grid.ravel() for grid in np.meshgrid(_PERIODS, _DIRECTIONS))
-    bell = np.exp(-(x**2 + y**2) / (2 * _ENVELOPE**2))
-    bell /= bell.sum()
-    waves = np.exp(2j * np.pi * (x * np.sin(angle) + y * np.cos(angle)) / period)
-    waves = bell * (waves - (bell * waves).sum(axis=0))
-    doubled = np.column_stack([np.cos(2 * angle), np.sin(2 * angle), np.ones_like(angle)])
-    return np.hstack([waves.real, waves.imag]).astype(np.float32), doubled.astype(np.float32)
-
-
-def _even_contrast(pixels: Array, mask: Array) -> Array:
-    """The ridges without their shading, at one amplitude everywhere; 0 outside the mask."""
-    ridges = pixels - blur(pixels, 2.5)
-    ridges *= mask
-    power = blur(ridges * ridges, 2.0)
-    power += np.float32(0.01 * power.sum() / np.count_nonzero(mask) + 1e-9)
-    ridges /= np.sqrt(power, out=power)
-    return ridges
+# Where a part reads the field, on a square lattice around its centre.
+_LATTICE_REACH = 3
+_LATTICE_SQUARED_RADIUS = 12
+_WEIGHT_FALLOFF = 9
+_LEAST_LATTICE_STEP = 2  # In cells.
+_PATCH_PIXELS_PER_STEP = 10  # The step grows by a cell for each this many pixels of patch.
 
 
 def tensor_field(pixels: Array, mask: Array) -> Array:
     """`(⌈H/4⌉, ⌈W/4⌉, 2)` doubled-angle vectors, no longer than 1, and 0 off the mask."""
-    field = np.zeros((*(-(-side // CELL) for side in mask.shape), 2), np.float32)
+    field = np.zeros((*grid_shape(mask.shape), 2), np.float32)
     if not mask.any():
         return field
-    rows, columns = (np.flatnonzero(mask.any(axis=axis))[[0, -1]] // CELL for axis in (1, 0))
-    box = [slice(max(first - 2, 0), last + 3) for first, last in (rows, columns)]
-    crop = tuple(slice(side.start * CELL, side.stop * CELL) for side in box)
+    cells, crop = bounding_box(mask)
     inside = np.ascontiguousarray(mask[crop], np.float32)
-    half = np.pad(pool(_even_contrast(pixels[crop], inside), 2), (_SIDE // 2 - 1, _SIDE))
     used = pool(inside, CELL) > 0
-    i, j = np.nonzero(used)
-    corners = 2 * (i * half.shape[1] + j)
+    sums = np.zeros((*used.shape, 3), np.float32)
+    sums[used] = _energy_sums(even_contrast(pixels[crop], inside), used)
+    vectors, energy = sums[..., :2], sums[..., 2:]
+    energy += np.float32(_FAINT_ENERGY * np.median(energy[used]) + 1e-12)
+    field[cells] = vectors / energy
+    return field
+
+
+def grid_shape(shape: tuple[int, ...]) -> tuple[int, int]:
+    """The rows and columns of cells that cover an image of this `shape`."""
+    height, width = shape
+    return math.ceil(height / CELL), math.ceil(width / CELL)
+
+
+def bounding_box(mask: Array) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
+    """A box with a margin around a `mask` that is not empty, in cells and in pixels."""
+    cells = []
+    for occupied in (mask.any(axis=1), mask.any(axis=0)):
+        first, last = np.flatnonzero(occupied)[[0, -1]] // CELL
+        cells.append(slice(max(first - _MARGIN, 0), last + 1 + _MARGIN))
+    return tuple(cells), tuple(slice(side.start * CELL, side.stop * CELL) for side in cells)
+
+
+def even_contrast(pixels: Array, mask: Array) -> Array:
+    """The ridges without their shading, at one amplitude everywhere; 0 outside the mask."""
+    ridges = pixels - blur(pixels, _SHADING_SIGMA)
+    ridges *= mask
+    power = blur(ridges * ridges, _AMPLITUDE_SIGMA)
+    power += np.float32(_FAINT_POWER * power.sum() / np.count_nonzero(mask) + 1e-9)
+    ridges /= np.sqrt(power, out=power)
+    return ridges
+
+
+def _energy_sums(ridges: Array, used: Array) -> Array:
+    """`(n, 3)` for each `used` cell, the sum over the filters of energy² · (cos 2θ, sin 2θ, 1)."""
+    taps_per_cell = CELL // _HALVING
+    before = (_TAPS - taps_per_cell) // 2  # This padding centres each filter on its cell.
+    halved = np.pad(pool(ridges, _HALVING), (before, _TAPS))
+    rows, columns = np.nonzero(used)
+    corners = taps_per_cell * (rows * halved.shape[1] + columns)
     filters, doubled = _filters()
 
     def measure(block: slice) -> Array:
-        power = np.square(gather(half, corners[block], _SIDE) @ filters)
-        return np.square(power[:, : len(doubled)] + power[:, len(doubled) :]) @ doubled
+        responses = gather(halved, corners[block], _TAPS) @ filters
+        even, odd = np.hsplit(np.square(responses), 2)
+        return np.square(even + odd) @ doubled
 
-    sums = np.zeros((3, *used.shape), np.float32)
-    sums[:, i, j] = np.concatenate(list(map_blocks(measure, blocks(corners.size, 1024)))).T
-    cosine, sine, total = sums
-    total += np.float32(0.02 * np.median(total[used]) + 1e-12)
-    field[box[0], box[1]] = np.stack([cosine / total, sine / total], axis=-1)
-    return field
+    return np.concatenate(list(map_blocks(measure, blocks(corners.size, _CELLS_PER_BLOCK))))
+
+
+@cache
+def _filters() -> tuple[Array, Array]:
+    """The even and the odd filters `(taps², 2n)`, and each pair's `(cos 2θ, sin 2θ, 1)`."""
+    y, x = _HALVING * (np.indices((_TAPS, _TAPS)).reshape(2, -1, 1) - (_TAPS - 1) / 2)
+    period, angle = (grid.ravel() for grid in np.meshgrid(_PERIODS, _DIRECTIONS))
+    bell = np.exp(-(x**2 + y**2) / (2 * _ENVELOPE**2))
+    bell /= bell.sum()
+    waves = np.exp(2j * np.pi * (x * np.sin(angle) + y * np.cos(angle)) / period)
+    flat_response = (bell * waves).sum(axis=0)
+    waves = bell * (waves - flat_response)
+    doubled = np.column_stack([np.cos(2 * angle), np.sin(2 * angle), np.ones_like(angle)])
+    return np.hstack([waves.real, waves.imag]).astype(np.float32), doubled.astype(np.float32)
 
 
 @cache
@@ -80,11 +121,13 @@ def context(patch_size: int) -> tuple[Array, Array]:
     It reads a disc of 37 points, 8 pixels apart for patches up to 24 pixels and wider for larger
     ones. The weights fall from the centre and have unit length.
     """
-    points = np.indices((7, 7)).reshape(2, -1).T - 3
-    radii = (points**2).sum(axis=1)
-    weights = np.exp(-radii[radii <= 12] / 9)
-    step = max(2, (patch_size + 5) // 10)
-    return step * points[radii <= 12], (weights / np.linalg.norm(weights)).astype(np.float32)
+    side = 2 * _LATTICE_REACH + 1
+    points = np.indices((side, side)).reshape(2, -1).T - _LATTICE_REACH
+    points = points[(points**2).sum(axis=1) <= _LATTICE_SQUARED_RADIUS]
+    weights = np.exp(-(points**2).sum(axis=1) / _WEIGHT_FALLOFF)
+    rounded_step = math.floor(patch_size / _PATCH_PIXELS_PER_STEP + 0.5)
+    step = max(_LEAST_LATTICE_STEP, rounded_step)
+    return step * points, (weights / np.linalg.norm(weights)).astype(np.float32)
 
 
 @jit

@@ -10,7 +10,7 @@ from lsp.core.threads import Progress, silent
 from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.generator.patterns import PATTERNS
 from lsp.fingerprint.generator.synthesis import generate_print
-from lsp.fingerprint.generator.training_set import training_prints
+from lsp.fingerprint.generator.training_set import N_PRINTS, training_prints
 from lsp.io.files import write_bytes
 from lsp.io.images import png_bytes, read_image, to_pillow
 from lsp.paths import ASSETS
@@ -41,12 +41,13 @@ def _read(name: str) -> Print:
     return Print(f"sample:{name}", read_image(ASSETS / "samples" / f"{name}.png"), label, "exact")
 
 
-def generated_prints(progress: Progress = silent) -> dict[str, Print]:
-    """The 300 damaged prints that the default model learns from, with exact labels."""
-    for number, made in enumerate(training_prints(progress), 1):
+def generated_prints(progress: Progress = silent, count: int = N_PRINTS) -> dict[str, Print]:
+    """The first `count` of the prints that the default model learns from, with exact labels."""
+    prints = {}
+    for number, made in enumerate(training_prints(progress, count), 1):
         name = f"generated:{number}"
-        _generated.setdefault(name, Print(name, made.image, made.angle, "exact"))
-    return dict(_generated)
+        prints[name] = _generated.setdefault(name, Print(name, made.image, made.angle, "exact"))
+    return prints
 
 
 def sample_prints() -> dict[str, Print]:

@@ -1,100 +1,115 @@
-"""The flow of ridges in the five classes of fingerprint, and ridges grown along it.
+"""The flow of ridges in the five classes of fingerprint.
 
-The flow is Sherlock and Monro's zero-pole model, bent over the fingertip and warped at random.
-Ridges grow from scattered seeds under repeated oriented filtering, as in Cappelli's SFinGe, and
-minutiae appear where the growing fronts meet.
+It is Sherlock and Monro's zero-pole model, bent over the fingertip and warped at random. Places
+are complex numbers `x + iy`, in ridge periods from the finger's centre, with y pointing up.
 """
+
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.core.jit import jit
 from lsp.imaging.filters import smooth_noise
 
 PATTERNS = ("arch", "tented-arch", "left-loop", "right-loop", "whorl")
-_REACH = 5
+
+Span: TypeAlias = tuple[float, float]
+"""The least and the greatest value of a number that is drawn uniformly."""
 
 
-def _singular_points(pattern: str, rng: np.random.Generator) -> tuple[list[complex], list[complex]]:
-    """Cores and deltas, in ridge periods from the finger's centre, y pointing up."""
-    u = rng.uniform
-    core = complex(u(-1.5, 1.5), u(0, 4))
-    if pattern == "arch":
-        return [], []
-    if pattern == "tented-arch":
-        return [core], [core + complex(u(-0.7, 0.7), -u(5, 10))]
-    if pattern == "whorl":
-        other = core - 1j * u(0.5, 5) * np.exp(1j * u(-0.8, 0.8))
-        return [core, other], [core + complex(side * u(8, 15), -u(9, 16)) for side in (-1, 1)]
-    side = 1 if pattern == "left-loop" else -1  # A left loop opens to the left of its delta.
-    return [core], [core + complex(side * u(5, 13), -u(6, 15))]
+@dataclass(frozen=True)
+class Flow:
+    """The shapes that ridges take. Lengths are in ridge periods, and angles in radians."""
+
+    core_x: Span = (-1.5, 1.5)
+    core_y: Span = (0, 4)
+
+    # Where a delta lies: how far to one side of the core, and how far below it.
+    tent_delta_aside: Span = (-0.7, 0.7)
+    tent_delta_below: Span = (5, 10)
+    loop_delta_aside: Span = (5, 13)
+    loop_delta_below: Span = (6, 15)
+    whorl_delta_aside: Span = (8, 15)
+    whorl_delta_below: Span = (9, 16)
+
+    # A whorl's second core lies below its first.
+    second_core_distance: Span = (0.5, 5)
+    second_core_tilt: Span = (-0.8, 0.8)
+
+    # Above the core, ridges bend down on both sides of the fingertip.
+    tip_bend: Span = (0.1, 0.5)
+    tip_start: float = 4
+    tip_onset: float = 5
+    tip_width: float = 10
+
+    # An arch is a bell-shaped bump that grows out of level ridges and widens upwards.
+    arch_x: Span = (-2, 2)
+    arch_width: Span = (5, 8)
+    arch_widening: float = 0.4
+    arch_widening_start: float = -4
+    arch_steepness: Span = (1.2, 2.2)
+    arch_base_below: Span = (3, 8)
+    arch_onset: float = 3
+
+    # Random turns that make each finger its own.
+    broad_warp: Span = (0.04, 0.16)
+    broad_warp_size: float = 6
+    fine_warp: Span = (0.01, 0.05)
+    fine_warp_size: float = 2
 
 
-def ridge_flow(pattern: str, z: Array, period: float, rng: np.random.Generator) -> Array:
-    """Ridge angles, not wrapped, at the points `z (H, W)` of the finger's own complex plane.
-
-    `z` is in ridge periods, and `period` says how many grid steps one of them is.
-    """
-    cores, deltas = _singular_points(pattern, rng)
-    x, y = z.real, z.imag
+def ridge_flow(
+    pattern: str, places: Array, period: float, flow: Flow, rng: np.random.Generator
+) -> Array:
+    """`(H, W)` ridge angles, not wrapped, on a grid of `places` with `period` steps per ridge."""
+    cores, deltas = _singular_points(pattern, flow, rng)
     if cores:
-        angle = (
-            sum(np.angle(z - c) - np.angle(z - d) for c, d in zip(cores, deltas, strict=True)) / 2
-        )
-        rise = rng.uniform(0.1, 0.5) / (1 + np.exp(-(y - 4) / 5))
-        angle -= rise * np.tanh(x / 10)
+        pairs = zip(cores, deltas, strict=True)
+        angle = sum(np.angle(places - core) - np.angle(places - delta) for core, delta in pairs) / 2
+        angle -= _fingertip_bend(places, flow, rng)
     else:
-        width = rng.uniform(5, 8) + 0.4 * np.logaddexp(0, y + 4)
-        height = rng.uniform(1.2, 2.2) / (1 + np.exp(-(y + rng.uniform(3, 8)) / 3))
-        slope = (x - rng.uniform(-2, 2)) / width
-        angle = -np.arctan(height * slope * np.exp(-(slope**2) / 2))
-    angle += rng.uniform(0.04, 0.16) * smooth_noise(z.shape, 6 * period, rng)
-    angle += rng.uniform(0.01, 0.05) * smooth_noise(z.shape, 2 * period, rng)
+        angle = _arch(places, flow, rng)
+    warps = ((flow.broad_warp, flow.broad_warp_size), (flow.fine_warp, flow.fine_warp_size))
+    for strength, size in warps:
+        angle += rng.uniform(*strength) * smooth_noise(places.shape, size * period, rng)
     return np.asarray(angle, np.float32)
 
 
-def grow_ridges(angle: Array, period: Array, rng: np.random.Generator) -> Array:
-    """`(H, W)` a wave of amplitude about 1 along `angle`, for a `period` of about 4.5 steps."""
-    dy, dx = np.mgrid[0 : _REACH + 1, -_REACH : _REACH + 1].reshape(2, -1)
-    half = ((dy > 0) | (dx > 0)) & (dy**2 + dx**2 <= _REACH**2 + 4)
-    dy, dx = dy[half], dx[half]
-    down, right = (d.astype(np.float32)[:, None, None] for d in (dy, dx))
-    wave = np.cos((right * np.sin(angle) + down * np.cos(angle)) * (np.float32(2 * np.pi) / period))
-    bell = np.exp(-(down**2 + right**2) / np.float32(2 * 2.3**2))
-    offset = (1 + 2 * (bell * wave).sum(axis=0)) / (1 + 2 * bell.sum())  # No response to flat ink.
-    gain = 1 / (1 - offset + 2 * (bell * (wave - offset) * wave).sum(axis=0))
-    seeds = (rng.random(angle.shape) < 0.0012) * rng.choice([-1.0, 1.0], angle.shape)
-    seeds += 1e-4 * rng.standard_normal(angle.shape)
-    taps = bell * (wave - offset) * gain
-    return iterate_filter(
-        np.pad(seeds.astype(np.float32), _REACH), (1 - offset) * gain, taps, dy, dx, 36
-    )
+def _singular_points(
+    pattern: str, flow: Flow, rng: np.random.Generator
+) -> tuple[list[complex], list[complex]]:
+    """The cores and the deltas."""
+    core = complex(rng.uniform(*flow.core_x), rng.uniform(*flow.core_y))
+
+    def delta(aside: Span, below: Span, side: int = 1) -> complex:
+        return core + complex(side * rng.uniform(*aside), -rng.uniform(*below))
+
+    if pattern == "arch":
+        return [], []
+    if pattern == "tented-arch":
+        return [core], [delta(flow.tent_delta_aside, flow.tent_delta_below)]
+    if pattern == "whorl":
+        downwards = -1j * rng.uniform(*flow.second_core_distance)
+        second_core = core + downwards * np.exp(1j * rng.uniform(*flow.second_core_tilt))
+        deltas = [delta(flow.whorl_delta_aside, flow.whorl_delta_below, side) for side in (-1, 1)]
+        return [core, second_core], deltas
+    side = 1 if pattern == "left-loop" else -1  # A left loop opens to the left of its delta.
+    return [core], [delta(flow.loop_delta_aside, flow.loop_delta_below, side)]
 
 
-@jit
-def iterate_filter(
-    state: Array, own: Array, taps: Array, dy: Array, dx: Array, steps: int
-) -> Array:
-    """Filter the padded `state` with each pixel's own symmetric taps, amplify, clip and repeat.
+def _fingertip_bend(places: Array, flow: Flow, rng: np.random.Generator) -> Array:
+    above_start = (places.imag - flow.tip_start) / flow.tip_onset
+    bend = rng.uniform(*flow.tip_bend) / (1 + np.exp(-above_start))
+    return bend * np.tanh(places.real / flow.tip_width)
 
-    Returns the last response before it is clipped.
-    """
-    height, width = own.shape
-    pad = (state.shape[0] - height) // 2
-    response = np.empty((height, width), np.float32)
-    for _ in range(steps):
-        for i in range(height):
-            out, centre, weight = response[i], state[i + pad, pad:], own[i]
-            for j in range(width):
-                out[j] = weight[j] * centre[j]
-            for t in range(dy.size):
-                ahead = state[i + pad + dy[t], pad + dx[t] :]
-                behind = state[i + pad - dy[t], pad - dx[t] :]
-                weight = taps[t, i]
-                for j in range(width):
-                    out[j] += weight[j] * (ahead[j] + behind[j])
-        for i in range(height):
-            out, centre = response[i], state[i + pad, pad:]
-            for j in range(width):
-                centre[j] = min(max(np.float32(2.5) * out[j], np.float32(-1)), np.float32(1))
-    return response
+
+def _arch(places: Array, flow: Flow, rng: np.random.Generator) -> Array:
+    x, y = places.real, places.imag
+    widening = flow.arch_widening * np.logaddexp(0, y - flow.arch_widening_start)
+    width = rng.uniform(*flow.arch_width) + widening
+    full_steepness = rng.uniform(*flow.arch_steepness)
+    above_base = (y + rng.uniform(*flow.arch_base_below)) / flow.arch_onset
+    steepness = full_steepness / (1 + np.exp(-above_base))
+    aside = (x - rng.uniform(*flow.arch_x)) / width
+    return -np.arctan(steepness * aside * np.exp(-(aside**2) / 2))

@@ -1,6 +1,7 @@
 """Generated prints, whose orientation is known exactly because it steered their ridges."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -8,11 +9,10 @@ from PIL import Image
 from lsp.core.angles import to_polar
 from lsp.core.arrays import Array
 from lsp.errors import check_choice, check_float, check_int
-from lsp.fingerprint.generator.damage import blotch_map, crease_map
-from lsp.fingerprint.generator.patterns import PATTERNS, grow_ridges, ridge_flow
-from lsp.imaging.filters import blur, enlarge, smooth_noise
-
-_GRID_PERIOD = 4.5  # Ridges grow on a coarse grid, where their period is this many steps.
+from lsp.fingerprint.generator.growth import GRID_PERIOD, grow_ridges
+from lsp.fingerprint.generator.impression import Impression, impress
+from lsp.fingerprint.generator.patterns import PATTERNS, Flow, Span, ridge_flow
+from lsp.imaging.filters import enlarge, smooth_noise
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,37 @@ class SyntheticPrint:
     mask: Array
 
 
+@dataclass(frozen=True)
+class Anatomy:
+    """What fingers are like. Lengths are in steps of the coarse grid on which ridges grow."""
+
+    flow: Flow = field(default_factory=Flow)
+    period_variation: float = 0.07  # The standard deviation of the period's logarithm.
+    period_variation_size: float = 25
+
+    # The outline is a superellipse, whose power is 2 for an ellipse and more for a squarer one.
+    half_width: Span = (0.36, 0.46)  # As a share of the image's width.
+    half_height: Span = (0.42, 0.49)
+    upper_power: Span = (2, 2.3)
+    lower_power: Span = (2.2, 3.2)
+    outline_wobble: float = 2
+    outline_wobble_size: float = 12
+
+
+class Finger(NamedTuple):
+    """Skin that has not touched a sensor yet. Each array is `(H, W)`.
+
+    Attributes:
+        ridges: the skin's height, from about −1 to 1.
+        angle: the ridges' direction in radians.
+        depth: roughly the distance inside the outline in pixels, and negative outside.
+    """
+
+    ridges: Array
+    angle: Array
+    depth: Array
+
+
 def generate_print(
     pattern: str = "whorl",
     shape: tuple[int, int] = (400, 320),
@@ -32,69 +63,93 @@ def generate_print(
     period: float = 9.0,
     rotation: float = 0.0,
 ) -> SyntheticPrint:
-    """Draw a print.
+    """Draw a print whose ridge directions are known exactly.
 
     Args:
         pattern: "arch", "tented-arch", "left-loop", "right-loop" or "whorl".
-        shape: `(height, width)` in pixels.
+        shape: `(height, width)` in pixels, each from 32 to 2,048.
         damage: from 0, a clean print, to 1. A seed gives the same finger at every level.
-        period: pixels from ridge to ridge; 9 is usual at 500 dpi.
+        seed: chooses the finger, and how it is pressed.
+        period: pixels from ridge to ridge, from 4.5 to 60; 9 is usual at 500 dpi.
         rotation: of the finger, in radians counter-clockwise.
+
+    Returns:
+        The print: its `image` as float32 in `[0, 1]` with dark ridges, its `angle` in radians in
+        `[0, π)`, and its `mask`. Each has the `shape`.
+
+    Raises:
+        InputError: if an argument is out of its range.
+
+    >>> import lsp
+    >>> made = lsp.generate_print("left-loop", shape=(200, 160), damage=0)
+    >>> made.image.shape
+    (200, 160)
+    >>> lsp.score(lsp.sobel_orientation(made.image), made.angle, made.mask).rmsd < 10
+    True
     """
     check_choice("The pattern", pattern, PATTERNS)
     check_float("The damage", damage, 0, 1)
     check_float("The rotation", rotation, -7, 7)
     check_int("The seed", seed, 0, 2**63 - 1)
-    cell = check_float("The ridge period", period, 4.5, 60) / _GRID_PERIOD
+    period = check_float("The ridge period", period, GRID_PERIOD, 60)
     height, width = (check_int("Each side of a print", side, 32, 2048) for side in shape)
-    finger, impression = np.random.default_rng([seed, PATTERNS.index(pattern)]).spawn(2)
-
-    rows, columns = np.indices((int(height / cell) + 2, int(width / cell) + 2)) + 0.5
-    z = (columns - width / cell / 2 - 1j * (rows - height / cell / 2)) * np.exp(-1j * rotation)
-    flow = ridge_flow(pattern, z / _GRID_PERIOD, _GRID_PERIOD, finger) + np.float32(rotation)
-    spacing = _GRID_PERIOD * np.exp(0.07 * smooth_noise(z.shape, 25, finger))
-    coarse = Image.fromarray(grow_ridges(flow, spacing, finger))
-    box = (0, 0, width / cell, height / cell)
-    ridges = np.asarray(coarse.resize((width, height), Image.Resampling.LANCZOS, box))
-
-    def fine(field: Array) -> Array:
-        return enlarge(field.astype(np.float32), cell, height, width)
-
-    angle, _ = to_polar(fine(np.cos(2 * flow)), fine(np.sin(2 * flow)))
-    depth = fine(_outline(z, width / cell, height / cell, finger)) * np.float32(cell)
-    return SyntheticPrint(_impress(ridges, depth, damage, impression), angle, depth > 0)
-
-
-def _outline(z: Array, width: float, height: float, rng: np.random.Generator) -> Array:
-    """Roughly the distance inside the fingertip's outline, in grid steps; negative outside."""
-    a, b = width * rng.uniform(0.36, 0.46), height * rng.uniform(0.42, 0.49)
-    power = np.where(z.imag > 0, rng.uniform(2, 2.3), rng.uniform(2.2, 3.2))
-    radius = (np.abs(z.real / a) ** power + np.abs(z.imag / b) ** power) ** (1 / power)
-    return (1 - radius) * min(a, b) + 2 * smooth_noise(z.shape, 12, rng)
-
-
-def _impress(ridges: Array, depth: Array, damage: float, rng: np.random.Generator) -> Array:
-    """Press the finger on a sensor: where the skin's height exceeds a level, it leaves ink."""
-    shape, u = ridges.shape, rng.uniform
-
-    def noise(scale: float) -> Array:
-        return smooth_noise(shape, scale, rng)
-
-    pressure = u(-0.1, 0.3) + damage * (u(-0.9, 0.9) + u(0.2, 0.6) * noise(u(15, 45)))
-    pressure -= u(0.4, 1.2) * np.exp(-np.maximum(depth, 0) / u(6, 25))
-    roughness = (0.14 + damage * u(0.1, 0.55)) * np.exp(0.35 * damage * noise(30))
-    skin = (
-        ridges + np.clip(pressure, -1.4, 1.3) + roughness * (noise(u(1.2, 2.6)) + 0.5 * noise(0.9))
+    finger_rng, impression_rng = np.random.default_rng([seed, PATTERNS.index(pattern)]).spawn(2)
+    finger = draw_finger(
+        pattern,
+        shape=(height, width),
+        period=period,
+        rotation=rotation,
+        anatomy=Anatomy(),
+        rng=finger_rng,
     )
-    skin -= u(0, 1.2) * np.maximum(noise(1.2) - 1.5, 0)  # Pores.
-    ink = 0.5 + 0.5 * np.tanh(skin * u(1.5, 3.5))
-    ink *= 1 - crease_map(shape, damage * (0.1 + 2.2 * u() ** 2), rng)
-    ink *= 1 - blotch_map(shape, damage * u(), rng)
-    ink += (1 - ink) * u(0.5, 1) * blotch_map(shape, damage * u() ** 2, rng)
-    ink += (1 - ink) * np.clip(damage * u(0, 0.5) * (pressure + noise(25)), 0, 0.8)  # Smudges.
-    ink *= np.clip(0.85 + (0.06 + 0.2 * damage) * noise(u(8, 40)) + 0.05 * noise(1.5), 0.15, 1)
-    ink *= np.clip((depth + 2 * noise(3)) / 4 + 0.8, 0, 1)
-    paper = 1 - damage * u(0, 0.35) * (1 + 0.15 * noise(50))
-    image = blur(paper * (1 - u(1 - 0.5 * damage, 1) * ink), u(0.5, 0.7 + 0.6 * damage))
-    image += damage * 0.09 * u() ** 3 * noise(u(0.4, 1.2))
-    return np.rint(np.clip(image, 0, 1) * 255) / np.float32(255)
+    image = impress(finger.ridges, finger.depth, damage, Impression(), impression_rng)
+    return SyntheticPrint(image=image, angle=finger.angle, mask=finger.depth > 0)
+
+
+def draw_finger(
+    pattern: str,
+    *,
+    shape: tuple[int, int],
+    period: float,
+    rotation: float,
+    anatomy: Anatomy,
+    rng: np.random.Generator,
+) -> Finger:
+    """Grow a finger on a coarse grid, and enlarge it until its ridges have the `period`."""
+    height, width = shape
+    step = period / GRID_PERIOD  # In pixels.
+    grid_height, grid_width = height / step, width / step
+    rows, columns = np.indices((int(grid_height) + 2, int(grid_width) + 2)) + 0.5
+    from_centre = columns - grid_width / 2 - 1j * (rows - grid_height / 2)
+    places = from_centre * np.exp(-1j * rotation)  # In the finger's own frame.
+
+    flow = ridge_flow(pattern, places / GRID_PERIOD, GRID_PERIOD, anatomy.flow, rng)
+    flow += np.float32(rotation)
+    variation = smooth_noise(places.shape, anatomy.period_variation_size, rng)
+    periods = GRID_PERIOD * np.exp(anatomy.period_variation * variation)
+    ridges = Image.fromarray(grow_ridges(flow, periods, rng)).resize(
+        size=(width, height), resample=Image.Resampling.LANCZOS, box=(0, 0, grid_width, grid_height)
+    )
+    depth = _depth(places, (grid_height, grid_width), anatomy, rng)
+
+    def in_pixels(values: Array) -> Array:
+        return enlarge(values.astype(np.float32), step, height, width)
+
+    angle, _ = to_polar(in_pixels(np.cos(2 * flow)), in_pixels(np.sin(2 * flow)))
+    return Finger(np.asarray(ridges), angle, depth=in_pixels(depth) * np.float32(step))
+
+
+def _depth(
+    places: Array, frame: tuple[float, float], anatomy: Anatomy, rng: np.random.Generator
+) -> Array:
+    """Roughly the distance inside the fingertip's outline, in grid steps; negative outside."""
+    height, width = frame
+    half_width = width * rng.uniform(*anatomy.half_width)
+    half_height = height * rng.uniform(*anatomy.half_height)
+    upper_power = rng.uniform(*anatomy.upper_power)
+    lower_power = rng.uniform(*anatomy.lower_power)
+    power = np.where(places.imag > 0, upper_power, lower_power)
+    x, y = np.abs(places.real / half_width), np.abs(places.imag / half_height)
+    radius = (x**power + y**power) ** (1 / power)
+    wobble = anatomy.outline_wobble * smooth_noise(places.shape, anatomy.outline_wobble_size, rng)
+    return (1 - radius) * min(half_width, half_height) + wobble

@@ -8,7 +8,7 @@ from lsp.fingerprint.generator.synthesis import SyntheticPrint, generate_print
 
 N_PRINTS = 300
 
-_prints: list[SyntheticPrint] = []
+_prints: dict[int, SyntheticPrint] = {}
 
 
 def _training_print(index: int) -> SyntheticPrint:
@@ -25,12 +25,14 @@ def _training_print(index: int) -> SyntheticPrint:
     return SyntheticPrint(*(array[top:-bottom, left:-right].copy() for array in arrays))
 
 
-def training_prints(progress: Progress = silent) -> list[SyntheticPrint]:
-    """The default model's training set. It is generated once per process, resuming if cancelled."""
-    start = len(_prints)
-    made = map_blocks(
-        _training_print, range(start, N_PRINTS), progress, "Generating damaged prints"
-    )
-    for index, item in enumerate(made, start):
-        _prints[index : index + 1] = [item]  # Concurrent callers write the same print here.
-    return list(_prints)
+def training_prints(progress: Progress = silent, count: int = N_PRINTS) -> list[SyntheticPrint]:
+    """The first `count` prints of the default model's training set, which are a fair mixture.
+
+    Each is generated once per process, so a call that was cancelled resumes where it stopped.
+    """
+    wanted = range(min(count, N_PRINTS))
+    missing = [index for index in wanted if index not in _prints]
+    made = map_blocks(_training_print, missing, progress, "Generating damaged prints")
+    for index, item in zip(missing, made, strict=True):
+        _prints.setdefault(index, item)
+    return [_prints[index] for index in wanted]
