@@ -15,6 +15,7 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx --yes @biomejs/biome@2.6.11 ci --error-on-warnings
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from lsp.paths import APP_ROOT
+from lsp.ui import components, internals
 from lsp.ui.frame import report_failure
 from lsp.ui.server import housekeeping
 
@@ -16,7 +17,7 @@ def main() -> None:
 
 
 # As a plain script, a deep link to a fresh server would skip this file for the pages/ folder.
-app = st.App(main, lifespan=housekeeping, on_script_error=report_failure)
+app = st.App(main, lifespan=housekeeping, routes=components.ROUTES, on_script_error=report_failure)
 
-if st.runtime.exists() and __name__ == "__main__":  # Run as a script, as AppTest does.
+if internals.in_script_run() and __name__ == "__main__":  # Run as a script, as AppTest does.
     main()

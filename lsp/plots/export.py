@@ -2,11 +2,20 @@
 
 import html
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
+import plotly
 
 from lsp.io.tables import Row, columns_to_rows
 from lsp.plots.style import Figure
+
+PLOTLY_SCRIPT = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
+
+
+def figure_json(fig: Figure) -> str:
+    """The figure as Plotly's script takes it."""
+    return fig.to_json(validate=False)
 
 
 def figure_rows(fig: Figure) -> list[Row]:

@@ -100,6 +100,20 @@ def clickable(fig: Figure, x: ArrayLike, y: ArrayLike) -> None:
     fig.update_layout(hovermode="closest", hoverdistance=60)
 
 
+def ask_of_page(fig: Figure, **wishes: Any) -> Figure:
+    """Tell the app's chart component what Plotly itself has no words for.
+
+    Args:
+        zoom: names what the axes show. Figures of one name share their zoom, and a new name starts
+            zoomed out. Without one, a zoom belongs to the chart.
+        narrow: changes to the layout on a phone, where legends also move below the plot.
+        min_width: in pixels. In a narrower place the figure scrolls sideways.
+        readout: values to show under the pointer, as `pictures.put_readout` writes them.
+    """
+    fig.layout.meta = (fig.layout.meta or {}) | wishes
+    return fig
+
+
 def plain(text: str) -> str:
     """Keep a user's text from being read as Plotly's HTML."""
     return html.escape(text, quote=False)

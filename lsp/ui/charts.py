@@ -1,27 +1,45 @@
-"""Showing a figure, with its data to download and, if wanted, its clicks."""
+"""Showing a figure, with its downloads and what the pointer does on it. See web/chart.js."""
 
+import json
+import textwrap
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import streamlit as st
 
 from lsp.io.tables import Row, csv_bytes
-from lsp.plots.export import figure_rows
-from lsp.plots.style import Figure
+from lsp.plots.export import figure_json, figure_rows
+from lsp.plots.style import Figure, plain
+from lsp.ui import components
+
+Point = tuple[float, float]
+
+_TITLE_WIDTH = 120  # Letters in a line of a downloaded figure's title.
 
 
 def download(
-    label: str, name: str, make: Callable[[], bytes], help: str | None = None, quiet: bool = False
+    label: str,
+    name: str,
+    make: Callable[[], bytes],
+    help: str | None = None,
+    *,
+    quiet: bool = False,
+    live: bool = False,
 ) -> None:
-    """A button whose file is made only when it is clicked."""
+    """A button whose file is made only when it is clicked.
+
+    In a view that redraws by itself, such a file would be gone before the click arrives. There it
+    must be `live`, and is made on every redraw.
+    """
     st.download_button(
         label,
-        make,
-        name,
+        data=make() if live else make,
+        file_name=name,
         key=f"download {label} {name}",
         help=help,
         on_click="ignore",
         type="tertiary" if quiet else "secondary",
-        icon=":material/download:",
+        icon=None if label == "CSV" else ":material/download:",
     )
 
 
@@ -31,37 +49,65 @@ def chart(
     caption: str = "",
     data: Callable[[], Iterable[Row] | bytes] | None = None,
     clicked: Callable[[float, float], None] | None = None,
+    *,
+    title: str = "",
+    boxed: Callable[[Point, Point], None] | None = None,
+    stroked: Callable[[list[Point]], None] | None = None,
+    live: bool = False,
 ) -> None:
-    """Draw `fig` over its caption and a download of `data`, by default the figure's own numbers.
+    """Draw `fig` in place of the last one of this `name`, over its downloads and its caption.
 
-    `clicked` gets the coordinates of the nearest point of a `clickable` figure.
+    Args:
+        data: makes the CSV file; by default it is the figure's own numbers.
+        clicked: gets the exact `x` and `y` of a click or a tap.
+        title: names the data and the settings on the downloaded SVG and PNG.
+        boxed: gets two opposite corners of a dragged box.
+        stroked: gets the points of a drawn stroke.
+        live: as for `download`.
     """
-    key = f"chart-{name}"
-
-    def on_select() -> None:
-        points = st.session_state[key].selection.points
-        if clicked and points:
-            clicked(points[-1]["x"], points[-1]["y"])
+    listeners: dict[str, Callable[[list[Point]], None]] = {}
+    if clicked:
+        listeners["click"] = lambda points: clicked(*points[0])
+    if boxed:
+        listeners["box"] = lambda points: boxed(*points)
+    if stroked:
+        listeners["stroke"] = stroked
 
     def table() -> bytes:
         made = data() if data else figure_rows(fig)
         return made if isinstance(made, bytes) else csv_bytes(made)
 
-    fig.layout.uirevision = fig.layout.uirevision or name
-    unwanted = ["lasso2d", "select2d", "autoScale2d"]
-    config = {
-        "displaylogo": False,
-        "doubleClick": "reset",
-        "modeBarButtonsToRemove": unwanted,
-        "toImageButtonOptions": {"filename": name, "scale": 2},
-    }
+    lines = [
+        part for line in (title or name).splitlines() for part in textwrap.wrap(line, _TITLE_WIDTH)
+    ]
+    with st.container(gap=None, key=f"figure-{name}"):
+        _mount(fig, name, title=[plain(line) for line in lines], listeners=listeners)
+        download(
+            "CSV", f"{name}.csv", table, "These are the chart's numbers.", quiet=True, live=live
+        )
+        if caption:
+            st.caption(caption)
+
+
+def illustration(fig: Figure, name: str, caption: str = "") -> None:
+    """Draw a figure that has no numbers worth taking away."""
     with st.container(gap=None):
-        if clicked:
-            st.plotly_chart(
-                fig, key=key, config=config, on_select=on_select, selection_mode="points"
-            )
-        else:
-            st.plotly_chart(fig, key=key, config=config)
-        with st.container(horizontal=True, wrap=False):
-            st.caption(caption or " ")
-            download("CSV", f"{name}.csv", table, "The numbers behind this chart.", quiet=True)
+        _mount(fig, name, title=None, listeners={})
+        if caption:
+            st.caption(caption)
+
+
+def _mount(
+    fig: Figure,
+    name: str,
+    *,
+    title: list[str] | None,
+    listeners: dict[str, Callable[[list[Point]], None]],
+) -> None:
+    def gesture(message: dict[str, Any]) -> None:
+        if message["kind"] in listeners:
+            listeners[message["kind"]]([(x, y) for x, y in message["points"]])
+
+    about = json.dumps({"name": name, "title": title, "reports": list(listeners)})
+    data = f'{{"about": {about}, "figure": {figure_json(fig)}}}'
+    components.mount("chart", key=f"chart-{name}", data=data, gesture=gesture)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from lsp.paths import ASSETS
-from lsp.ui import feedback, server, settings
+from lsp.ui import components, feedback, server, settings
 from lsp.ui.library import library
 
 
@@ -18,9 +18,11 @@ def page(title: str) -> Iterator[None]:
     st.html(ASSETS / "style.css")
     server.note_tab(library().clear)
     feedback.place_progress_bar()
+    components.mark_page_start()
     settings.enter_page(title)
     with feedback.guarded():
         yield
+    components.mark_page_drawn()
 
 
 def report_failure(error: Exception) -> bool:

@@ -1,17 +1,14 @@
 """The image library: the samples, and this tab's uploads, on every page."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from lsp.fingerprint.data.collection import Collection
 from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.data.samples import sample_prints
-from lsp.ui import session
+from lsp.ui import internals, session
 from lsp.ui.feedback import as_text, warn, working
 from lsp.ui.reproduce import Source
 
@@ -88,7 +85,7 @@ def uploader() -> None:
             own.collection.problems.clear()
             own.told.clear()
             own.latest = [n for file in files for n in own.collection.add(file.name, file.getvalue)]
-            _release(files)
+            internals.release_uploads(files)
         st.rerun()
     problems = own.collection.problems + own.collection.prints()[1]
     for problem in problems[:3]:
@@ -107,14 +104,6 @@ def uploader() -> None:
             help="Some .npy labels hold only small numbers, which could be either.",
             on_change=lambda: setattr(own.collection, "units", st.session_state["label-units"]),
         )
-
-
-def _release(files: Iterable[Any]) -> None:
-    """Streamlit would keep the uploaded bytes until the tab closes, even of removed images."""
-    context: Any = get_script_run_ctx()
-    with suppress(AttributeError):  # This is not public, and only saves memory.
-        for file in files:
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
 def chosen_prints(data: str, patch_size: int) -> list[Print]:

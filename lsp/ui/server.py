@@ -1,4 +1,4 @@
-"""Keeps uploads off the server's disk, and frees a closed tab's memory."""
+"""Keeps uploads off the server's disk, and frees memory when a tab closes or all is quiet."""
 
 import asyncio
 import ctypes
@@ -7,18 +7,17 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
-
-from starlette.formparsers import MultiPartParser
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from lsp.io.files import MAX_FILE_BYTES
+from lsp.ui import internals
 
 GRACE_SECONDS = 60  # For reconnecting. It must be less than Streamlit's own two minutes.
+_PATROL_SECONDS = 5
+_QUIET_SECONDS = 3
+_RUNS_PER_COLLECTION = 100
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Tab:
     """When a tab was last connected, and how to empty it."""
 
@@ -27,50 +26,61 @@ class Tab:
 
 
 _tabs: dict[str, Tab] = {}
+_runs_since_collection: list[float] = []  # When each began.
 
 
 def note_tab(*clearers: Callable[[], None]) -> None:
     """Have this tab's session closed, and `clearers` called, once the tab has gone."""
-    context = get_script_run_ctx()
-    own = context and runtime.get_instance().get_app_session(context.session_id)
-    if context and own:
-        # Streamlit holds on to the last session to end, so closing it is not enough.
-        states = [own.session_state.clear, context.fragment_storage.clear]
-        _tabs[context.session_id] = Tab(time.monotonic(), [*clearers, *states])
+    now = time.monotonic()
+    _runs_since_collection.append(now)
+    if tab := internals.tab_id():
+        _tabs[tab] = Tab(seen=now, clearers=[*clearers, *internals.state_clearers()])
 
 
 def tab_is_open() -> Callable[[], bool]:
     """A test, for any thread, of whether this tab is still connected."""
-    context = get_script_run_ctx()
-    return partial(runtime.get_instance().is_active_session, context.session_id if context else "")
+    return internals.connection_test(internals.tab_id())
 
 
-def close_lost_tabs(server: runtime.Runtime) -> None:
-    """Streamlit drops an expired session only when another ends, so a quiet server keeps it."""
+def close_lost_tabs() -> bool:
+    """Empty the tabs whose grace has run out, and say whether there were any."""
     now, closed = time.monotonic(), False
     for name in list(_tabs):
-        if server.is_active_session(name):
+        is_connected = internals.connection_test(name)
+        if is_connected():
             _tabs[name].seen = now
         elif now - _tabs[name].seen > GRACE_SECONDS:
-            server.close_session(name)
+            internals.close_tab(name)
             for clear in _tabs.pop(name).clearers:
                 clear()
             closed = True
-    if closed:
-        gc.collect()
-        with suppress(AttributeError, OSError, TypeError):  # Only glibc hoards, and has this.
-            ctypes.CDLL(None).malloc_trim(0)
+    return closed
+
+
+def _collection_is_due() -> bool:
+    """A collection after every run, as Streamlit has it, would hold up a slider's next answer."""
+    runs = _runs_since_collection
+    quiet = bool(runs) and time.monotonic() - runs[-1] > _QUIET_SECONDS
+    return quiet or len(runs) >= _RUNS_PER_COLLECTION
+
+
+def _free_memory() -> None:
+    _runs_since_collection.clear()
+    gc.collect()
+    with suppress(AttributeError, OSError, TypeError):  # Only glibc hoards, and has this.
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @asynccontextmanager
 async def housekeeping(app: object) -> AsyncIterator[None]:
     """The lifespan of the server."""
-    MultiPartParser.spool_max_size = 2 * MAX_FILE_BYTES  # Beyond it, an upload would go to disk.
+    internals.keep_uploads_in_memory(up_to_bytes=2 * MAX_FILE_BYTES)
 
     async def patrol() -> None:
         while True:
-            await asyncio.sleep(5)
-            close_lost_tabs(runtime.get_instance())
+            await asyncio.sleep(_PATROL_SECONDS)
+            if close_lost_tabs() or _collection_is_due():
+                _free_memory()
 
     task = asyncio.create_task(patrol())
     try:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from lsp.core.parameters import Parameter
+from lsp.ui import slider
 
 Kind = Literal["slider", "select", "buttons", "number", "toggle", "several"]
 
@@ -17,6 +18,7 @@ class Setting:
 
     Attributes:
         options: the values, or a mapping from each to its label.
+        help: whole sentences. A slider's is plain text, and the others' is Markdown.
         changed: called after the user has changed the value.
     """
 
@@ -31,7 +33,9 @@ class Setting:
     @classmethod
     def of(cls, parameter: Parameter[Any], **changes: Any) -> "Setting":
         """The control of a declared setting. `changes` may give it a page's `key` or `default`."""
-        kind: Kind = "select" if parameter.choices else "slider" if parameter.limits else "toggle"
+        kind: Kind = "toggle"
+        if parameter.choices or parameter.limits:
+            kind = "select" if parameter.choices else "slider"
         declared = cls(
             key=parameter.name,
             label=parameter.title,
@@ -52,39 +56,81 @@ class Setting:
         st.session_state[self.key] = list(value) if self.kind == "several" else value
 
     def nearest(self, number: float) -> Any:
+        """The option that is closest to `number`."""
         return min(self.options, key=lambda option: abs(option - number))
 
-    def show(self, **more: Any) -> Any:
-        """Draw the control and return its value."""
+    def title_of(self, value: Any) -> str:
+        """How the control shows a value."""
+        return self.options[value] if isinstance(self.options, Mapping) else as_word(value)
+
+    def show(self, *, live: bool = True, **widget: Any) -> Any:
+        """Draw the control and return its value. `widget` are more of Streamlit's arguments.
+
+        A slider that is `live` reports while it is dragged.
+        """
         if self.key not in st.session_state:
             self.set(self.default)
-        common: dict[str, Any] = {
-            "key": self.key,
-            "help": self.help,
-            "on_change": self.changed,
-        } | more
-        common["persist_state"] = "session"
-        options = self.options
-        if self.kind == "toggle":
-            st.toggle(self.label, **common)
-        elif isinstance(options, range):
-            bounded: Callable[..., Any] = st.number_input if self.kind == "number" else st.slider
-            bounded(self.label, options[0], options[-1], step=options.step, **common)
+        widget = {"key": self.key, "help": self.help, "on_change": self.changed} | widget
+        if self.kind == "slider":
+            self._show_slider(self.value, live=live, **widget)
         else:
-            labels = options.__getitem__ if isinstance(options, Mapping) else as_word
-            widget: Callable[..., Any] = _WIDGETS[self.kind]
-            needed = {"required": True} if self.kind == "buttons" else {}
-            widget(self.label, list(options), format_func=labels, **needed, **common)
+            self._show_widget(**widget, persist_state="session")
         return self.value
 
+    def show_fixed(self, value: Any) -> None:
+        """Draw the control disabled, at a `value` that something else has decided."""
+        key = f"{self.key}-fixed"
+        if self.kind == "slider":
+            self._show_slider(value, key=self.key, help=self.help, disabled=True)
+        elif self.kind == "toggle":
+            st.session_state[key] = value
+            st.toggle(self.label, key=key, help=self.help, disabled=True)
+        else:
+            st.selectbox(self.label, [as_word(value)], key=key, help=self.help, disabled=True)
+
+    def _show_slider(
+        self, shown: Any, *, on_change: Callable[[], None] | None = None, **widget: Any
+    ) -> None:
+        stops = list(self.options)
+
+        def moved(index: int) -> None:
+            if stops[index] != self.value:
+                self.set(stops[index])
+                if on_change:
+                    on_change()
+
+        slider.slider(
+            self.label,
+            stops=[self.title_of(stop) for stop in stops],
+            index=stops.index(shown if shown in stops else self.nearest(shown)),
+            text=self.title_of(shown) if shown in stops else as_word(shown),
+            moved=moved,
+            **widget,
+        )
+
+    def _show_widget(self, **widget: Any) -> None:
+        options = self.options
+        if self.kind == "toggle":
+            st.toggle(self.label, **widget)
+        elif self.kind == "number" and isinstance(options, range):
+            st.number_input(self.label, min_value=options[0], max_value=options[-1], **widget)
+        elif self.kind == "buttons":
+            st.segmented_control(
+                self.label, list(options), format_func=self.title_of, required=True, **widget
+            )
+        elif self.kind == "several":
+            st.multiselect(self.label, list(options), format_func=self.title_of, **widget)
+        else:
+            st.selectbox(self.label, list(options), format_func=self.title_of, **widget)
+
     def show_place(self, current: int, count: int) -> None:
-        """For a position whose default, −1, means the middle: a box that shows where that is."""
+        """For a position whose default, −1, leaves the choice to the page: show where that is."""
         box = f"{self.key}-box"
         st.session_state[box] = current
         st.number_input(
             self.label,
-            0,
-            count - 1,
+            min_value=0,
+            max_value=count - 1,
             key=box,
             help=self.help,
             on_change=lambda: self.set(st.session_state[box]),
@@ -94,86 +140,105 @@ class Setting:
     def parse(self, text: str) -> Any:
         """The value that `text` in a URL stands for; `ValueError` if there is none."""
         if isinstance(self.options, range):
-            return self.options[self.options.index(int(text))]
-        numeric = isinstance(next(iter(self.options)), float)
-        words = [as_word(float(word)) if numeric else word for word in text.split(",") if word]
+            if int(text) not in self.options:
+                raise ValueError(text)
+            return int(text)
+        words = [word for word in text.split(",") if word]
+        if isinstance(next(iter(self.options)), float):  # 1e-3 and 0.001 are the same.
+            words = [as_word(float(word)) for word in words]
         found = [option for option in self.options if as_word(option) in words]
-        if len(found) != len(words) or (self.kind != "several" and len(found) != 1):
+        if len(found) != len(words):
             raise ValueError(text)
-        return found if self.kind == "several" else found[0]
-
-
-_WIDGETS: dict[str, Callable[..., Any]] = {
-    "slider": st.select_slider,
-    "select": st.selectbox,
-    "buttons": st.segmented_control,
-    "several": st.multiselect,
-}
+        if self.kind == "several":
+            return found
+        (only,) = found
+        return only
 
 
 def toggle(key: str, label: str, help: str, default: bool = False) -> Setting:
-    return Setting(key, label, default, (False, True), help, "toggle")
+    """A switch that belongs to a page alone."""
+    return Setting(
+        key=key, label=label, default=default, options=(False, True), help=help, kind="toggle"
+    )
 
 
 def as_word(value: Any) -> str:
+    """How a value is written in a URL."""
     if isinstance(value, tuple):
         return ",".join(map(as_word, value))
     return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
 
 def values(settings: Iterable[Setting]) -> dict[str, Any]:
+    """The value of each setting, by its key."""
     return {setting.key: setting.value for setting in settings}
 
 
 def enter_page(name: str) -> None:
     """On arriving at a page, forget what the last one wrote to the URL."""
     if st.session_state.get("_page") != name:
-        st.session_state["_page"], st.session_state["_written"] = name, None
+        st.session_state["_page"] = name
+        st.session_state["_written"] = None
+        slider.end_drag()
 
 
-def bind_to_url(settings: Sequence[Setting]) -> None:
+def _query(settings: Sequence[Setting]) -> dict[str, str]:
+    changed = [setting for setting in settings if setting.value != setting.default]
+    return {setting.key: as_word(setting.value) for setting in changed}
+
+
+def _follow(address: Mapping[str, str], settings: Sequence[Setting]) -> None:
+    for setting in settings:
+        try:
+            given = setting.key in address
+            setting.set(setting.parse(address[setting.key]) if given else setting.default)
+        except ValueError:
+            setting.set(setting.default)
+            st.toast(f"The link's “{setting.label}” is not offered; the default is used.")
+
+
+def bind_to_url(settings: Sequence[Setting]) -> Mapping[str, str] | None:
     """Follow a link or the browser's Back, and write the settings that are not at their default.
 
     A link is complete: what it leaves out is at its default. Arriving without one keeps the tab's.
+    A drag is written when it ends, so that it leaves one entry in the browser's history.
+
+    Returns:
+        The address, if it was followed.
     """
-
-    def query() -> dict[str, str]:
-        return {s.key: as_word(s.value) for s in settings if s.value != s.default}
-
-    written, address = st.session_state.get("_written"), st.query_params.to_dict()
-    linked = written is None and any(setting.key in address for setting in settings)
-    if linked or address != written == query():
-        for setting in settings:
-            try:
-                setting.set(setting.parse(address[setting.key]))
-            except (KeyError, ValueError) as error:
-                setting.set(setting.default)
-                if isinstance(error, ValueError):
-                    st.toast(f"The link's “{setting.label}” is not offered; the default is used.")
-    st.session_state["_written"] = query()
-    if query() != address:
-        st.query_params.from_dict(query())
+    address = st.query_params.to_dict()
+    written = st.session_state.get("_written")
+    if written is None:
+        follow = any(setting.key in address for setting in settings)
+    else:
+        address_changed = address != written
+        controls_changed = _query(settings) != written
+        follow = address_changed and not controls_changed
+    if follow:
+        _follow(address, settings)
+    if follow or not slider.dragging():
+        st.session_state["_written"] = _query(settings)
+        if _query(settings) != address:
+            st.query_params.from_dict(_query(settings))
+    return address if follow else None
 
 
 def preset_buttons(
     presets: Mapping[str, Mapping[str, Any]], settings: Iterable[Setting], help: str
 ) -> None:
     """A button for each preset, lit while the settings match it. What it omits is the default."""
-    known = {setting.key: setting for setting in settings}
     named = {key for preset in presets.values() for key in preset}
-    complete = {
-        name: {k: preset.get(k, known[k].default) for k in named}
-        for name, preset in presets.items()
-    }
+    controlled = [setting for setting in settings if setting.key in named]
+    defaults = {setting.key: setting.default for setting in controlled}
+    complete = {name: defaults | dict(preset) for name, preset in presets.items()}
 
     def apply() -> None:
-        for key, value in complete.get(st.session_state["preset"], {}).items():
-            known[key].set(value)
+        if chosen := st.session_state["preset"]:
+            for setting in controlled:
+                setting.set(complete[chosen][setting.key])
 
-    current = values(known[key] for key in named)
-    st.session_state["preset"] = next(
-        (name for name in complete if complete[name] == current), None
-    )
+    matching = [name for name in complete if complete[name] == values(controlled)]
+    st.session_state["preset"] = matching[0] if matching else None
     st.segmented_control(
         "Preset", list(presets), key="preset", on_change=apply, help=help, width="stretch"
     )

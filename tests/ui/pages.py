@@ -1,5 +1,6 @@
 """Driving the pages without a browser."""
 
+import json
 import re
 import time
 from pathlib import Path
@@ -71,7 +72,13 @@ def snippets(app):
 
 def charts(app):
     """Each chart on the page, as the JSON text of its figure."""
-    return [chart.proto.spec for chart in app.get("plotly_chart")]
+    return [json.dumps(data["figure"], ensure_ascii=False) for data in components(app, "chart")]
+
+
+def components(app, module):
+    """The data of each of the page's own components of one kind: "chart" or "slider"."""
+    protos = [element.proto for element in app.get("bidi_component")]
+    return [json.loads(proto.bytes) for proto in protos if proto.component_name == f"lsp_{module}"]
 
 
 def shelved(app, shelf):

@@ -1,16 +1,15 @@
 import time
 from functools import partial
-from types import SimpleNamespace
 
 import pytest
 
-from lsp.ui import server
+from lsp.ui import internals, server
 from lsp.ui.compare import controls as compare
 from lsp.ui.feedback import as_text
 from lsp.ui.locality import controls as locality
 from lsp.ui.sequences import controls as sequences
 from lsp.ui.simulation import controls as simulation
-from tests.ui.pages import change, charts, finish, metric, texts, visit
+from tests.ui.pages import change, charts, components, finish, metric, texts, visit
 
 SMALL = {
     "locality": (locality, {}),
@@ -19,8 +18,6 @@ SMALL = {
     "sequences": (sequences, {"seq_count": 5}),
 }
 CONTROLS = (
-    "slider",
-    "select_slider",
     "selectbox",
     "multiselect",
     "toggle",
@@ -42,7 +39,9 @@ def test_every_view_draws(page):
 def test_every_control_has_help_and_every_chart_a_download(page):
     app = finish(visit(page, **SMALL.get(page, (None, {}))[1]))
     assert [c.label for kind in CONTROLS for c in getattr(app, kind) if not c.help] == []
-    assert 0 < len(charts(app)) <= len(app.get("download_button"))
+    assert all(slider["help"] for slider in components(app, "slider"))
+    with_numbers = [chart for chart in components(app, "chart") if chart["about"]["title"]]
+    assert 0 < len(with_numbers) <= len(app.get("download_button"))
 
 
 def test_pasted_pairs():
@@ -55,16 +54,15 @@ def test_pasted_pairs():
 
 def test_a_tab_is_closed_only_after_its_grace(monkeypatch):
     closed, now = [], time.monotonic()
-    runtime = SimpleNamespace(
-        is_active_session=lambda tab: tab == "open", close_session=closed.append
-    )
+    monkeypatch.setattr(internals, "connection_test", lambda tab: lambda: tab == "open")
+    monkeypatch.setattr(internals, "close_tab", closed.append)
     ages = {"open": 999, "blip": 9, "gone": 99}
     tabs = {
-        name: server.Tab(now - age, [partial(closed.append, age)]) for name, age in ages.items()
+        name: server.Tab(seen=now - age, clearers=[partial(closed.append, age)])
+        for name, age in ages.items()
     }
     monkeypatch.setattr(server, "_tabs", tabs)
-    for _ in range(2):
-        server.close_lost_tabs(runtime)
+    assert [server.close_lost_tabs() for _ in range(2)] == [True, False]
     assert closed == ["gone", 99]
 
 

@@ -14,7 +14,7 @@ from lsp.fingerprint.data.fingers import fingers
 from lsp.io.tables import Row
 from lsp.plots.tuning import search_map, sweep_curve
 from lsp.ui import session
-from lsp.ui.charts import chart
+from lsp.ui.charts import chart, illustration
 from lsp.ui.feedback import guarded, warn
 from lsp.ui.orientation.controls import LAM
 from lsp.ui.orientation.scene import Scene
@@ -46,9 +46,8 @@ def _search(scene: Scene, asked: bool) -> None:
         steps = count()
 
         def watch(search: Search) -> None:
-            slot.plotly_chart(
-                search_map(search), key=f"search-{next(steps)}", config={"staticPlot": True}
-            )
+            with slot:
+                illustration(search_map(search), f"search-{next(steps)}")
 
         return cross_validate(
             scene.model, prints, by_finger=by_finger, progress=progress, watch=watch

@@ -1,0 +1,161 @@
+// The one chart of the app: it keeps its node and updates in place. See lsp/ui/charts.py.
+
+import { download, merged, pageLayout, themeAt } from "./figure.js";
+import { element, loadPlotly, nextSerial } from "./page.js";
+import { follow, panelAt, readout } from "./pointer.js";
+
+const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
+const KEPT_MS = 3000; // Streamlit may take a chart off the page only to put it back elsewhere.
+const TOOLS = { zoom: "Zoom", box: "Box", stroke: "Stroke" };
+const byTouch = matchMedia("(pointer: coarse)").matches;
+
+const charts = new Map();
+const zooms = new Map(); // The ranges chosen, by a figure's `meta.zoom` or else its chart's name.
+
+function parse(text) {
+  const { about, figure } = JSON.parse(text);
+  return { ...about, figure };
+}
+
+class Chart {
+  tool = byTouch ? null : "zoom"; // With no tool, a swipe scrolls the page.
+
+  constructor(Plotly) {
+    this.Plotly = Plotly;
+    this.plot = element("div");
+    this.tip = element("div", { className: "lsp-readout", hidden: true });
+    this.toolbar = element("div", { className: "lsp-toolbar" });
+    this.frame = element("div", { className: "lsp-frame" }, this.plot, this.tip);
+    this.root = element("div", { className: "lsp-chart" }, this.frame, this.toolbar);
+    const press = (event) => {
+      this.showReadout(event);
+      follow(this.plot, event, this.tool, (kind, points) => this.report(kind, points));
+    };
+    this.plot.addEventListener("pointerdown", press, { capture: true });
+    this.plot.onpointermove = (event) => this.showReadout(event);
+    this.plot.onpointerleave = (event) => {
+      if (event.pointerType === "mouse") this.tip.hidden = true;
+    };
+    this.resizing = new ResizeObserver(() => this.root.clientWidth !== this.width && this.draw());
+    this.resizing.observe(this.root);
+  }
+
+  update(text, send) {
+    this.send = send;
+    const theme = JSON.stringify(themeAt(this.root));
+    if (text === this.text && theme === this.theme) return;
+    Object.assign(this, { text, theme, data: parse(text) });
+    this.tip.hidden = true;
+    this.draw();
+  }
+
+  get zoomKey() {
+    return this.data.figure.layout.meta?.zoom ?? this.data.name;
+  }
+
+  /** A copy of the figure at the chosen zoom. Plotly writes into what it is given. */
+  zoomed() {
+    const { data, layout } = structuredClone(this.data.figure);
+    const ranges = { ...zooms.get(this.zoomKey) };
+    for (const [name, axis] of Object.entries(layout)) {
+      const leader = axis?.matches && ranges[`${axis.matches}axis`];
+      if (leader) ranges[name] = leader;
+    }
+    return { data, layout: merged(layout, structuredClone(ranges)) };
+  }
+
+  draw() {
+    if (!this.data || !this.root.clientWidth) return;
+    this.width = this.root.clientWidth;
+    const figure = this.zoomed();
+    const layout = pageLayout(figure, JSON.parse(this.theme), this.width);
+    layout.dragmode = this.tool === "zoom" ? "zoom" : false;
+    layout.legend = { uirevision: this.data.name, ...layout.legend }; // Hidden curves stay so.
+    this.frame.style.touchAction = this.tool ? "none" : "";
+    const first = !this.plot.layout;
+    this.Plotly.react(this.plot, figure.data, layout, CONFIG);
+    if (first) {
+      this.plot.on("plotly_relayout", (changes) => this.keepZoom(changes));
+      this.plot.on("plotly_doubleclick", () => this.zoomOut());
+    }
+    this.drawToolbar();
+  }
+
+  keepZoom(changes) {
+    if (!Object.keys(changes).some((key) => key.includes(".range"))) return;
+    const ranges = {};
+    for (const name of ["xaxis", "yaxis"]) {
+      ranges[name] = { range: [...this.plot.layout[name].range], autorange: false };
+    }
+    zooms.set(this.zoomKey, ranges);
+    if (byTouch) this.choose(null);
+    else this.drawToolbar();
+  }
+
+  zoomOut() {
+    if (zooms.delete(this.zoomKey)) this.draw();
+  }
+
+  choose(tool) {
+    this.tool = tool;
+    this.draw();
+  }
+
+  drawToolbar() {
+    const { reports, title, figure } = this.data;
+    const drawn = reports.filter((kind) => kind in TOOLS);
+    const zoomable = !figure.layout.xaxis?.fixedrange && (byTouch || drawn.length > 0);
+    const tools = zoomable ? ["zoom", ...drawn] : drawn;
+    const zoomed = zooms.has(this.zoomKey);
+    const wanted = JSON.stringify([tools, this.tool, zoomed, Boolean(title)]);
+    if (wanted === this.toolbarShown) return; // A button that is replaced would lose its click.
+    this.toolbarShown = wanted;
+
+    const button = (label, onclick, more) =>
+      element("button", { type: "button", onclick, ...more }, label);
+    const buttons = tools.map((tool) => {
+      const toggle = () => this.choose(this.tool === tool ? null : tool);
+      return button(TOOLS[tool], toggle, { ariaPressed: this.tool === tool });
+    });
+    if (zoomed) buttons.push(button("Zoom out", () => this.zoomOut()));
+    for (const format of title ? ["svg", "png"] : []) {
+      const save = () => download(this.Plotly, this.zoomed(), { ...this.data, format });
+      buttons.push(button(format.toUpperCase(), save, { title: "Download this figure." }));
+    }
+    this.toolbar.replaceChildren(...buttons);
+  }
+
+  showReadout(event) {
+    const grid = this.data.figure.layout.meta?.readout;
+    const locate = grid && panelAt(this.plot, event);
+    const text = locate?.axis === grid?.axis && locate ? readout(grid, locate(event)) : "";
+    this.tip.hidden = !text;
+    this.tip.textContent = text;
+  }
+
+  report(kind, points) {
+    if (this.data.reports.includes(kind)) {
+      this.send("gesture", { kind, points, serial: nextSerial() });
+    }
+  }
+
+  dispose() {
+    this.resizing.disconnect();
+    this.Plotly.purge(this.plot);
+  }
+}
+
+export default async function chart({ parentElement, text, setStateValue }) {
+  const Plotly = await loadPlotly();
+  const name = parentElement.closest("[class*=st-key-chart-]").className.match(/st-key-\S+/)[0];
+  if (!charts.has(name)) charts.set(name, new Chart(Plotly));
+  const own = charts.get(name);
+  if (own.root.parentNode !== parentElement) parentElement.append(own.root);
+  own.update(text, setStateValue);
+  return () =>
+    setTimeout(() => {
+      if (own.root.isConnected || charts.get(name) !== own) return;
+      charts.delete(name);
+      own.dispose();
+    }, KEPT_MS);
+}
