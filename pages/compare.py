@@ -20,5 +20,6 @@ with page("Compare"):
     views.legend()
     with st.container():
         scene = controls.current_scene()
+        controls.name_the_reference(scene)
         views.show(scene.work, view)
     reproduce(lambda: controls.snippets(scene))

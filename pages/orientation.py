@@ -1,38 +1,47 @@
 """Upload a fingerprint, tune the estimator, see its orientation field."""
 
+from functools import partial
+
 import streamlit as st
 
 from lsp.ui import library
 from lsp.ui.feedback import guarded
 from lsp.ui.frame import page
 from lsp.ui.gallery import gallery
-from lsp.ui.orientation import controls, exports, history, panel, views
-from lsp.ui.orientation.scene import current_scene
+from lsp.ui.orientation import controls, exports, history, panel, saved, scores, sidebar, views
+from lsp.ui.orientation.scene import finish_drafts, scene_for
 from lsp.ui.reproduce import reproduce
+from lsp.ui.settings import values
 
-with page("Orientation"):
+with page("Orientation") as afterwards:
     if added := library.news_for("orientation"):
         panel.show_print(added[0])
     panel.follow_url()
-    controls.sidebar()
+    sidebar.show()
 
     figure, side = st.columns([5, 2], gap="medium")
     with side:
         item = panel.choose_print()
         numbers = st.container()
-        panel.model_uploader()
+        saved.show()
         library.uploader()
         panel.damage_controls()
         gallery(panel.show_print)
 
     with figure:
         view = controls.VIEW.show(label_visibility="collapsed", wrap=True)
-        with guarded():
-            with st.container():
-                scene = current_scene(item)
-                views.show(scene, view)
-            with numbers:
-                panel.scores(scene, history.record(scene))
-            exports.show(scene)
-            history.show()
-            reproduce(lambda: exports.snippets(scene))
+        picture, messages = st.container(), st.container()
+    scene = pinned = None
+    with messages, guarded():
+        scene = scene_for(values(controls.TUNED), item)
+        if kept := controls.PIN.tuned:
+            pinned = scene_for(kept, item)
+    if scene:
+        with picture, guarded():
+            views.show(scene, view, pinned)
+        with numbers:
+            scores.show(scene, before=history.record(scene), pinned=pinned)
+        exports.show(scene)
+        history.show()
+        reproduce(partial(exports.snippets, scene))
+        afterwards.append(partial(finish_drafts, scene, pinned))

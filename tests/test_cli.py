@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -112,3 +113,21 @@ def test_compare_writes_scores_and_figures(lsp_command, folder):
     assert [row["method"] for row in rows] == ["local-delta", "local-ls", "global-delta", "krls"]
     assert all(row["split"] == "0" and float(row["rmsd"]) > float(row["sin2"]) > 0 for row in rows)
     assert Path("o/figures.html").read_text("utf-8").count("<h2>") == 4
+
+
+def test_predict_leads_with_confidence_and_names_any_reference(lsp_command, folder):
+    line = "lsp predict prints/100_1.png --out o --format gt"
+    assert re.fullmatch(r"100_1.png: confidence 0\.\d\d, \d+% readable\n", lsp_command(line)[1])
+    assert "from the default model's field" in lsp_command(f"{line} --labels model --lam 0.1")[1]
+    assert read_csv("o/scores.csv")[0]["scored_against"] == "default model"
+
+
+def test_predict_says_when_there_is_no_print_and_offers_the_whole_image(lsp_command):
+    Path("blank.png").write_bytes(encode(np.ones((90, 90))))
+    line = "lsp predict blank.png --out o --format npz"
+    status, output, _ = lsp_command(line)
+    assert (status, np.load("o/blank.npz")["mask"].any()) == (0, False)
+    assert "No print was found" in output
+    assert "--masks whole" in output
+    lsp_command(f"{line} --masks whole")
+    assert np.load("o/blank.npz")["mask"].all()

@@ -10,16 +10,21 @@ from lsp.paths import APP_ROOT
 
 @click.command()
 @click.option(
-    "--port", type=click.IntRange(1, 65535), help="By default 8501, or the next free one."
+    "--port",
+    type=click.IntRange(1, 65535),
+    help="Listen on this port. The default is 8501, or the next free one.",
 )
 @click.option(
-    "--address", default="localhost", help="0.0.0.0 serves everyone who can reach this machine."
+    "--address",
+    default="localhost",
+    help="Listen on this address. 0.0.0.0 serves everyone who can reach this machine.",
 )
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 def app(port: int | None, address: str, no_browser: bool) -> None:
     """Open the app."""
     sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), f"--server.address={address}"]
-    sys.argv += [f"--server.port={port}"] * (port is not None) + [
-        "--server.headless=true"
-    ] * no_browser
+    if port is not None:
+        sys.argv.append(f"--server.port={port}")
+    if no_browser:
+        sys.argv.append("--server.headless=true")
     runpy.run_module("streamlit", run_name="__main__")

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from lsp.cli.console import complain, progress_bar
-from lsp.cli.options import load_prints, out_option, print_options, setting_options
+from lsp.cli.inputs import Inputs, takes_prints
+from lsp.cli.options import out_option, setting_options
 from lsp.io.files import write_bytes
 from lsp.locality.exports import FILES, export_map, summary
 from lsp.locality.fields import EXAMPLES, example_images
@@ -17,7 +18,7 @@ from lsp.plots.locality import covariance_map, decay_curve
 
 
 @click.command()
-@print_options(required=False)
+@takes_prints(required=False)
 @out_option()
 @click.option("--example", type=click.Choice(EXAMPLES), help="Use these images in place of files.")
 @click.option("--field-gamma", default=0.1, help="The γ of --example field.")
@@ -39,21 +40,19 @@ from lsp.plots.locality import covariance_map, decay_curve
 )
 @click.option("--masked", is_flag=True, help="Leave the background out of a stationary estimate.")
 def locality(
-    images: tuple[str, ...],
-    skip: tuple[str, ...],
-    label_units: str,
+    inputs: Inputs,
     out: Path | None,
     example: str | None,
     field_gamma: float,
     **settings: Any,
 ) -> int:
     """Estimate the map of C_pq and fit its decay."""
-    if bool(images) == bool(example):
+    if bool(inputs.paths) == bool(example):
         raise click.UsageError("Give either images or --example.")
     if example:
-        pixels, status = example_images(example, field_gamma, settings["stride"]), 0
+        pixels = example_images(example, field_gamma, settings["stride"])
     else:
-        prints, status = load_prints(images, skip, label_units, out, settings["patch_size"])
+        prints = inputs.load(out=out, patch_size=settings["patch_size"])
         pixels = [item.image for item in prints]
     with progress_bar() as progress:
         result = locality_map(pixels, **settings, progress=progress)
@@ -67,4 +66,4 @@ def locality(
             write_bytes(out / name, export_map(result, name))
         figures = {"C_pq": covariance_map(result), "Radial decay": decay_curve(result.decay)}
         write_bytes(out / "figures.html", figures_html(figures))
-    return status
+    return inputs.status

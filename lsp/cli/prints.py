@@ -6,26 +6,50 @@ from typing import Any
 import click
 
 from lsp.cli.console import complain, progress_bar
-from lsp.cli.options import load_prints, out_option, print_options, setting_options
-from lsp.core.threads import portion
+from lsp.cli.inputs import Inputs, takes_prints
+from lsp.cli.options import option, options, out_option
+from lsp.core.parameters import BANDWIDTH, LAM
 from lsp.errors import InputError
+from lsp.fingerprint.data.prints import DEFAULT_MODEL, name_references
 from lsp.fingerprint.data.samples import write_samples
 from lsp.fingerprint.exports import FORMATS
 from lsp.fingerprint.model.fitting import fit_to_prints
 from lsp.fingerprint.model.orientation import OrientationModel
-from lsp.fingerprint.predictions import Prediction
+from lsp.fingerprint.model.parameters import MODEL_PARAMETERS, PERIOD
+from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction, export_batch
 from lsp.imaging.features import FEATURE_KINDS
+from lsp.imaging.parameters import STRIDE
 from lsp.io.files import write_bytes
-from lsp.io.tables import csv_bytes
 
 _AMOUNT = click.FloatRange(0, 1)
+_MODELS_OWN = "The default is the model's own."
+
+
+def _report(prediction: Prediction) -> None:
+    item, score, quality = prediction.item, prediction.score, prediction.quality
+    for note in prediction.notes:
+        complain("Note", f"{item.name}: {note}")
+    if not prediction.found_print:
+        click.echo(
+            f"{item.name}: No print was found. To get directions all the same, as for fibres or "
+            "wood grain, add --masks whole."
+        )
+        return
+    line = f"{item.name}: confidence {quality.confidence:.2f}, {quality.readable:.0%} readable"
+    is_own_reference = item.label_source == DEFAULT_MODEL and score.rmsd == 0
+    if item.given is not None or (item.label_source == DEFAULT_MODEL and not is_own_reference):
+        line += f"; sin² {score.sin2:.4f}, RMSD {score.rmsd:.2f}° from {name_references([item])}"
+    click.echo(line)
 
 
 @click.command()
-@print_options()
+@takes_prints()
 @out_option(required=True)
 @click.option(
-    "--model", "model_file", metavar="FILE", help="From lsp train; by default the built-in one."
+    "--model",
+    "model_file",
+    metavar="FILE",
+    help="Predict with this file from lsp train, in place of the default model.",
 )
 @click.option(
     "--format",
@@ -33,26 +57,20 @@ _AMOUNT = click.FloatRange(0, 1)
     type=click.Choice(FORMATS),
     multiple=True,
     default=FORMATS,
-    help="Repeat for several.",
+    help="Write each field in this format. Repeat the option for several.",
 )
-@click.option("--lam", type=float, help="Another λ than the model's.")
-@click.option("--stride", type=int, help="Another stride than the model's.")
-@click.option(
-    "--period",
-    type=click.FloatRange(2, 1000),
-    help="The ridge period in pixels, in place of the measured one.",
-)
+@option(LAM, default=None, more_help=_MODELS_OWN)
+@option(STRIDE, default=None, more_help=_MODELS_OWN)
+@option(PERIOD, type=click.FloatRange(*PERIOD.limits or ()), more_help="By default it is measured.")
 @click.option(
     "--damage",
-    type=(_AMOUNT,) * 3,
-    default=(0, 0, 0),
+    type=(_AMOUNT, _AMOUNT, _AMOUNT),
+    default=tuple(UNDAMAGED),
     metavar="NOISE BLOTCHES CREASES",
-    help="Spoil the prints first; each from 0 to 1.",
+    help="Spoil the prints first. Each amount runs from 0 to 1.",
 )
 def predict(
-    images: tuple[str, ...],
-    skip: tuple[str, ...],
-    label_units: str,
+    inputs: Inputs,
     out: Path,
     model_file: str | None,
     formats: tuple[str, ...],
@@ -65,65 +83,52 @@ def predict(
 
     IMAGES are files, folders or ZIPs, with any label files among them.
     """
-    prints, status = load_prints(images, skip, label_units, out)
-    inputs, taken, rows = {Path(path).resolve() for path in images}, {"scores"}, []
+    prints = inputs.load(out=out)
+    model = OrientationModel.load(model_file) if model_file else OrientationModel.default()
+    if lam is not None:
+        model = model.with_lam(lam)
+    if stride is not None:
+        model = model.with_stride(stride)
     with progress_bar() as progress:
-        model = (
-            OrientationModel.load(model_file)
-            if model_file
-            else OrientationModel.default(progress=progress)
+        files = export_batch(
+            model,
+            prints,
+            extensions=formats,
+            skipped=lambda item, error: inputs.report_skipped(f"{item.name}: {error}"),
+            predicted=_report,
+            damage=Damage(*damage),
+            period=period,
+            progress=progress,
         )
-        model = model if lam is None else model.with_lam(lam)
-        model = model if stride is None else model.with_stride(stride)
-        for done, item in enumerate(prints):
-            share = portion(progress, done / len(prints), (done + 1) / len(prints))
-            try:
-                prediction = Prediction.of(model, item, damage, period, share)
-            except InputError as error:
-                complain("Skipped", f"{item.name}: {error}")
-                status = 1
-                continue
-            for name, data in prediction.files(formats, taken):
-                if (out / name).resolve() in inputs:
-                    raise InputError(f"{out / name} is one of the inputs. Choose another --out.")
-                write_bytes(out / name, data)
-            for note in prediction.notes:
-                complain("Note", f"{item.name}: {note}")
-            rows.append(prediction.row())
-            found = prediction.score
-            click.echo(
-                f"{item.name}: sin² {found.sin2:.4f}, RMSD {found.rmsd:.2f}° from its "
-                f"{item.label_source} label"
-            )
-    if rows:
-        write_bytes(out / "scores.csv", csv_bytes(rows))
-    return status
+        for name, data in files:
+            if inputs.include(out / name):
+                raise InputError(f"{out / name} is one of the inputs. Choose another --out.")
+            write_bytes(out / name, data)
+    return inputs.status
 
 
 @click.command()
-@print_options()
+@takes_prints()
 @click.option(
-    "--out", type=click.Path(dir_okay=False), required=True, help="The model file to write."
+    "--out", type=click.Path(dir_okay=False), required=True, help="Write the model to this file."
 )
-@setting_options(OrientationModel().settings | {"bandwidth": None})
-def train(
-    images: tuple[str, ...], skip: tuple[str, ...], label_units: str, out: str, **settings: Any
-) -> int:
-    """Fit a model and save it. Images without a label file get Sobel's labels.
+@option(BANDWIDTH, default=None, more_help="The default is the usual one for the features.")
+@options(*(parameter for parameter in MODEL_PARAMETERS if parameter is not BANDWIDTH))
+def train(inputs: Inputs, out: str, bandwidth: float | None, **settings: Any) -> int:
+    """Fit a model and save it.
 
-    IMAGES are files, folders, ZIPs, "samples" or "generated". The bandwidth defaults to the usual
-    one for the features.
+    IMAGES are files, folders, ZIPs, "samples" or "generated".
     """
-    if settings["bandwidth"] is None:
-        settings["bandwidth"] = FEATURE_KINDS[settings["features"]].usual_bandwidth
-    model = OrientationModel(**settings)
-    if Path(out).resolve() in {Path(path).resolve() for path in images}:
+    if bandwidth is None:
+        bandwidth = FEATURE_KINDS[settings["features"]].usual_bandwidth
+    model = OrientationModel(bandwidth=bandwidth, **settings)
+    if inputs.include(out):
         raise InputError(f"{out} is one of the inputs. Choose another --out.")
-    prints, status = load_prints(images, skip, label_units, patch_size=model.patch_size)
+    prints = inputs.load(patch_size=model.patch_size)
     with progress_bar() as progress:
         fit_to_prints(model, prints, progress).save(out)
     click.echo(f"Fitted to {len(prints)} image(s) and saved as {out}. It holds pieces of them.")
-    return status
+    return inputs.status
 
 
 @click.command()

@@ -18,33 +18,43 @@ CONVENTION = (
 )
 SEGMENT_COLOUR = "#e8440a"
 _CSV_STEP = 4
+_CSV_NODES_ACROSS = 400  # A large image gets a wider step.
+_STROKE_SHARE = 0.84  # Of the distance between two strokes.
+_FEWEST_STROKES, _MOST_STROKES = 16, 60  # Along an image's longer side.
 
 
 def segments(angle: Array, mask: Array, step: int) -> Array:
     """`(n, 4)` strokes `(x0, y0, x1, y1)` along the ridges, `step` pixels apart; y points down."""
-    nodes = np.s_[step // 2 :: step, step // 2 :: step]
+    first = step // 2
+    nodes = np.s_[first::step, first::step]
     shown = mask[nodes] & ~np.isnan(angle[nodes])
-    y, x = (step * index + step // 2 for index in np.nonzero(shown))
-    dx, dy = (0.42 * step * part(angle[nodes][shown]) for part in (np.cos, np.sin))
-    return np.column_stack([x - dx, y + dy, x + dx, y - dy])
+    rows, columns = np.nonzero(shown)
+    x, y = first + step * columns, first + step * rows
+    reach, angles = _STROKE_SHARE * step / 2, angle[nodes][shown]
+    right, up = reach * np.cos(angles), reach * np.sin(angles)
+    return np.column_stack([x - right, y + up, x + right, y - up])
 
 
 def segment_step(shape: tuple[int, ...]) -> int:
-    """A spacing that keeps the strokes legible on an image of this shape."""
-    return max(4, min(10, max(shape) // 16), round(max(shape) / 60))
+    """A spacing that keeps the strokes legible: 10 pixels on a print of the usual size."""
+    longest = max(shape)
+    usual = min(10, longest // _FEWEST_STROKES)
+    return max(4, usual, round(longest / _MOST_STROKES))
+
+
+def lightened(image: Array) -> Array:
+    """The image, pale enough for strokes to stand out on it."""
+    return 0.35 + 0.65 * image
 
 
 def overlay(image: Array, angle: Array, mask: Array) -> Image.Image:
-    """The print, lightened, with strokes along its ridges."""
-    zoom = 2 if max(image.shape) <= 1000 else 1
-    picture = (
-        to_pillow(0.35 + 0.65 * image)
-        .resize((zoom * image.shape[1], zoom * len(image)))
-        .convert("RGB")
-    )
+    """The print with strokes along its ridges. A small one is doubled, to keep them smooth."""
+    height, width = image.shape
+    zoom = 2 if max(height, width) <= 1000 else 1
+    picture = to_pillow(lightened(image)).resize((zoom * width, zoom * height)).convert("RGB")
     pen, step = ImageDraw.Draw(picture), segment_step(image.shape)
     for stroke in (segments(angle, mask, step) + 0.5) * zoom:
-        pen.line(stroke.tolist(), SEGMENT_COLOUR, max(2, zoom * step // 8))
+        pen.line(stroke.tolist(), fill=SEGMENT_COLOUR, width=max(2, zoom * step // 8))
     return picture
 
 
@@ -58,9 +68,10 @@ def export_field(field: OrientationField, image: Array, extension: str) -> bytes
     if extension == "gt":
         return gt_bytes(field.angle, field.confidence, field.mask)
     if extension == "png":
-        return png_bytes(overlay(image, field.angle, field.mask), CONVENTION)
-    step = max(_CSV_STEP, max(image.shape) // 400)
-    y, x = np.mgrid[0 : image.shape[0] : step, 0 : image.shape[1] : step]
+        return png_bytes(overlay(image, field.angle, field.mask), description=CONVENTION)
+    height, width = image.shape
+    step = max(_CSV_STEP, max(height, width) // _CSV_NODES_ACROSS)
+    y, x = np.mgrid[0:height:step, 0:width:step]
     return csv_bytes(
         columns_to_rows(
             x=x,

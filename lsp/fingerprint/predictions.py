@@ -1,55 +1,91 @@
-"""A print's prediction and its score, as both the page and the command report them."""
+"""A print's prediction with its scores and files, as both the page and the command give them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from lsp.core.arrays import Array
-from lsp.core.threads import Progress, silent
+from lsp.core.threads import Progress, portion, silent
+from lsp.errors import InputError
 from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.exports import export_field
 from lsp.fingerprint.generator.damage import damage_print
-from lsp.fingerprint.metrics import Score, score
+from lsp.fingerprint.metrics import Quality, Score, score
 from lsp.fingerprint.model.field import OrientationField
 from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.io.files import output_stem
-from lsp.io.tables import Row
+from lsp.io.pixels import check_patch_fits
+from lsp.io.tables import Row, csv_bytes
 
-Damage = tuple[float, float, float]
-"""The amounts of noise, blotches and creases."""
+_FINDING = 0.6  # Its share of the progress bar.
 
 
-@dataclass(frozen=True)
+class Damage(NamedTuple):
+    """The amounts that `damage_print` takes."""
+
+    noise: float = 0.0
+    blotches: float = 0.0
+    creases: float = 0.0
+
+
+UNDAMAGED = Damage()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Prediction:
-    """`field` is predicted from `image`: the print's own, or a damaged copy of it."""
+    """`field` is predicted from `image`: the print's own, or a damaged copy of it.
+
+    Attributes:
+        mask: what `predict` was given, or `None` if it found its own.
+        scored: the pixels that the `score` is taken on.
+    """
 
     item: Print
     image: Array
+    mask: Array | None
     field: OrientationField
+    scored: Array
     score: Score
+    quality: Quality
 
     @classmethod
     def of(
         cls,
         model: OrientationModel,
         item: Print,
-        damage: Damage = (0, 0, 0),
+        *,
+        damage: Damage = UNDAMAGED,
         period: float | None = None,
         progress: Progress = silent,
     ) -> "Prediction":
-        """Under damage, the clean print's mask and label stay the reference."""
-        spoiled = any(damage)
-        image = damage_print(item.image, *damage) if spoiled else item.image
-        field = model.predict(
-            image, item.mask if spoiled else None, period=period, progress=progress
+        """Under damage, the clean print's mask, period and label stay the reference."""
+        check_patch_fits(item.image.shape, model.patch_size)
+        image, mask = item.image, None
+        if model.foreground == "finder" or item.masks == "whole":
+            found = item.finding(period, portion(progress, 0, _FINDING))
+            mask, period = found.mask, found.period
+        if any(damage):
+            image, mask = damage_print(image, **damage._asdict()), item.mask
+        field = model.predict(image, mask, period=period, progress=portion(progress, _FINDING, 1))
+        scored = item.mask & field.mask
+        return cls(
+            item=item,
+            image=image,
+            mask=mask,
+            field=field,
+            scored=scored,
+            score=score(field.angle, item.label, scored),
+            quality=Quality.of(field.confidence, field.mask),
         )
-        return cls(item, image, field, score(field.angle, item.label, item.mask & field.mask))
+
+    @property
+    def found_print(self) -> bool:
+        return bool(self.field.mask.any())
 
     @property
     def notes(self) -> list[str]:
         """What the user should know about this field."""
         field = self.field
-        if not field.mask.any():
-            return ["No ridges were found in this image."]
         if field.scale == 1:
             return []
         return [
@@ -64,14 +100,46 @@ class Prediction:
             **self.score._asdict(),
             "period": self.field.period,
             "scale": self.field.scale,
+            **self.quality._asdict(),
         }
 
     def file_names(self, extensions: Iterable[str], taken: set[str]) -> dict[str, str]:
-        """The name of each export; `taken` keeps the names of a batch apart."""
+        """The name of each export, by its extension; `taken` keeps the names of a batch apart."""
         stem = output_stem(self.item.name.replace("sample:", "sample-"), taken)
-        return {e: f"{stem}-overlay.png" if e == "png" else f"{stem}.{e}" for e in extensions}
+        return {
+            extension: f"{stem}-overlay.png" if extension == "png" else f"{stem}.{extension}"
+            for extension in extensions
+        }
 
-    def files(self, extensions: Iterable[str], taken: set[str]) -> Iterator[tuple[str, bytes]]:
-        """The name and the contents of each export."""
-        for extension, name in self.file_names(extensions, taken).items():
-            yield name, export_field(self.field, self.image, extension)
+
+def export_batch(
+    model: OrientationModel,
+    prints: Sequence[Print],
+    *,
+    extensions: Sequence[str],
+    skipped: Callable[[Print, InputError], None],
+    predicted: Callable[[Prediction], None] | None = None,
+    damage: Damage = UNDAMAGED,
+    period: float | None = None,
+    progress: Progress = silent,
+) -> Iterator[tuple[str, bytes]]:
+    """The name and the contents of each print's files, and last those of `scores.csv`.
+
+    A print that cannot be predicted is passed to `skipped`, and the others to `predicted`.
+    """
+    taken = {"scores"}
+    rows = []
+    for done, item in enumerate(prints):
+        step = portion(progress, done / len(prints), (done + 1) / len(prints))
+        try:
+            prediction = Prediction.of(model, item, damage=damage, period=period, progress=step)
+        except InputError as error:
+            skipped(item, error)
+            continue
+        for extension, name in prediction.file_names(extensions, taken).items():
+            yield name, export_field(prediction.field, prediction.image, extension)
+        rows.append(prediction.row())
+        if predicted:
+            predicted(prediction)
+    if rows:
+        yield "scores.csv", csv_bytes(rows)

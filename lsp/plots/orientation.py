@@ -8,30 +8,51 @@ import numpy as np
 from lsp.core.angles import angle_difference
 from lsp.core.arrays import Array
 from lsp.fingerprint.exports import segment_step
+from lsp.fingerprint.metrics import score
+from lsp.fingerprint.model.field import OrientationField
 from lsp.imaging.patches import grid_starts
-from lsp.plots.pictures import (
-    coloured,
-    data_uri,
-    faded,
-    foreground_box,
-    one_panel,
-    panels,
-    put_box,
-    put_field,
-    put_picture,
-    put_scale,
-    put_strokes,
-    thin,
-)
+from lsp.plots import pictures
+from lsp.plots.pictures import Layer, Window, data_uri, put_field, put_picture, thin
 from lsp.plots.style import BLUE, GREY, ORANGE, Figure, figure, line
 
+_DARK_BLUE, _GRID_BLUE = "#00306b", "rgba(27,127,196,0.45)"
+_WORST_DEGREES = 30  # Larger differences all get the last colour.
+_BIN_DEGREES = 5
+_WHEEL_START = 0.78  # The hue wheel takes the figure's width from here on.
 
-def directions(image: Array, angle: Array, mask: Array, height: int = 500) -> Figure:
-    """Strokes along the ridges, over the print."""
-    fig = one_panel(mask, height)
-    put_picture(fig, faded(image), image.shape)
+
+def directions(
+    image: Array, angle: Array, mask: Array, height: int = 500, *, picture: str | None = None
+) -> Figure:
+    """Strokes along the ridges, over the print. `picture` is the `faded` image, if at hand."""
+    fig = pictures.one_panel(mask, height)
+    put_picture(fig, picture or pictures.faded(image), image.shape)
     put_field(fig, angle, mask)
     return fig
+
+
+def put_field_readout(fig: Figure, field: OrientationField) -> None:
+    """Let the pointer read the angle and the confidence."""
+    layers = [
+        Layer(name="angle", values=np.degrees(field.angle), largest=180, digits=0, unit="°"),
+        Layer(name="confidence", values=field.confidence, largest=1, digits=2),
+    ]
+    pictures.put_readout(fig, layers, field.mask)
+
+
+def mark_as_draft(fig: Figure) -> None:
+    """Say on the figure that a better field is on its way."""
+    fig.add_annotation(
+        text="<b>Draft</b> from a small fit",
+        xref="x domain",
+        yref="y domain",
+        x=0,
+        y=1,
+        showarrow=False,
+        bgcolor="#ffe08a",
+        font={"color": "#222"},
+        borderpad=4,
+    )
 
 
 def put_patch_grid(
@@ -39,28 +60,55 @@ def put_patch_grid(
     shape: tuple[int, ...],
     size: int,
     stride: int,
+    *,
     wrap: bool = False,
     scale: float = 1,
 ) -> None:
     """A line wherever patches start, and two neighbouring patches outlined."""
-    tops, lefts = (grid_starts(round(side * scale), size, stride, wrap) / scale for side in shape)
-    strokes = [(-0.5, top - 0.5, shape[1] - 0.5, top - 0.5) for top in tops]
-    strokes += [(left - 0.5, -0.5, left - 0.5, shape[0] - 0.5) for left in lefts]
-    put_strokes(fig, np.array(strokes), "rgba(27,127,196,0.45)", 0.7)
-    for left, colour in zip(lefts[len(lefts) // 2 :], ("#00306b", BLUE), strict=False):
-        put_box(fig, (tops[len(tops) // 2], left), size / scale, colour)
+    height, width = shape
+    tops = grid_starts(round(height * scale), size, stride, wrap) / scale
+    lefts = grid_starts(round(width * scale), size, stride, wrap) / scale
+    lines = [(0, top, width, top) for top in tops] + [(left, 0, left, height) for left in lefts]
+    pictures.put_strokes(fig, np.array(lines) - 0.5, _GRID_BLUE, width=0.7)
+    middle_top, from_middle = tops[len(tops) // 2], lefts[len(lefts) // 2 :]
+    for left, colour in zip(from_middle, (_DARK_BLUE, BLUE), strict=False):
+        pictures.put_box(fig, corner=(middle_top, left), side=size / scale, colour=colour)
 
 
 def side_by_side(
-    image: Array, fields: Mapping[str, Array], mask: Array, columns: int = 0, height: int = 500
+    image: Array,
+    fields: Mapping[str, Array | None],
+    mask: Array,
+    *,
+    columns: int = 0,
+    height: int = 500,
+    picture: str | None = None,
 ) -> Figure:
-    """Titled fields over one print, cut to its foreground. They zoom together."""
-    box = foreground_box(mask)
-    image, mask, fields = image[box], mask[box], {k: v[box] for k, v in fields.items()}
-    fig, uri = panels([image.shape] * len(fields), list(fields), columns, height), faded(image)
+    """Titled fields over one print, opening on its foreground. A field of `None` is left empty."""
+    fig = pictures.panels(
+        [image.shape] * len(fields),
+        titles=list(fields),
+        columns=columns,
+        height=height,
+        window=Window.around(mask),
+    )
+    picture = picture or pictures.faded(image)
     for panel, angle in enumerate(fields.values()):
-        put_picture(fig, uri, image.shape, panel)
-        put_field(fig, angle, mask, panel, round(1.3 * segment_step(image.shape)))
+        if angle is not None:
+            put_picture(fig, picture, image.shape, panel)
+            put_field(fig, angle, mask, panel, step=round(1.3 * segment_step(image.shape)))
+    return fig
+
+
+def pair(
+    image: Array, fields: Mapping[str, Array], mask: Array, *, picture: str | None = None
+) -> Figure:
+    """Two titled fields, and a map of the angle between them."""
+    first, second = fields.values()
+    title = f"Difference: {score(first, second, mask).rmsd:.1f}°" if mask.any() else "Difference"
+    fig = side_by_side(image, {**fields, title: None}, mask, picture=picture)
+    put_picture(fig, _difference_picture(image, first, second, mask), image.shape, panel=2)
+    pictures.put_scale(fig, "Inferno", high=_WORST_DEGREES, title="difference in degrees")
     return fig
 
 
@@ -70,33 +118,48 @@ def _hues() -> Array:
     from skimage.color import lab2rgb
 
     doubled = np.linspace(0, 2 * np.pi, 180, endpoint=False)
-    lab = [57 + 27 * np.cos(doubled), 6 - 12 * np.cos(doubled), 40 * np.sin(doubled)]
-    return lab2rgb(np.stack(lab, axis=-1)).astype(np.float32)
+    lightness = 57 + 27 * np.cos(doubled)
+    red, yellow = 6 - 12 * np.cos(doubled), 40 * np.sin(doubled)
+    return lab2rgb(np.stack([lightness, red, yellow], axis=-1)).astype(np.float32)
 
 
 def _hue(angle: Array) -> Array:
     return _hues()[np.degrees(angle).astype(int) % 180]
 
 
-def _painted(image: Array, colours: Array, mask: Array) -> Figure:
-    fig, grey = one_panel(mask), thin(image)[..., None]
-    mixed = np.where(thin(mask)[..., None], colours * (0.85 + 0.15 * grey), 0.6 + 0.4 * grey)
-    put_picture(fig, data_uri(mixed), image.shape)
+def _painted(image: Array, colours: Array, mask: Array) -> str:
+    """The `colours` on the foreground, with the ridges showing faintly through."""
+    grey = thin(image)[..., None]
+    foreground, background = colours * (0.85 + 0.15 * grey), 0.6 + 0.4 * grey
+    return data_uri(np.where(thin(mask)[..., None], foreground, background))
+
+
+def _difference_picture(image: Array, first: Array, second: Array, mask: Array) -> str:
+    degrees = np.degrees(np.abs(angle_difference(thin(first), thin(second))))
+    return _painted(image, pictures.coloured(degrees / _WORST_DEGREES, "Inferno"), mask)
+
+
+def _map(picture: str, mask: Array) -> Figure:
+    fig = pictures.one_panel(mask)
+    put_picture(fig, picture, mask.shape)
     return fig
 
 
 def hue_map(image: Array, angle: Array, mask: Array) -> Figure:
     """Each direction as a colour, beside a wheel that has that colour in that direction."""
-    fig = _painted(image, _hue(thin(angle)), mask)
+    fig = _map(_painted(image, _hue(thin(angle)), mask), mask)
     up, right = np.mgrid[1:-1:160j, -1:1:160j]
     radius = np.hypot(up, right)
-    wheel = np.dstack([_hue(np.arctan2(up, right) % np.pi), (radius <= 1) & (radius > 0.3)])
+    opacity = (radius > 0.3) & (radius <= 1)
+    wheel = np.dstack([_hue(np.arctan2(up, right) % np.pi), opacity])
+    beside_wheel = {"domain": [0, _WHEEL_START - 0.01]}
     axis = {"visible": False, "range": [-1.9, 1.9], "fixedrange": True, "constrain": "domain"}
     fig.update_layout(
-        xaxis_domain=[0, 0.77],
-        xaxis2=axis | {"domain": [0.78, 1], "anchor": "y2"},
+        xaxis=beside_wheel,
+        xaxis2=axis | {"domain": [_WHEEL_START, 1], "anchor": "y2"},
         yaxis2=axis | {"domain": [0.3, 0.7], "anchor": "x2", "scaleanchor": "x2"},
     )
+    fig.layout.meta["narrow"]["xaxis"] = beside_wheel
     fig.add_layout_image(source=data_uri(wheel), xref="x2", yref="y2", x=-1, y=1, sizex=2, sizey=2)
     marks = np.arange(0, 180, 45)
     spokes = 1.42 * np.exp(1j * np.radians(marks))
@@ -106,30 +169,28 @@ def hue_map(image: Array, angle: Array, mask: Array) -> Figure:
 
 def error_map(image: Array, angle: Array, label: Array, mask: Array) -> Figure:
     """The angle between the prediction and the label."""
-    error = np.degrees(np.abs(angle_difference(thin(angle), thin(label))))
-    fig = _painted(image, coloured(error / 30, "Inferno"), mask)
-    put_scale(fig, "Inferno", 0, 30, "error in degrees (30 and more)")
+    fig = _map(_difference_picture(image, angle, label, mask), mask)
+    title = f"error in degrees ({_WORST_DEGREES} and more)"
+    pictures.put_scale(fig, "Inferno", high=_WORST_DEGREES, title=title)
     return fig
 
 
 def confidence_map(image: Array, confidence: Array, mask: Array) -> Figure:
-    fig = _painted(image, coloured(thin(confidence), "Viridis"), mask)
-    put_scale(fig, "Viridis", 0, 1, "confidence")
+    fig = _map(_painted(image, pictures.coloured(thin(confidence), "Viridis"), mask), mask)
+    pictures.put_scale(fig, "Viridis", high=1, title="confidence")
     return fig
 
 
-def histogram(angle: Array, label: Array, mask: Array) -> Figure:
-    """How the foreground's directions are spread, in bins of 5°."""
-    fig = figure(
-        "ridge direction in degrees, counter-clockwise from horizontal",
-        "% of the foreground",
-        height=500,
-    )
-    edges = np.arange(0, 181, 5)
-    predicted, labelled = (
-        100 * np.histogram(np.degrees(values[mask]), edges)[0] / max(mask.sum(), 1)
-        for values in (angle, label)
-    )
-    fig.add_bar(x=edges[:-1] + 2.5, y=predicted, name="prediction", marker_color=ORANGE)
-    line(fig, edges[:-1] + 2.5, labelled, "label", GREY, mode="lines+markers")
+def histogram(angle: Array, label: Array, mask: Array, label_name: str) -> Figure:
+    """How the foreground's directions are spread."""
+    fig = figure(x="ridge direction in degrees from horizontal", y="% of the print", height=500)
+    edges = np.arange(0, 180 + _BIN_DEGREES, _BIN_DEGREES)
+    centres = edges[:-1] + _BIN_DEGREES / 2
+
+    def percentages(angles: Array) -> Array:
+        counts, _ = np.histogram(np.degrees(angles[mask]), edges)
+        return 100 * counts / max(mask.sum(), 1)
+
+    fig.add_bar(x=centres, y=percentages(angle), name="the prediction", marker_color=ORANGE)
+    line(fig, centres, percentages(label), name=label_name, colour=GREY, mode="lines+markers")
     return fig.update_xaxes(dtick=45, range=[0, 180])

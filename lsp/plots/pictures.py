@@ -1,18 +1,47 @@
 """Zoomable pictures in pixel coordinates, alone or in panels, with strokes drawn over them."""
 
 import base64
+import math
 from collections.abc import Sequence
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from plotly.colors import sample_colorscale
 
 from lsp.core.arrays import Array
-from lsp.fingerprint.exports import SEGMENT_COLOUR, segment_step, segments
+from lsp.fingerprint.exports import SEGMENT_COLOUR, lightened, segment_step, segments
 from lsp.io.images import png_bytes, to_pillow
-from lsp.plots.style import Figure, colour_bar, figure
+from lsp.plots.style import Figure, ask_of_page, colour_bar, figure
 
-_LONGEST = 1400
+_LONGEST = 1400  # A larger picture is shown at this many pixels.
+_GAP = 0.015  # On each side of a panel, as a share of its width.
+_TITLE_PIXELS, _TITLE_LINE_PIXELS = 16, 14
+_PHONE_PIXELS = 358  # The width of a figure on a small screen.
+_READOUT_NODES = 40_000
+
+
+class Window(NamedTuple):
+    """The rows and the columns of an image that a panel opens on."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+
+    @classmethod
+    def around(cls, mask: Array, margin: int = 0) -> "Window":
+        """The foreground with a `margin`; the whole image if there is none."""
+        height, width = mask.shape
+        if not mask.any():
+            return cls(top=0, bottom=height, left=0, right=width)
+        rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+        return cls(
+            top=max(int(rows[0]) - margin, 0),
+            bottom=min(int(rows[-1]) + 1 + margin, height),
+            left=max(int(columns[0]) - margin, 0),
+            right=min(int(columns[-1]) + 1 + margin, width),
+        )
 
 
 def data_uri(pixels: Array, longest: int = _LONGEST) -> str:
@@ -22,81 +51,98 @@ def data_uri(pixels: Array, longest: int = _LONGEST) -> str:
     return "data:image/png;base64," + base64.b64encode(png_bytes(picture, level=1)).decode()
 
 
+def faded(image: Array) -> str:
+    """The `data_uri` of the image, lightened so that strokes stand out on it."""
+    return data_uri(lightened(image))
+
+
 def thin(values: Array) -> Array:
     """Every few pixels of a field that is too large to show whole."""
-    step = -(-max(values.shape[:2]) // _LONGEST)
+    step = math.ceil(max(values.shape[:2]) / _LONGEST)
     return values[::step, ::step]
+
+
+def _suffix(panel: int) -> str:
+    """Plotly calls its axes x, x2, x3 and so on."""
+    return str(panel + 1) if panel else ""
+
+
+def _refs(panel: int) -> dict[str, str]:
+    return {"xref": f"x{_suffix(panel)}", "yref": f"y{_suffix(panel)}"}
+
+
+def _heading_pixels(titles: Sequence[str]) -> int:
+    lines = max((title.count("<br>") + 1 for title in titles), default=0)
+    return _TITLE_PIXELS + _TITLE_LINE_PIXELS * lines if lines else 0
+
+
+def _arrangement(count: int, titles: Sequence[str], *, columns: int, height: int) -> dict[str, Any]:
+    """The layout that puts panels, each under its title, in rows of `columns`."""
+    rows = math.ceil(count / columns)
+    layout: dict[str, Any] = {"height": height}
+    for panel in range(count):
+        row, column = divmod(panel, columns)
+        top = 1 - row / rows - _heading_pixels(titles) / height
+        left, right = (column + _GAP) / columns, (column + 1 - _GAP) / columns
+        layout[f"xaxis{_suffix(panel)}"] = {"domain": [left, right]}
+        layout[f"yaxis{_suffix(panel)}"] = {"domain": [max(1 - (row + 1) / rows, 0), top]}
+    return layout
 
 
 def panels(
     shapes: Sequence[tuple[int, ...]],
     titles: Sequence[str] = (),
+    *,
     columns: int = 0,
     height: int = 500,
-    linked: bool = True,
+    window: Window | None = None,
 ) -> Figure:
-    """Empty panels of these shapes, in rows of `columns`. Linked panels zoom together."""
-    columns = columns or len(shapes)
-    rows = -(-len(shapes) // columns)
-    layout: dict[str, Any] = {"annotations": []}
-    heading = (16 + 14 * max(t.count("<br>") + 1 for t in titles)) / height if titles else 0
-    for k, (tall, wide, *_) in enumerate(shapes):
-        (row, column), name = divmod(k, columns), _axis(k)
-        top = 1 - row / rows - heading
-        common = {"visible": False, "constrain": "domain"}
-        layout[f"xaxis{name}"] = common | {
-            "domain": [(column + 0.015) / columns, (column + 0.985) / columns],
-            "range": [-0.5, wide - 0.5],
-            "anchor": f"y{name}",
-            "matches": "x" if k and linked else None,
-        }
-        layout[f"yaxis{name}"] = (
-            common
-            | {
-                "domain": [max(1 - (row + 1) / rows, 0), top],
-                "range": [tall - 0.5, -0.5],
-                "anchor": f"x{name}",
-                "constraintoward": "top",
-            }
-            | ({"matches": "y"} if k and linked else {"scaleanchor": f"x{name}"})
-        )
-        if titles:
-            place = {"x": (column + 0.5) / columns, "y": top, "xref": "paper", "yref": "paper"}
-            look = {"showarrow": False, "xanchor": "center", "yanchor": "bottom"}
-            layout["annotations"].append({"text": titles[k], **place, **look})
-    fig = figure(height=height, margin={"l": 0, "r": 0, "t": 0, "b": 0}, showlegend=False, **layout)
-    for k in range(len(shapes)):  # Axes without a trace are not drawn.
-        fig.add_scatter(
-            x=[0], y=[0], mode="none", hoverinfo="skip", xaxis=f"x{_axis(k)}", yaxis=f"y{_axis(k)}"
-        )
-    return fig
+    """Empty panels for images of these shapes, in rows of `columns` or else in one.
+
+    With a `window` they show one image: they open on that window, and zoom together.
+    """
+    count = len(shapes)
+    layout = _arrangement(count, titles, columns=columns or count, height=height)
+    windows = [window or Window(top=0, bottom=shape[0], left=0, right=shape[1]) for shape in shapes]
+    for panel, shown in enumerate(windows):
+        x, y = _refs(panel).values()
+        hidden = {"visible": False, "constrain": "domain", "fixedrange": window is None}
+        across, down = layout[f"xaxis{_suffix(panel)}"], layout[f"yaxis{_suffix(panel)}"]
+        across |= hidden | {"range": [shown.left - 0.5, shown.right - 0.5], "anchor": y}
+        down |= hidden | {"range": [shown.bottom - 0.5, shown.top - 0.5], "anchor": x}
+        down["constraintoward"] = "top"
+        if window and panel:
+            across["matches"], down["matches"] = "x", "y"
+        else:
+            down["scaleanchor"] = x
+    layout["annotations"] = [_title(title, panel) for panel, title in enumerate(titles)]
+    fig = figure(margin={"l": 0, "r": 0, "t": 0, "b": 0}, showlegend=False, **layout)
+    for panel in range(count):  # Axes without a trace are not drawn.
+        x, y = _refs(panel).values()
+        fig.add_scatter(x=[0], y=[0], mode="none", hoverinfo="skip", xaxis=x, yaxis=y)
+    return ask_of_page(fig, narrow=_phone_arrangement(windows, titles, linked=window is not None))
 
 
-def foreground_box(mask: Array, margin: int = 0) -> tuple[slice, slice]:
-    """The rows and columns that hold the foreground; all of them if there is none."""
-    rows, columns = (np.flatnonzero(mask.any(axis=axis) | ~mask.any()) for axis in (1, 0))
-    return (
-        slice(max(rows[0] - margin, 0), min(rows[-1] + 1 + margin, len(mask))),
-        slice(max(columns[0] - margin, 0), min(columns[-1] + 1 + margin, mask.shape[1])),
-    )
+def _title(text: str, panel: int) -> dict[str, Any]:
+    over_panel = {name: f"{axis} domain" for name, axis in _refs(panel).items()}
+    return {"text": text, "x": 0.5, "y": 1, "yanchor": "bottom", "showarrow": False, **over_panel}
+
+
+def _phone_arrangement(
+    windows: Sequence[Window], titles: Sequence[str], linked: bool
+) -> dict[str, Any]:
+    """Fewer columns, in a figure just as tall as they need."""
+    columns = min(len(windows), 2 if linked else 3)
+    tallness = max((shown.bottom - shown.top) / (shown.right - shown.left) for shown in windows)
+    row_pixels = _PHONE_PIXELS / columns * min(tallness, 1.5) + _heading_pixels(titles)
+    height = max(round(math.ceil(len(windows) / columns) * row_pixels), 120)
+    return _arrangement(len(windows), titles, columns=columns, height=height)
 
 
 def one_panel(mask: Array, height: int = 500) -> Figure:
     """A panel that opens on the foreground and its surroundings."""
-    rows, columns = foreground_box(mask, max(mask.shape) // 12)
-    ranges = {
-        "xaxis_range": [columns.start - 0.5, columns.stop - 0.5],
-        "yaxis_range": [rows.stop - 0.5, rows.start - 0.5],
-    }
-    return panels([mask.shape], height=height).update_layout(**ranges)
-
-
-def _axis(panel: int) -> str:
-    return str(panel + 1) if panel else ""
-
-
-def _refs(panel: int) -> dict[str, str]:
-    return {"xref": f"x{_axis(panel)}", "yref": f"y{_axis(panel)}"}
+    window = Window.around(mask, margin=max(mask.shape) // 12)
+    return panels([mask.shape], height=height, window=window)
 
 
 def put_picture(fig: Figure, uri: str, shape: tuple[int, ...], panel: int = 0) -> None:
@@ -105,59 +151,67 @@ def put_picture(fig: Figure, uri: str, shape: tuple[int, ...], panel: int = 0) -
     fig.add_layout_image(source=uri, layer="below", **size, **_refs(panel))
 
 
-def faded(image: Array) -> str:
-    """The image, lightened so that strokes stand out on it."""
-    return data_uri(0.35 + 0.65 * image)
-
-
 def put_strokes(
     fig: Figure, strokes: Array, colour: str, width: float = 1.6, panel: int = 0
 ) -> None:
     """Draw `(n, 4)` strokes as one path, which redraws much faster than a trace with gaps."""
-    path = "".join("M{:.1f},{:.1f}L{:.1f},{:.1f}".format(*stroke) for stroke in strokes.tolist())
-    if path:
-        fig.add_shape(
-            type="path",
-            path=path,
-            line={"color": colour, "width": width},
-            opacity=1,
-            **_refs(panel),
-        )
+    if len(strokes):
+        path = "M%.1f,%.1fL%.1f,%.1f" * len(strokes) % tuple(strokes.ravel().tolist())
+        line = {"color": colour, "width": width}
+        fig.add_shape(type="path", path=path, line=line, opacity=1, **_refs(panel))
 
 
 def put_field(fig: Figure, angle: Array, mask: Array, panel: int = 0, step: int = 0) -> None:
-    """Draw ridge directions."""
+    """Draw ridge directions, `step` pixels apart or else as closely as is legible."""
     strokes = segments(angle, mask, step or segment_step(angle.shape))
     put_strokes(fig, strokes, SEGMENT_COLOUR, panel=panel)
 
 
-def put_box(
-    fig: Figure, corner: tuple[float, float], side: float, colour: str, panel: int = 0
-) -> None:
+def put_box(fig: Figure, corner: tuple[float, float], side: float, colour: str) -> None:
     """Outline the square whose top-left pixel is `corner = (row, column)`."""
     top, left = corner[0] - 0.5, corner[1] - 0.5
     edges = {"x0": left, "x1": left + side, "y0": top, "y1": top + side}
-    fig.add_shape(
-        type="rect", line={"color": colour, "width": 3}, opacity=1, **edges, **_refs(panel)
-    )
+    fig.add_shape(type="rect", line={"color": colour, "width": 3}, opacity=1, **edges, **_refs(0))
 
 
-def put_scale(fig: Figure, scale: str, low: float, high: float, title: str) -> None:
-    """Add the colour bar of a picture made by `coloured`."""
-    # By name, Inferno starts at #000004, which Streamlit's theme takes for a placeholder.
-    marker = {
-        "colorscale": sample_colorscale(scale, 16),
-        "cmin": low,
-        "cmax": high,
-        "color": [low],
-        "showscale": True,
-    }
-    fig.add_scatter(
-        x=[None], y=[None], mode="markers", marker=marker | {"colorbar": colour_bar(title)}
-    )
+class Layer(NamedTuple):
+    """Values from 0 to `largest`, to be read out under the pointer."""
+
+    name: str
+    values: Array
+    largest: float
+    digits: int
+    unit: str = ""
+
+
+def put_readout(fig: Figure, layers: Sequence[Layer], mask: Array) -> None:
+    """Let the page read out the `layers` on the first panel's foreground, a byte for each node."""
+    step = math.ceil(math.sqrt(mask.size / _READOUT_NODES))
+    inside = mask[::step, ::step]
+
+    def coded(layer: Layer) -> dict[str, Any]:
+        scale = layer.largest / 254
+        codes = (1 + np.rint(layer.values[::step, ::step] / scale)) * inside  # 0 is background.
+        text = base64.b64encode(codes.astype(np.uint8).tobytes()).decode()
+        about = {"name": layer.name, "unit": layer.unit, "digits": layer.digits}
+        return about | {"scale": scale, "codes": text}
+
+    readout = {"axis": "xaxis", "step": step, "columns": inside.shape[1]}
+    ask_of_page(fig, readout=readout | {"layers": [coded(layer) for layer in layers]})
+
+
+def put_scale(fig: Figure, scale: str, *, high: float, title: str) -> None:
+    """Add the colour bar, from 0 to `high`, of a picture made by `coloured`."""
+    marker = {"colorscale": scale, "cmin": 0, "cmax": high, "color": [0], "showscale": True}
+    marker["colorbar"] = colour_bar(title)
+    fig.add_scatter(x=[None], y=[None], mode="markers", marker=marker)
+
+
+@cache
+def _colour_table(scale: str) -> Array:
+    return np.array(sample_colorscale(scale, 256, colortype="tuple"), np.float32)
 
 
 def coloured(share: Array, scale: str) -> Array:
     """RGB for values in `[0, 1]` on a named colour scale."""
-    table = np.array(sample_colorscale(scale, 256, colortype="tuple"), np.float32)
-    return table[(255 * np.clip(np.nan_to_num(share), 0, 1)).astype(np.uint8)]
+    return _colour_table(scale)[(255 * np.clip(np.nan_to_num(share), 0, 1)).astype(np.uint8)]

@@ -89,10 +89,13 @@ def chart(
             st.caption(caption)
 
 
-def illustration(fig: Figure, name: str, caption: str = "") -> None:
-    """Draw a figure that has no numbers worth taking away."""
+def illustration(fig: Figure, name: str, caption: str = "", *, update: int = 0) -> None:
+    """Draw a figure that has no numbers worth taking away.
+
+    To draw one `name` several times in a run, as its work goes on, number each `update`.
+    """
     with st.container(gap=None):
-        _mount(fig, name, title=None, listeners={})
+        _mount(fig, name, title=None, listeners={}, update=update)
         if caption:
             st.caption(caption)
 
@@ -103,11 +106,12 @@ def _mount(
     *,
     title: list[str] | None,
     listeners: dict[str, Callable[[list[Point]], None]],
+    update: int = 0,
 ) -> None:
     def gesture(message: dict[str, Any]) -> None:
         if message["kind"] in listeners:
             listeners[message["kind"]]([(x, y) for x, y in message["points"]])
 
     about = json.dumps({"name": name, "title": title, "reports": list(listeners)})
-    data = f'{{"about": {about}, "figure": {figure_json(fig)}}}'
-    components.mount("chart", key=f"chart-{name}", data=data, gesture=gesture)
+    data = f"{about}\n{figure_json(fig)}"
+    components.mount("chart", key=f"chart-{name}-{update}", data=data, gesture=gesture)

@@ -11,14 +11,22 @@ import streamlit as st
 from lsp.core.threads import Progress
 from lsp.errors import InputError
 
+_UPDATE_SECONDS = 0.08
+_WORD_JOINER = "\u2060"
+_STARTS_A_LINK = re.compile(r"(?i)(:(?=\S)|www(?=\.)|@)")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+
 _run = threading.local()
-_done_before: set[str] = set()
+
+
+class Prompt(InputError):
+    """The page cannot go on until the user supplies something, but nothing is wrong."""
 
 
 def as_text(text: str) -> str:
     """Escape Markdown. Links and emoji are found after unescaping, so those are broken up too."""
-    unlinked = re.sub(r"(?i)(:(?=\S)|www(?=\.)|@)", "\\1\u2060", text)
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", unlinked)
+    unlinked = _STARTS_A_LINK.sub(rf"\1{_WORD_JOINER}", text)
+    return _PUNCTUATION.sub(r"\\\g<0>", unlinked)
 
 
 def warn(notes: Iterable[str]) -> None:
@@ -31,6 +39,8 @@ def guarded() -> Iterator[None]:
     """Show an `InputError` here, and let the rest of the page go on."""
     try:
         yield
+    except Prompt as prompt:
+        st.info(as_text(str(prompt)))
     except InputError as error:
         st.error(as_text(str(error)))
 
@@ -40,22 +50,21 @@ def place_progress_bar() -> None:
 
 
 @contextmanager
-def working(what: str) -> Iterator[Progress]:
+def working(doing: str) -> Iterator[Progress]:
     """Show progress. Each update is also where Streamlit stops a run whose controls have moved."""
-    slot, shown = _run.slot, time.monotonic()
-    first = "" if what in _done_before else " (the first time on a machine, this also compiles)"
-    slot.progress(0.0, what + first)
+    slot, updated = _run.slot, time.monotonic()
+    slot.progress(0.0, doing)
 
-    def report(share: float, text: str) -> None:
-        nonlocal shown
-        if time.monotonic() - shown > 0.08:
-            shown = time.monotonic()
-            slot.progress(min(share, 1.0), f"{what}: {text[:1].lower()}{text[1:]}{first}")
+    def report(share: float, step: str) -> None:
+        nonlocal updated
+        if time.monotonic() - updated > _UPDATE_SECONDS:
+            updated = time.monotonic()
+            detail = f": {step[0].lower()}{step[1:]}" if step and step != doing else ""
+            slot.progress(min(share, 1.0), doing + detail)
 
     try:
         yield report
     except InputError:
         slot.empty()
         raise
-    _done_before.add(what)
     slot.empty()

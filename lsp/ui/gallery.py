@@ -1,5 +1,6 @@
 """The library's thumbnails, a page at a time, with removal."""
 
+import math
 from collections.abc import Callable
 
 import streamlit as st
@@ -10,39 +11,56 @@ from lsp.ui.feedback import as_text
 from lsp.ui.library import library
 
 _PER_PAGE = 12
+_TITLE_LETTERS = 28
+_THUMBNAIL_PIXELS = 120
 
 
 def gallery(choose: Callable[[str], None] | None = None) -> None:
     """`choose` gets the name of a clicked print."""
     own = library()
-    prints, uploads, labels = own.prints, own.collection.images, own.collection.labels
+    uploads, labels = own.collection.images, own.collection.labels
+    prints = list(own.prints.values())
     title = f"Library: {len(uploads)} uploaded, {len(prints) - len(uploads)} samples"
     box = st.expander(title, key="library", on_change="rerun")
     if not box.open:
         return
     with box:
-        page, pages = 1, -(-len(prints) // _PER_PAGE)
+        page, pages = 1, math.ceil(len(prints) / _PER_PAGE)
         if pages > 1:
-            page = st.number_input("Page", 1, pages, help=f"{_PER_PAGE} images a page.")
+            help = f"Each page shows {_PER_PAGE} images."
+            page = st.number_input("Page", min_value=1, max_value=pages, help=help)
         with st.container(horizontal=True):
-            for item in list(prints.values())[(page - 1) * _PER_PAGE :][:_PER_PAGE]:
+            for item in prints[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
                 with st.container(width=104, gap=None):
-                    _tile(item, choose, own.remove if item.name in uploads else None)
+                    _tile(item, choose, remove=own.remove if item.name in uploads else None)
         if labels:
-            text = "Go back to Sobel's."
-            st.button(f"Remove the {len(labels)} labels", None, text, own.remove, tuple(labels))
+            st.button(
+                f"Remove the {len(labels)} labels",
+                help="Their images stay, without labels of their own.",
+                on_click=own.remove,
+                args=tuple(labels),
+            )
         if uploads:
-            st.button("Remove all uploads", None, "Free them.", own.remove, (*uploads, *labels))
+            st.button(
+                "Remove all uploads",
+                help="Free the images, their labels and all that was made from them.",
+                on_click=own.remove,
+                args=(*uploads, *labels),
+            )
 
 
 def _tile(
     item: Print, choose: Callable[[str], None] | None, remove: Callable[[str], None] | None
 ) -> None:
-    name, title = item.name, as_text(item.name.removeprefix("sample:")[-28:])
-    st.html(f'<img class="thumbnail" alt="" src="{data_uri(item.image, 120)}">')
+    def button(label: str, action: Callable[[str], None], key: str, help: str) -> None:
+        key = f"{key} {item.name}"
+        st.button(label, key=key, help=help, on_click=action, args=(item.name,), type="tertiary")
+
+    title = as_text(item.name.removeprefix("sample:")[-_TITLE_LETTERS:])
+    st.html(f'<img class="thumbnail" alt="" src="{data_uri(item.image, _THUMBNAIL_PIXELS)}">')
     if choose:
-        st.button(title, f"show {name}", "Show this print.", choose, (name,), type="tertiary")
+        button(title, choose, key="show", help="Show this print.")
     else:
         st.caption(title)
     if remove:
-        st.button("Remove", f"remove {name}", "Free this image.", remove, (name,), type="tertiary")
+        button("Remove", remove, key="remove", help="Free this image.")

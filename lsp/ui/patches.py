@@ -31,8 +31,11 @@ def usable_stride() -> int:
     return min(STRIDE.value, PATCH_SIZE.value)
 
 
-def patch_controls() -> None:
-    if PATCH_SIZE.show() < STRIDE.show():
-        st.caption(
-            f":orange[A stride beyond the patch would leave gaps, so {usable_stride()} is used.]"
-        )
+def patch_controls(*, live: bool = True) -> None:
+    """The patch size and the stride, which report while dragged if they are `live`."""
+    if PATCH_SIZE.show(live=live) < STRIDE.show(live=live):
+        warn_of_gaps(usable_stride())
+
+
+def warn_of_gaps(stride: int) -> None:
+    st.caption(f":orange[A stride beyond the patch would leave gaps, so {stride} is used.]")

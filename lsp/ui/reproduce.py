@@ -3,10 +3,14 @@
 import shlex
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import streamlit as st
+
+from lsp.fingerprint.reading import Reading
+
+_WIDTH = 80
 
 
 @dataclass(frozen=True)
@@ -15,47 +19,61 @@ class Source:
 
     paths: Sequence[str]
     skip: Sequence[str] = ()
-    units: str = "auto"
+    reading: Reading = field(default_factory=Reading)
 
-    def python(self, name: str) -> str:
-        units = {} if self.units == "auto" else {"label_units": self.units}
-        lines = [f"{name} = " + call("lsp.read_prints", *map(repr, self.paths), **units)]
-        return "\n".join(lines + [f"del {name}[{item!r}]" for item in self.skip])
+    def _options(self) -> dict[str, str]:
+        """The ways in which the reading is not the default one."""
+        usual = asdict(Reading())
+        return {name: value for name, value in asdict(self.reading).items() if value != usual[name]}
+
+    def python(self, variable: str) -> str:
+        """The lines that read the prints into `variable`."""
+        reads = f"{variable} = " + call(
+            "lsp.read_prints", *map(repr, self.paths), **self._options()
+        )
+        return "\n".join([reads, *(f"del {variable}[{name!r}]" for name in self.skip)])
 
     def arguments(self) -> list[str]:
-        words = [f"./{path}" if path.startswith("-") else path for path in self.paths]
-        words += [f"--skip={name}" for name in self.skip]
-        return words if self.units == "auto" else [*words, f"--label-units={self.units}"]
+        """The words that give the prints to a command."""
+        return [
+            *(f"./{path}" if path.startswith("-") else path for path in self.paths),
+            *(f"--skip={name}" for name in self.skip),
+            *(f"{_flag(name)}={value}" for name, value in self._options().items()),
+        ]
 
 
 def call(function: str, *code: str, **values: Any) -> str:
     """A call with arguments that are `code` already, and then `values` by keyword."""
     arguments = [*code, *(f"{key}={value!r}" for key, value in values.items())]
-    if len(function + ", ".join(arguments)) < 76:
-        return f"{function}({', '.join(arguments)})"
-    return f"{function}(\n{textwrap.indent(_fill(arguments, ', ', ',' + chr(10)), '    ')},\n)"
+    on_one_line = f"{function}({', '.join(arguments)})"
+    if len(on_one_line) < _WIDTH:
+        return on_one_line
+    lines = _fill(arguments, between=", ", line_break=",\n")
+    return f"{function}(\n{textwrap.indent(lines, '    ')},\n)"
 
 
 def command(name: str, *words: str, **options: Any) -> str:
     """A line for a POSIX shell. `True` is a flag, a list is joined by commas, a tuple by spaces."""
     groups = [f"lsp {name}", *map(shlex.quote, words)]
     for key, value in options.items():
-        flag = f"--{key.replace('_', '-')}"
         if value is True:
-            groups.append(flag)
+            groups.append(_flag(key))
         elif isinstance(value, list | tuple):
-            groups.append(
-                f"{flag} " + ("," if isinstance(value, list) else " ").join(map(str, value))
-            )
+            separator = "," if isinstance(value, list) else " "
+            groups.append(f"{_flag(key)} {separator.join(map(str, value))}")
         elif value is not None and value is not False:
-            groups.append(f"{flag} {shlex.quote(str(value))}")
-    return _fill(groups, " ", " \\\n    ")
+            groups.append(f"{_flag(key)} {shlex.quote(str(value))}")
+    return _fill(groups, between=" ", line_break=" \\\n    ")
 
 
-def _fill(items: Sequence[str], between: str, line_break: str) -> str:
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _fill(items: Sequence[str], *, between: str, line_break: str) -> str:
     lines = [items[0]]
     for item in items[1:]:
-        if len(lines[-1] + item) < 80:
+        if len(lines[-1] + item) < _WIDTH:
             lines[-1] += between + item
         else:
             lines.append(item)
@@ -69,6 +87,6 @@ def reproduce(write: Callable[[], Mapping[str, Sequence[str]]]) -> None:
         for language, lines in write().items():
             box.code("\n".join(lines), language)
         box.caption(
-            "Run them beside any files that you uploaded. The page's address holds its settings "
-            "too."
+            "Run them in the folder of any files that you uploaded. The page's address holds its "
+            "settings too."
         )

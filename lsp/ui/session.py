@@ -1,6 +1,6 @@
 """What a browser tab keeps. None of it is shared, and all of it goes with the tab."""
 
-from collections.abc import Callable, Container, Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -88,8 +88,6 @@ class Shelf(Generic[T]):
         return list(self._results().values())
 
 
-def forget(but: Container[str] = ()) -> None:
-    """Drop the results, which may hold pieces of an image that was removed."""
-    for what in list(_shelves()):
-        if what not in but:
-            _shelves().pop(what, None)
+def forget() -> None:
+    """Drop the results that may hold pieces of an image that was removed."""
+    _shelves().clear()

@@ -157,3 +157,13 @@ def test_dividing_by_the_weights_undoes_the_shrinkage_of_a_large_lambda():
     )
     assert rmsd(paper.angle, np.radians(100)) < 1
     assert rmsd(ridge.angle, np.radians(100)) > 20
+
+
+@pytest.mark.parametrize("zoom", [0.33, 4])
+def test_sobel_allows_for_the_ridge_period(samples, zoom):
+    item = samples[6]
+    shape = tuple(round(zoom * side) for side in item.image.shape)
+    image = resize(item.image, shape, sharp=True)
+    label = item.given[np.ix_(*((np.arange(side) / zoom).astype(int) for side in shape))]
+    aware, plain = (rmsd(lsp.sobel_orientation(image, period=p), label) for p in (9 * zoom, None))
+    assert aware < 0.75 * plain

@@ -72,13 +72,18 @@ def snippets(app):
 
 def charts(app):
     """Each chart on the page, as the JSON text of its figure."""
-    return [json.dumps(data["figure"], ensure_ascii=False) for data in components(app, "chart")]
+    return [json.dumps(figure, ensure_ascii=False) for _, figure in _messages(app, "chart")]
 
 
 def components(app, module):
     """The data of each of the page's own components of one kind: "chart" or "slider"."""
+    return [about for about, *_ in _messages(app, module)]
+
+
+def _messages(app, module):
     protos = [element.proto for element in app.get("bidi_component")]
-    return [json.loads(proto.bytes) for proto in protos if proto.component_name == f"lsp_{module}"]
+    own = [proto for proto in protos if proto.component_name == f"lsp_{module}"]
+    return [[json.loads(line) for line in proto.bytes.splitlines()] for proto in own]
 
 
 def shelved(app, shelf):

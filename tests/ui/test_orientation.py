@@ -10,13 +10,27 @@ import lsp
 from lsp.core import estimator
 from lsp.io.archives import zip_bytes
 from lsp.ui.orientation import controls, exports
+from lsp.ui.orientation import scene as scenes
+from lsp.ui.orientation.scene import SCENES
+from lsp.ui.orientation.tuning import SEARCHES
 from tests.helpers import encode, iou, npy, rmsd, saved, stripes
 from tests.io.test_images import FILES
-from tests.ui.pages import change, charts, metric, press, run, texts, upload, visit
+from tests.ui.pages import (
+    change,
+    charts,
+    components,
+    metric,
+    press,
+    run,
+    shelved,
+    texts,
+    upload,
+    visit,
+)
 
 
 def scene(app):
-    return list(app.session_state["_shelves"]["Predicting"].values())[-1]
+    return shelved(app, SCENES)[-1]
 
 
 @pytest.fixture
@@ -42,10 +56,12 @@ def test_lambda_and_stride_cost_no_refit(monkeypatch):
 
 
 def test_one_upload_alone_trains_and_says_so(png):
-    app = change(upload(visit("orientation"), {"a.png": png}), train_on="uploads")
+    app = upload(visit("orientation", train_on="uploads"), {"a.png": png})
     assert [item.name for item in scene(app).training.listed] == ["a.png"]
     assert "also trained on" in texts(app.info)
-    assert "Sobel's field" in texts(app.caption)
+    assert scene(app).training.listed[0].label_source == "default model"
+    assert scene(change(app, labels="sobel")).training.listed[0].label_source == "Sobel"
+    assert "against the default model's field" in texts(app.caption)
     assert "also trained on" not in texts(change(app, train_on="samples").info)
 
 
@@ -91,26 +107,15 @@ def test_bad_files_are_named_and_the_rest_is_kept(png):
 def test_a_blank_upload_shows_messages_and_no_traceback():
     app = upload(visit("orientation"), {"blank.png": encode(np.ones((90, 90)))})
     for view in controls.VIEW.options:
-        assert "No ridges" in texts(change(app, view=view).warning)
-    assert "blank" in texts(change(app, train_on="uploads").error)
+        assert "No print was found" in texts(change(app, view=view).warning)
+        assert not any("nan°" in chart for chart in charts(app))
+    assert "Left out because no print" in texts(change(app, train_on="uploads").warning)
     for page in ("locality", "compare", "start"):
         visit(page, app)
 
 
 def test_every_kind_of_file_gives_the_same_field_on_the_page(samples):
-    app = visit(
-        "orientation",
-        sample="right-loop",
-        patch_size=16,
-        stride=8,
-        bandwidth=1.5,
-        features="gradient",
-        m=150000,
-        centres=1000,
-        weighting="hann",
-        borrow="true",
-        train_on="generated",
-    )
+    app = change(visit("orientation", sample="right-loop"), **controls.BEST)
     clean = scene(app).prediction.field
     upload(app, {kind: make(samples[1].image) for kind, make in FILES.items()})
     for kind in FILES:
@@ -122,9 +127,9 @@ def test_every_kind_of_file_gives_the_same_field_on_the_page(samples):
 
 
 def test_uploads_last_across_pages_and_are_freed_on_removal(png):
-    app = change(upload(visit("orientation"), {"a.png": png}), train_on="uploads", view="explain")
+    app = upload(visit("orientation", train_on="uploads", view="explain"), {"a.png": png})
     pixels = weakref.ref(scene(app).prediction.image)
-    assert "Stationary estimate" in texts(visit("locality", app).caption)
+    assert "Library: 1 uploaded" in str([box.label for box in visit("locality", app).expander])
     assert scene(visit("orientation", app)).prediction.item.name == "a.png"
     assert "a.png" not in visit("orientation").selectbox(key="print").options
     change(app, library=True).button(key="remove a.png").click()
@@ -138,7 +143,7 @@ def test_an_ambiguous_label_asks_for_its_unit():
     app = upload(visit("orientation"), files)
     assert "radians or degrees" in texts(app.error)
     app.radio(key="label-units").set_value("degrees")
-    assert "your label file" in texts(run(app).caption)
+    assert "the label file" in texts(run(app).caption)
     assert scene(app).prediction.item.label[0, 0] == pytest.approx(np.radians(3))
 
 
@@ -155,20 +160,112 @@ def test_tuning_one_image_is_refused_and_sweeps_run(png):
     assert "at least two" in texts(press(app, "Auto-tune").error)
 
 
-def test_a_saved_model_predicts_on_the_page(small_model, samples):
-    app = visit("orientation", train_on="saved")
-    assert "Add a model file" in texts(app.error)
-    app.file_uploader(key="model-file").set_value(("m.npz", saved(small_model), "application/zip"))
-    field = scene(run(app)).prediction.field
-    np.testing.assert_array_equal(field.angle, small_model.predict(samples[0].image).angle)
+def slider(app, label):
+    return next(found for found in components(app, "slider") if found["label"] == label)
+
+
+def test_a_saved_model_is_named_shown_and_used_until_removed(samples):
+    model = lsp.OrientationModel(40, 30, 2e-4, 0.27, "raw", n_samples=500, n_centers=50)
+    model.fit(samples[1].image)
+    app = visit("orientation", train_on="saved", patch_size=8)
+    assert "Add a model file" in texts(app.info)
+    assert not app.error
+    app.file_uploader(key="model-file").set_value(("m.npz", saved(model), "application/zip"))
+    for _ in range(2):
+        field = scene(run(app)).prediction.field
+        np.testing.assert_array_equal(field.angle, model.predict(samples[0].image).angle)
+        assert "m.npz" in texts(app.caption)
+        assert (slider(app, "Bandwidth σ")["text"], slider(app, "Stride")["text"]) == ("0.27", "30")
+        assert app.selectbox(key="features-fixed").value == "raw"
+        visit("orientation", visit("sequences", app))
+    assert not charts(press(app, "Remove this model"))
+    app.file_uploader(key="model-file").set_value(("bad.npz", b"?", "application/zip"))
+    assert "bad.npz" in texts(run(app).error)
+
+
+def test_a_first_upload_gets_the_best_model_and_no_score_against_itself(png, default_model):
+    app = upload(visit("orientation"), {"a.png": png})
+    field = default_model.predict(lsp.read_image(png))
+    np.testing.assert_array_equal(scene(app).prediction.field.angle, field.angle)
+    assert [item.label for item in app.metric] == ["Confidence", "Readable"]
+    assert metric(app, "Confidence") == f"{field.confidence[field.mask].mean():.3f}"
+    assert app.query_params["train_on"] == "generated"
+    tuned = scene(change(app, lam=0.01)).prediction.field
+    assert metric(app, "RMSD") == f"{rmsd(tuned.angle, field.angle, field.mask):.2f}°"
+    assert "against the default model's field" in texts(app.caption)
+
+
+def test_only_a_first_upload_with_untouched_settings_changes_them(png):
+    assert not scene(upload(visit("orientation", stride=6), {"a.png": png})).is_default
+    app = upload(visit("orientation"), {"a.png": png})
+    app.segmented_control(key="preset").set_value("Quick")
+    assert not scene(upload(run(app), {"b.png": png})).is_default
+
+
+def test_the_whole_image_is_offered_when_there_is_no_print():
+    ramp = np.tile(np.linspace(0.5, 0.51, 90), (90, 1))
+    app = press(upload(visit("orientation"), {"ramp.png": encode(ramp)}), "Use the whole image")
+    assert scene(app).prediction.field.mask.all()
+    assert "No print" not in texts(app.warning)
+
+
+def test_auto_tune_scores_on_the_uploads(samples):
+    item = samples[5]
+    app = visit("orientation", m=1000, centres=50)
+    upload(app, {"a.png": encode(item.image), "a.npy": npy(item.given)})
+    search, method = shelved(press(app, "Auto-tune"), SEARCHES)[-1]
+    assert "your upload, against the label file" in method
+    assert scene(press(app, "Apply the best")).prediction.score.sin2 == pytest.approx(
+        search.mean.min(), rel=2e-3
+    )
+    assert "in use" in charts(app)[0]
+
+
+def test_a_link_restores_a_pinned_pair():
+    app = change(press(visit("orientation", patch_size=12), "Pin"), patch_size=28, lam=0.001)
+    assert app.query_params["pinned"] == "patch_size:12"
+    other = visit("orientation", **app.query_params)
+    assert charts(other) == charts(app)
+    now, kept = (found.prediction for found in shelved(other, SCENES))
+    assert [found.model.patch_size for found in shelved(other, SCENES)] == [28, 12]
+    difference = rmsd(now.field.angle, kept.field.angle, now.field.mask)
+    for title in (f"Pinned: {kept.score.rmsd:.1f}°", f"Difference: {difference:.1f}°"):
+        assert title in charts(other)[0]
+    assert "pinned" not in press(other, "Unpin").query_params
+    assert len(visit("orientation", pinned="lam:-1").toast) == 1
+
+
+def test_a_slow_fit_is_drafted_during_a_drag_and_refined_after_it(monkeypatch):
+    monkeypatch.setattr(scenes, "_QUICK_FIT", 1000)
+    app = change(visit("orientation", centres=25), _dragging=True, patch_size=24)
+    assert "Draft" in charts(app)[0]
+    assert scene(app).model.n_samples < 10_000
+    assert "patch_size" not in app.query_params
+    assert "Draft" not in charts(change(app, _dragging=False))[0]
+    assert scene(app).model.n_samples == 10_000
+    assert app.query_params["patch_size"] == "24"
+
+
+def test_explain_opens_away_from_the_core_on_patches_that_look_alike(samples):
+    app = visit("orientation", view="explain")
+    x, y = (app.number_input(key=f"{axis}-box").value for axis in "xy")
+    label = samples[0].given
+    assert rmsd(label[y - 10 : y + 10, x - 10 : x + 10], label[y, x]) < 8
+    assert abs(np.sin(2 * label[y, x])) > 0.7
+
+
+def test_a_link_to_a_sample_shows_it_in_place_of_an_upload(png):
+    app = upload(visit("orientation", sample="arch"), {"a.png": png})
+    visit("orientation", visit("sequences", app), sample="arch")
+    assert scene(app).prediction.item.name == "sample:arch"
 
 
 def test_the_zip_holds_every_upload(png):
     members = [("a/1.png", png), ("b/1.png", png), ("tiny.png", encode(stripes(0, (9, 9))))]
     app = upload(visit("orientation"), {"set.zip": zip_bytes(members)})
-    prints = app.session_state["_library"].uploads.values()
+    prints = list(app.session_state["_library"].uploads.values())
     archive = zipfile.ZipFile(io.BytesIO(zip_bytes(exports.every_field(scene(app), prints))))
     assert {"1.npz", "1-2.gt", "1-2-overlay.png", "1.csv", "README.txt"} < set(archive.namelist())
-    assert b"smaller than a patch" in archive.read("scores.csv")
+    assert b"smaller than a patch" in archive.read("skipped/reasons.csv")
     angle = np.load(io.BytesIO(archive.read("1.npz")))["angle"]
     np.testing.assert_array_equal(angle, scene(app).model.predict(lsp.read_image(png)).angle)

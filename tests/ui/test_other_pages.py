@@ -40,7 +40,7 @@ def test_every_control_has_help_and_every_chart_a_download(page):
     app = finish(visit(page, **SMALL.get(page, (None, {}))[1]))
     assert [c.label for kind in CONTROLS for c in getattr(app, kind) if not c.help] == []
     assert all(slider["help"] for slider in components(app, "slider"))
-    with_numbers = [chart for chart in components(app, "chart") if chart["about"]["title"]]
+    with_numbers = [chart for chart in components(app, "chart") if chart["title"]]
     assert 0 < len(with_numbers) <= len(app.get("download_button"))
 
 

@@ -7,8 +7,10 @@ import pytest
 
 import lsp
 from lsp.io.archives import zip_bytes
+from lsp.ui.orientation.controls import BEST
+from lsp.ui.orientation.scene import SCENES
 from tests.helpers import encode, npy, read_csv
-from tests.ui.pages import change, finish, metric, snippets, upload, visit
+from tests.ui.pages import change, finish, metric, shelved, snippets, upload, visit
 
 
 @pytest.fixture
@@ -43,20 +45,12 @@ def files(samples):
             "borrow": True,
         },
         {"train_on": "uploads", "hold_out": True, "_shown": "set/1.png"},
-        {
-            "train_on": "generated",
-            "patch_size": 16,
-            "bandwidth": 1.5,
-            "features": "gradient",
-            "m": 150_000,
-            "centres": 1000,
-            "weighting": "hann",
-            "borrow": True,
-        },
+        {"train_on": "uploads", "labels": "sobel", "whole": True, "_shown": "set/1.png"},
+        {**BEST, "lam": 1e-4, "noise": 0.2, "_shown": "set/2.png"},
     ],
 )
 def test_orientation(shell, files, settings):
-    app = visit("orientation")
+    app = visit("orientation", stride=6)
     change(upload(app, files, keep=True) if "train_on" in settings else app, **settings)
     made, lines = snippets(app)
     shown, field = made["shown"], made["field"]
@@ -70,7 +64,7 @@ def test_orientation(shell, files, settings):
 def test_start(shell):
     app = visit("start")
     made, lines = snippets(app)
-    shown = next(iter(app.session_state["_shelves"]["Predicting"].values())).prediction.field
+    shown = shelved(app, SCENES)[0].prediction.field
     shell(lines)
     for angle in (made["field"].angle, np.load("fields/sample-whorl.npz")["angle"]):
         np.testing.assert_array_equal(angle, shown.angle)

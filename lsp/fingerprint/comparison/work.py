@@ -15,7 +15,7 @@ from lsp.evaluation.splits import FOLDS, TRAIN_SHARE, folds_note, random_split
 from lsp.evaluation.validation import Validation
 from lsp.fingerprint.comparison.methods import METHODS
 from lsp.fingerprint.comparison.whole import WholeImages
-from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.data.prints import SOBEL, Print
 from lsp.fingerprint.metrics import mean_score, score
 from lsp.fingerprint.model.orientation import OrientationModel, holding
 from lsp.fingerprint.model.training import Examples
@@ -98,7 +98,7 @@ class Comparison:
         progress(_PREPARING_PATCHES, "Preparing the whole images")
         self.examples = Examples(list(self._prepared.xs), list(self._prepared.ys))
         self.whole = WholeImages.of(self.examples, FEATURE_KINDS[model.features])
-        self.own_labels = np.array([item.label_source != "Sobel" for item in prints])
+        self.own_labels = np.array([item.label_source != SOBEL for item in prints])
         self.methods = [name for name in METHODS if name != "sobel" or self.own_labels.any()]
 
     def jobs(self, curve: str | None = None) -> list[Trial]:

@@ -2,7 +2,6 @@
 
 import os
 import unicodedata
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -171,28 +170,3 @@ def _owner(label: str, namesakes: list[str]) -> str:
             f"It could label any of {', '.join(namesakes)}. Give them different names."
         )
     return (beside or namesakes)[0]
-
-
-def gather_prints(
-    paths: Iterable[str | os.PathLike[str]], label_units: str = "auto", avoid: Path | None = None
-) -> tuple[dict[str, Print], list[str]]:
-    """The prints under `paths` by name, and a line for each file that was skipped."""
-    collection = Collection(units=label_units)
-    for path in paths:
-        collection.add_path(path, avoid)
-    prints, problems = collection.prints()
-    return prints, collection.problems + problems
-
-
-def read_prints(*paths: str | os.PathLike[str], label_units: str = "auto") -> dict[str, Print]:
-    """Read images, label files, folders and ZIPs into prints by name.
-
-    A file that cannot be used is skipped with a warning. `label_units`, "radians" or "degrees",
-    settles `.npy` labels whose values leave a doubt.
-    """
-    prints, problems = gather_prints(paths, label_units)
-    if not prints:
-        raise InputError(problems[0] if problems else "There are no images. Give at least one.")
-    for problem in problems:
-        warnings.warn(problem, stacklevel=2)
-    return prints

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
-from lsp.core import EntrywiseLoss
-from lsp.core.angles import wrap_angle
+from lsp.core import EntrywiseLoss, LocalizedEstimator
+from lsp.core.angles import to_polar, wrap_angle
 from lsp.core.arrays import Array
 from lsp.core.losses import LEAST_WEIGHT
 from lsp.errors import InputError
@@ -13,10 +14,15 @@ from lsp.fingerprint.model.borrowing import own_and_borrowed
 from lsp.fingerprint.model.field import OrientationField
 from lsp.fingerprint.model.orientation import FOREGROUNDS, OrientationModel
 from lsp.fingerprint.model.scaling import scaled_picture
+from lsp.imaging.features import Picture
+from lsp.imaging.filters import blur
 from lsp.imaging.patches import gather
 
+_MOST_POSITIVE, _MOST_NEGATIVE = 6, 3  # The neighbours that are shown.
+_NODES_ACROSS = 80  # A telling point is sought on a grid about this fine.
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Neighbour:
     """A training patch: its weight α, where it was cut, and its `(size, size)` pixels and label."""
 
@@ -27,7 +33,7 @@ class Neighbour:
     label: Array
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Explanation:
     """One pixel's prediction, taken apart.
 
@@ -54,87 +60,121 @@ class Explanation:
     angle: float
 
 
+def telling_point(angle: Array, mask: Array) -> tuple[int, int]:
+    """`(row, column)` deep in the print where the ridges run straight and at a slant.
+
+    There the training patches with the largest weights plainly look like the patch itself.
+    """
+    step = max(1, max(mask.shape) // _NODES_ACROSS)
+    inside = mask[::step, ::step]
+    doubled = 2 * np.nan_to_num(angle[::step, ::step])
+    cosine = blur(np.cos(doubled) * inside, sigma=3)
+    sine = blur(np.sin(doubled) * inside, sigma=3)
+    straightness = np.hypot(cosine, sine)
+    depth = ndimage.distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1]
+    well_inside = np.minimum(depth / max(0.6 * depth.max(), 1), 1)
+    merit = straightness**4 * (1 + np.abs(sine)) * well_inside
+    row, column = np.unravel_index(merit.argmax(), merit.shape)
+    return int(row) * step, int(column) * step
+
+
 def explain(
     model: OrientationModel,
     image: Array,
     field: OrientationField,
     point: tuple[int, int],
     mask: Array | None = None,
-    shown: tuple[int, int] = (6, 3),
 ) -> Explanation:
-    """Explain `field = model.predict(image, mask)` at `point = (row, column)`.
-
-    `shown` says how many positive and negative neighbours to return.
-    """
-    estimator, size = model.estimator, model.patch_size
+    """Explain `field = model.predict(image, mask)` at `point = (row, column)`."""
+    estimator, size, scale = model.estimator, model.patch_size, field.scale
+    assert isinstance(estimator.loss, EntrywiseLoss)
     picture = scaled_picture(
         image,
         field.mask if model.foreground == "finder" else mask,
-        scale=field.scale,
+        scale=scale,
         features=model.features,
         find_mask=FOREGROUNDS[model.foreground],
     )
     height, width = picture.mask.shape
-    row, column = (
-        min(int(at * field.scale), side - 1)
-        for at, side in zip(point, (height, width), strict=True)
-    )
+    row = min(int(point[0] * scale), height - 1)
+    column = min(int(point[1] * scale), width - 1)
+
     cover = estimator.parts.cover(picture)
-    down, across = (row - cover.ids // width) % height, (column - cover.ids % width) % width
-    covering = np.flatnonzero((down < size) & (across < size))
-    if not covering.size:
+    tops, lefts = np.divmod(cover.ids, width)
+    down, across = (row - tops) % height, (column - lefts) % width
+    covering = (down < size) & (across < size)
+    if not covering.any():
         raise InputError(
-            "No patch covers this point, which is background. Choose one on the print."
+            "This point is background, which no patch covers. Choose one on the print."
         )
     ids, down, across = cover.ids[covering], down[covering], across[covering]
+    entries = down * size + across
+    shares = cover.window[entries] / cover.window[entries].sum()
     regressed = estimator.regress(picture, ids)
-    weights = cover.window[down * size + across]
-    votes = (
-        regressed[np.arange(ids.size), :, down * size + across] * (weights / weights.sum())[:, None]
+    votes = regressed[np.arange(ids.size), :, entries] * shares[:, None]
+
+    if model.loss == "squared":
+        weight = votes[:, 1].sum() if model.weighted_mean else 1
+        votes = votes[:, :1] / (weight if weight > LEAST_WEIGHT else 1)
+        borrowed = np.zeros(1)
+        angle = votes.sum() % np.pi
+    else:
+        borrowed = (
+            _borrowed(estimator, picture, (row, column), votes) if model.borrow else np.zeros(2)
+        )
+        total = votes.sum(axis=0) + borrowed
+        (angle,), _ = to_polar(total[:1], total[1:])
+
+    centre = (size - 1) / 2
+    nearest = np.hypot(down - centre, across - centre).argmin()
+    own_id = ids[nearest : nearest + 1]
+    (alpha,) = estimator.alpha(picture, own_id)
+    top, left = divmod(int(own_id[0]), width)
+    return Explanation(
+        corner=(top / scale, left / scale),
+        side=size / scale,
+        pixels=_patch(picture.pixels, own_id, size),
+        part=wrap_angle(estimator.loss.choose(regressed[nearest]).value).reshape(size, size),
+        alpha=alpha,
+        neighbours=_neighbours(estimator, alpha, size),
+        votes=votes,
+        borrowed=borrowed,
+        angle=float(angle),
     )
 
-    if model.loss == "squared" and model.weighted_mean:
-        votes = votes[:, :1] / (votes[:, 1].sum() if votes[:, 1].sum() > LEAST_WEIGHT else 1)
 
-    borrowed = np.zeros(votes.shape[1])
-    if model.borrow and model.loss == "angular":
-        decoded = estimator.predict(picture)
-        length = np.hypot(*votes.sum(axis=0)) / max(decoded.confidence[row, column], 1e-9)
-        borrowed = length * own_and_borrowed(decoded, picture.mask)[1][:, row, column]
+def _patch(values: Array, one_id: Array, size: int) -> Array:
+    return gather(values, one_id, size).reshape(size, size)
 
-    own = np.hypot(down - (size - 1) / 2, across - (size - 1) / 2).argmin()
-    alpha = estimator.alpha(picture, ids[[own]])[0]
+
+def _borrowed(
+    estimator: LocalizedEstimator[Picture], picture: Picture, point: tuple[int, int], votes: Array
+) -> Array:
+    """The surroundings' vote at a pixel, on the scale of its own `votes`."""
+    decoded = estimator.predict(picture)
+    _, borrowed = own_and_borrowed(decoded, picture.mask)
+    per_confidence = np.hypot(*votes.sum(axis=0)) / max(decoded.confidence[point], 1e-9)
+    return per_confidence * borrowed[:, point[0], point[1]]
+
+
+def _neighbours(estimator: LocalizedEstimator[Picture], alpha: Array, size: int) -> list[Neighbour]:
     auxiliary = estimator.auxiliary
-    first = auxiliary.distinct()
-    merged = np.add.reduceat(alpha, first)  # A patch that was drawn twice counts once, in full.
-    order = np.argsort(merged)
-    chosen = [j for j in order[::-1][: shown[0]] if merged[j] > 0] + [
-        j for j in order[: shown[1]] if merged[j] < 0
-    ]
+    first_rows = auxiliary.distinct()
+    weights = np.add.reduceat(alpha, first_rows)  # A patch drawn twice counts once, in full.
+    ascending = np.argsort(weights)
+    positive = [j for j in np.flip(ascending)[:_MOST_POSITIVE] if weights[j] > 0]
+    negative = [j for j in ascending[:_MOST_NEGATIVE] if weights[j] < 0]
 
     def neighbour(j: int) -> Neighbour:
-        example, patch = int(auxiliary.examples[first[j]]), auxiliary.ids[first[[j]]]
-        source = auxiliary.xs[example].pixels
-        cut = (
-            gather(array, patch, size).reshape(size, size)
-            for array in (source, auxiliary.ys[example])
+        row = first_rows[j]
+        example, one_id = int(auxiliary.examples[row]), auxiliary.ids[row : row + 1]
+        pixels = auxiliary.xs[example].pixels
+        return Neighbour(
+            alpha=float(weights[j]),
+            example=example,
+            corner=divmod(int(one_id[0]), pixels.shape[1]),
+            pixels=_patch(pixels, one_id, size),
+            label=_patch(auxiliary.ys[example], one_id, size),
         )
-        return Neighbour(float(merged[j]), example, divmod(int(patch[0]), source.shape[1]), *cut)
 
-    def decode_angles(mean: Array) -> Array:
-        assert isinstance(estimator.loss, EntrywiseLoss)
-        return wrap_angle(estimator.loss.choose(mean).value)
-
-    top, left = divmod(int(ids[own]), width)
-    total = votes.sum(axis=0) + borrowed
-    return Explanation(
-        (top / field.scale, left / field.scale),
-        size / field.scale,
-        gather(picture.pixels, ids[[own]], size).reshape(size, size),
-        decode_angles(regressed[own]).reshape(size, size),
-        alpha,
-        [neighbour(j) for j in chosen],
-        votes,
-        borrowed,
-        float(total[0] % np.pi if model.loss == "squared" else decode_angles(total[:, None])[0]),
-    )
+    return [neighbour(j) for j in positive + negative]

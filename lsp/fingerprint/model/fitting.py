@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from lsp.core.threads import Progress, portion, silent
 from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.model import default
-from lsp.fingerprint.model.orientation import OrientationModel, holding
-from lsp.fingerprint.model.training import labelled
+from lsp.fingerprint.model.orientation import OrientationModel, fit_to_examples, holding
+from lsp.fingerprint.model.training import examples_of
 
 RECIPE = OrientationModel(**default.SETTINGS)
 """The default model before it is fitted."""
@@ -18,8 +18,14 @@ def fit_to_prints(
     model: OrientationModel, prints: Sequence[Print], progress: Progress = silent
 ) -> OrientationModel:
     """Fit `model` to `prints` and return it."""
-    images, labels, masks = labelled(prints, model.patch_size, portion(progress, 0, _LABELLING))
-    return model.fit(images, labels, masks, progress=portion(progress, _LABELLING, 1))
+    examples = examples_of(
+        prints,
+        patch_size=model.patch_size,
+        features=model.features,
+        progress=portion(progress, 0, _LABELLING),
+    )
+    fit_to_examples(model, examples, portion(progress, _LABELLING, 1))
+    return model
 
 
 def with_training_set(model: OrientationModel, progress: Progress = silent) -> OrientationModel:

@@ -25,7 +25,13 @@ from lsp.fingerprint.model.borrowing import borrow
 from lsp.fingerprint.model.field import OrientationField
 from lsp.fingerprint.model.parameters import BORROW, LOSS, PERIOD
 from lsp.fingerprint.model.scaling import choose_scale, resize_field, scaled_picture
-from lsp.fingerprint.model.training import Arrays, OptionalArrays, examples_of, prepare_examples
+from lsp.fingerprint.model.training import (
+    Arrays,
+    Examples,
+    OptionalArrays,
+    examples_of,
+    prepare_examples,
+)
 from lsp.fingerprint.model.validation import PrintValidation, print_validation
 from lsp.imaging.features import FEATURE_KINDS, Picture
 from lsp.imaging.filters import resize
@@ -191,10 +197,7 @@ class OrientationModel:
             find_mask=FOREGROUNDS[self.foreground],
             progress=portion(progress, 0, _PREPARING),
         )
-        fitted = self.estimator.fit(*examples, progress=portion(progress, _PREPARING, 1))
-        object.__setattr__(self, "_state", fitted.state)
-        for note in self.notes:
-            warnings.warn(note, stacklevel=2)
+        fit_to_examples(self, examples, portion(progress, _PREPARING, 1))
         return self
 
     def with_lam(self, lam: float) -> Self:
@@ -337,3 +340,10 @@ def holding(model: Model, fit: Fit[Picture], **changes: Any) -> Model:
     copy = replace(model, **changes)
     object.__setattr__(copy, "_state", fit)
     return copy
+
+
+def fit_to_examples(model: OrientationModel, examples: Examples, progress: Progress) -> None:
+    """Fit `model` to examples that are prepared already."""
+    object.__setattr__(model, "_state", model.estimator.fit(*examples, progress=progress).state)
+    for note in model.notes:
+        warnings.warn(note, stacklevel=3)

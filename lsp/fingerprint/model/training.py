@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from lsp.core.arrays import Array
-from lsp.core.threads import Progress, map_blocks, portion, silent
+from lsp.core.threads import Progress, map_blocks, silent
 from lsp.errors import InputError
 from lsp.fingerprint.data.labels import as_label
 from lsp.fingerprint.data.prints import Print
@@ -46,6 +46,20 @@ def _one_per_image(arrays: OptionalArrays, count: int, what: str) -> list[Array 
     return list(items)
 
 
+def _example(pixels: Array, angle: Array, mask: Array, features: str) -> tuple[Picture, Array]:
+    known = ~np.isnan(angle)
+    picture = FEATURE_KINDS[features].picture(pixels, mask & known)
+    return picture, angle if known.all() else fill_label(angle)
+
+
+def _collect(pairs: Iterable[tuple[Picture, Array]]) -> Examples:
+    listed = list(pairs)
+    pictures = [picture for picture, _ in listed]
+    if not any(picture.mask.any() and np.ptp(picture.pixels) > 0 for picture in pictures):
+        raise InputError("The training images are blank or wholly masked. Give one with ridges.")
+    return Examples(pictures, labels=[label for _, label in listed])
+
+
 def prepare_examples(
     images: Arrays,
     labels: OptionalArrays,
@@ -67,13 +81,10 @@ def prepare_examples(
         pixels = as_image(image)
         check_patch_fits(pixels.shape, patch_size)
         angle = sobel_orientation(pixels) if label is None else as_label(label, pixels.shape)
-        known = ~np.isnan(angle)
-        if mask is not None:
-            region = as_mask(mask, pixels.shape) & known
-        else:
-            region = find_mask(pixels) if known.all() else known
-        picture = FEATURE_KINDS[features].picture(pixels, region)
-        return picture, angle if known.all() else fill_label(angle)
+        if mask is None:
+            background = np.isnan(angle)
+            mask = ~background if background.any() else find_mask(pixels)
+        return _example(pixels, angle, as_mask(mask, pixels.shape), features)
 
     def prepare_numbered(i: int) -> tuple[Picture, Array]:
         try:
@@ -81,37 +92,22 @@ def prepare_examples(
         except InputError as error:
             raise InputError(f"Training image {i + 1}: {error}") from None
 
-    pairs = list(map_blocks(prepare_numbered, range(len(listed)), progress, "Preparing the prints"))
-    pictures = [picture for picture, _ in pairs]
-    if not any(picture.mask.any() and np.ptp(picture.pixels) > 0 for picture in pictures):
-        raise InputError("The training images are blank or wholly masked. Give one with ridges.")
-    return Examples(pictures, labels=[label for _, label in pairs])
-
-
-def labelled(
-    prints: Sequence[Print], patch_size: int, progress: Progress = silent
-) -> tuple[list[Array], list[Array], list[Array]]:
-    """The images, labels and masks of `prints`, as `OrientationModel.fit` takes them."""
-
-    def label_and_mask(item: Print) -> tuple[Array, Array]:
-        try:
-            check_patch_fits(item.image.shape, patch_size)
-            return item.label, item.mask
-        except InputError as error:
-            raise InputError(f"{item.name}: {error}") from None
-
-    found = list(map_blocks(label_and_mask, prints, progress, "Labelling the prints"))
-    images = [item.image for item in prints]
-    return images, [label for label, _ in found], [mask for _, mask in found]
+    numbers = range(len(listed))
+    return _collect(map_blocks(prepare_numbered, numbers, progress, "Preparing the prints"))
 
 
 def examples_of(
     prints: Sequence[Print], *, patch_size: int, features: str, progress: Progress = silent
 ) -> Examples:
-    """`prints` as the estimator takes them."""
-    return prepare_examples(
-        *labelled(prints, patch_size, portion(progress, 0, 0.5)),
-        patch_size=patch_size,
-        features=features,
-        progress=portion(progress, 0.5, 1),
-    )
+    """`prints` as the estimator takes them. Each keeps its example for the next fit."""
+
+    def prepare(item: Print) -> tuple[Picture, Array]:
+        try:
+            check_patch_fits(item.image.shape, patch_size)
+            return item.once(
+                ("example", features), lambda: _example(item.image, item.label, item.mask, features)
+            )
+        except InputError as error:
+            raise InputError(f"{item.name}: {error}") from None
+
+    return _collect(map_blocks(prepare, prints, progress, "Preparing the prints"))

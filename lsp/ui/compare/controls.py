@@ -5,125 +5,112 @@ from typing import Any
 
 import streamlit as st
 
+from lsp.core import parameters as core
+from lsp.core.threads import Progress
+from lsp.evaluation import splits
+from lsp.fingerprint.comparison import work
+from lsp.fingerprint.comparison.protocol import PAPER_MODEL
 from lsp.fingerprint.comparison.work import Comparison
-from lsp.fingerprint.data.fingers import fingers
+from lsp.fingerprint.data import fingers
+from lsp.fingerprint.data.prints import name_references
 from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.imaging.parameters import EDGES
-from lsp.ui import library, patches, session
+from lsp.ui import library, patches
 from lsp.ui.gallery import gallery
 from lsp.ui.reproduce import call, command
+from lsp.ui.session import Shelf
 from lsp.ui.settings import Setting, preset_buttons, toggle
 
 DATA = Setting(
-    "prints",
-    "Prints",
-    "samples",
-    {"uploads": "my uploads", "samples": "the samples"},
-    "The examples $(x, y)$ that are split into training and test.",
-    "select",
+    key="prints",
+    label="Prints",
+    default="samples",
+    options={"uploads": "my uploads", "samples": "the samples"},
+    help="These are the examples $(x, y)$ that are split into training and test.",
+    kind="select",
 )
-SPLITS = Setting(
-    "splits",
-    "Random splits",
-    3,
-    range(1, 21),
-    "Each trains on $n$ = five eighths of the images, as the paper does, and tests on the rest.",
-)
-FOLDS = Setting(
-    "folds",
-    "Folds",
-    3,
-    range(2, 11),
-    "Of the cross-validation of λ and σ, within each split's training images.",
-)
-BY_FINGER = toggle(
-    "by_finger",
-    "Keep each finger on one side",
-    "For names like 101_1.tif: no finger among the $n$ training images is also tested.",
-)
+SPLITS = Setting.of(work.SPLITS, default=3)
+FOLDS = Setting.of(splits.FOLDS, default=3)
+BY_FINGER = Setting.of(fingers.BY_FINGER)
 FULL_GRID = toggle(
-    "full_grid", "The paper's grid of σ", "Try seven values of σ for the local methods, not three."
+    "full_grid",
+    label="The paper's grid of σ",
+    help="Try seven values of σ for the local methods, in place of three.",
 )
-N_SAMPLES = Setting(
-    "patches", "Training patches m", 4000, patches.SAMPLE_SIZES, "$m$, for the local methods."
-)
-N_CENTERS = Setting(
-    "rank", "Nyström centres M", 250, patches.CENTRE_COUNTS, "$M$, for the local methods."
-)
-EDGE = Setting(
-    "border",
-    "Edges",
-    "reflect",
-    EDGES.choices,
-    "Keep the parts $P$ inside the image, or wrap them as the paper does.",
-    "select",
-)
-SEED = Setting(
-    "split_seed",
-    "Seed",
-    0,
-    range(10**6),
-    "Fixes the splits, the folds and the $m$ patches.",
-    "number",
-)
+N_SAMPLES = Setting.of(core.N_SAMPLES, key="patches", default=4000)
+N_CENTERS = Setting.of(core.N_CENTERS, key="rank", default=250)
+EDGE = Setting.of(EDGES, key="border")
+SEED = Setting.of(core.SEED, key="split_seed", kind="number")
 MEASURE = Setting(
-    "measure",
-    "Error",
-    "sin2",
-    {"sin2": "sin²", "rmsd": "RMSD"},
-    r"The paper's loss $\sin^2$, or the RMS difference in degrees.",
-    "buttons",
+    key="measure",
+    label="Error",
+    default="sin2",
+    options={"sin2": "sin²", "rmsd": "RMSD"},
+    help="Show the paper's loss, or the root mean square difference in degrees.",
+    kind="buttons",
 )
 VIEW = Setting(
-    "compare_view",
-    "View",
-    "errors",
-    {"errors": "Errors", "predictions": "Predictions", "n": "Against n", "m": "Against m"},
-    "The result, or a learning curve against $n$ or $m$.",
-    "buttons",
+    key="compare_view",
+    label="View",
+    default="errors",
+    options={"errors": "Errors", "predictions": "Predictions", "n": "Against n", "m": "Against m"},
+    help="Show the result, or how it changes with the training images $n$ or patches $m$.",
+    kind="buttons",
 )
 _ADVANCED = (N_SAMPLES, N_CENTERS, FULL_GRID, EDGE, SEED)
-_PROTOCOL = (SPLITS, FOLDS, patches.PATCH_SIZE, patches.STRIDE, patches.FEATURE_KIND, *_ADVANCED)
+_PROTOCOL = (
+    SPLITS,
+    FOLDS,
+    patches.PATCH_SIZE,
+    patches.STRIDE,
+    patches.FEATURE_KIND,
+    library.UPLOAD_LABELS,
+    *_ADVANCED,
+)
 ALL = (DATA, BY_FINGER, *_PROTOCOL, MEASURE, VIEW)
 
 _PAPER = {
-    "splits": 10,
-    "folds": 5,
-    "patch_size": 20,
-    "stride": 5,
-    "features": "raw",
-    "patches": 30_000,
-    "rank": 1000,
-    "full_grid": True,
-    "border": "wrap",
+    SPLITS.key: work.SPLITS.default,
+    FOLDS.key: splits.FOLDS.default,
+    patches.PATCH_SIZE.key: PAPER_MODEL.patch_size,
+    patches.STRIDE.key: PAPER_MODEL.stride,
+    patches.FEATURE_KIND.key: PAPER_MODEL.features,
+    N_SAMPLES.key: PAPER_MODEL.n_samples,
+    N_CENTERS.key: PAPER_MODEL.n_centers,
+    EDGE.key: PAPER_MODEL.edges,
+    FULL_GRID.key: True,
+    library.UPLOAD_LABELS.key: "sobel",
 }
 
 
 def sidebar() -> None:
+    """Its sliders report when they are let go, because each new value starts a new run."""
     with st.sidebar:
         preset_buttons(
             {"Quick": {}, "Paper": _PAPER},
             _PROTOCOL,
-            "Quick takes seconds. Paper is its protocol, and takes minutes.",
+            help="Quick takes seconds. Paper follows the paper's protocol, and takes minutes.",
         )
-        if DATA.show() == "uploads" and fingers(list(library.library().uploads.values())):
-            BY_FINGER.show()
+        if DATA.show() == "uploads":
+            library.UPLOAD_LABELS.show()
+            if fingers.fingers(list(library.library().uploads.values())):
+                BY_FINGER.show()
         library.uploader()
         st.caption(
             "The paper's prints are FVC2004 DB1_B, a free download from the [University of Bologna]"
             "(http://bias.csr.unibo.it/fvc2004/download.asp). Upload that ZIP as it is."
         )
         gallery()
-        SPLITS.show()
-        FOLDS.show()
-        patches.patch_controls()
+        SPLITS.show(live=False)
+        FOLDS.show(live=False)
+        patches.patch_controls(live=False)
         patches.FEATURE_KIND.show()
         with st.expander("Advanced"):
             for setting in _ADVANCED:
-                setting.show()
+                setting.show(live=False)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Scene:
     """The work, with the arguments of the model and of `lsp.compare` that made it."""
 
@@ -132,8 +119,13 @@ class Scene:
     protocol: dict[str, Any]
 
 
+_SCENES: Shelf[Scene] = Shelf(name="comparisons", doing="Preparing the comparison", keep=2)
+
+
 def current_scene() -> Scene:
-    prints = library.chosen_prints(DATA.value, patches.PATCH_SIZE.value)
+    prints = library.chosen_prints(
+        DATA.value, patches.PATCH_SIZE.value, labels=library.UPLOAD_LABELS.value, need_print=True
+    )
     model = {
         "patch_size": patches.PATCH_SIZE.value,
         "stride": patches.usable_stride(),
@@ -146,25 +138,25 @@ def current_scene() -> Scene:
     protocol = {
         "splits": SPLITS.value,
         "folds": FOLDS.value,
-        "train_share": 0.625,
-        "by_finger": BY_FINGER.value and fingers(prints) is not None,
+        "by_finger": BY_FINGER.value and fingers.fingers(prints) is not None,
         "quick": not FULL_GRID.value,
     }
-    key = *model.values(), *protocol.values(), *((p.name, p.digest) for p in prints)
-    return session.remember(
-        "Preparing the comparison",
-        key,
-        lambda progress: Scene(
-            Comparison(prints, OrientationModel(**model), **protocol, progress=progress),
-            model,
-            protocol,
-        ),
-        2,
-    )
+
+    def prepare(progress: Progress) -> Scene:
+        comparison = Comparison(prints, OrientationModel(**model), **protocol, progress=progress)
+        return Scene(work=comparison, model=model, protocol=protocol)
+
+    key = *model.values(), *protocol.values(), *((item.name, item.digest) for item in prints)
+    return _SCENES.get(key, prepare)
+
+
+def name_the_reference(scene: Scene) -> None:
+    st.caption(f"Each test print is scored against {name_references(scene.work.prints)}.")
 
 
 def snippets(scene: Scene) -> dict[str, list[str]]:
-    source = library.library().source(item.name for item in scene.work.prints)
+    names = [item.name for item in scene.work.prints]
+    source = library.library().source(names, labels=library.UPLOAD_LABELS.value)
     curve = VIEW.value if VIEW.value in ("n", "m") else None
     protocol = scene.protocol | {"curves": bool(curve)}
     python = [

@@ -1,17 +1,18 @@
-"""The Orientation page's settings, and its sidebar."""
+"""The Orientation page's settings."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-import streamlit as st
-
 from lsp.core import parameters as core
-from lsp.core.parameters import steps
 from lsp.fingerprint.model import parameters as orientation
 from lsp.fingerprint.model.fitting import RECIPE
+from lsp.fingerprint.predictions import Damage
 from lsp.imaging import parameters as imaging
-from lsp.ui import patches
+from lsp.imaging.features import FEATURE_KINDS
+from lsp.ui.library import UPLOAD_LABELS
 from lsp.ui.patches import BANDWIDTH, FEATURE_KIND, PATCH_SIZE, STRIDE
-from lsp.ui.settings import Setting, preset_buttons, toggle
+from lsp.ui.settings import Setting, as_word, toggle
 
 LAM = Setting.of(core.LAM)
 LOSS = Setting.of(orientation.LOSS)
@@ -22,77 +23,71 @@ EDGE = Setting.of(imaging.EDGES)
 WEIGHTING = Setting.of(imaging.WEIGHTING)
 BORROW = Setting.of(orientation.BORROW)
 TRAIN_ON = Setting(
-    "train_on",
-    "Train on",
-    "samples",
-    {
+    key="train_on",
+    label="Train on",
+    default="samples",
+    options={
         "samples": "the samples",
         "uploads": "my uploads",
-        "generated": "300 damaged prints",
+        "generated": "the generated prints",
         "saved": "a saved model",
     },
-    "The $n$ training examples. Generated prints have exact labels; uploads get Sobel's unless "
-    "you add label files.",
-    "select",
+    help="These are the $n$ training examples. The ten samples, and the hundreds of damaged prints "
+    "that the default model learns from, are generated and have exact labels.",
+    kind="select",
 )
 HOLD_OUT = toggle(
     "hold_out",
-    "Hold out the shown print",
-    "Leave it out of the $n$ examples, so that its error is a test error.",
+    label="Hold out the shown print",
+    help="Leave it out of the training examples, so that its error is a test error.",
 )
-GRID = toggle("grid", "Patch grid", "Draw a line wherever parts start, and outline two of them.")
+GRID = toggle(
+    "grid", label="Patch grid", help="Draw a line wherever patches start, and outline two of them."
+)
 DAMAGE = tuple(
     Setting(
-        kind,
-        kind.capitalize(),
-        0.0,
-        steps(0, 1, 0.1),
-        f"Spoil the input $x$ with {kind}. The clean print's label stays the reference.",
+        key=kind,
+        label=kind.capitalize(),
+        default=0.0,
+        options=core.steps(0, 1, 0.1),
+        help=f"Spoil the print with {kind}. It is still scored against the clean print's label.",
     )
-    for kind in ("noise", "blotches", "creases")
+    for kind in Damage._fields
 )
-PERIOD = Setting(
-    "period",
-    "Ridge period in pixels",
-    0,
-    {0: "measured"}
-    | {
-        period: str(period)
-        for period in (4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 18, 22, 27, 36, 50, 70, 100)
-    },
-    "From ridge to ridge in $x$: about 9 at 500 dpi. A model of generated prints rescales a "
-    "print that is far from that. Dpi tags are ignored.",
+MEASURED = 0
+PERIOD = Setting.of(
+    orientation.PERIOD,
+    default=MEASURED,
+    options={MEASURED: "measured"} | {stop: str(stop) for stop in orientation.PERIOD.offered},
 )
 VIEW = Setting(
-    "view",
-    "View",
-    "directions",
-    {
-        name: name.replace("-", " ").capitalize()
-        for name in (
-            "directions",
-            "hue",
-            "side-by-side",
-            "error",
-            "confidence",
-            "histogram",
-            "explain",
-            "tune",
-        )
+    key="view",
+    label="View",
+    default="directions",
+    options={
+        "directions": "Directions",
+        "hue": "Hue",
+        "side-by-side": "Side by side",
+        "error": "Error",
+        "confidence": "Confidence",
+        "histogram": "Histogram",
+        "explain": "Explain",
+        "tune": "Tune",
     },
-    "How to show the prediction $f(x)$.",
-    "buttons",
+    help="Choose how the prediction is shown.",
+    kind="buttons",
 )
+UNCHOSEN = -1
 POINT = tuple(
     Setting(
-        axis,
-        axis,
-        -1,
-        range(-1, 10**5),
-        f"The explained pixel's {axis}.",
-        "number",
+        key=axis,
+        label=axis,
+        default=UNCHOSEN,
+        options=range(UNCHOSEN, 10**5),
+        help=f"The explained pixel lies this many pixels from the image's {edge}.",
+        kind="number",
     )
-    for axis in "xy"
+    for axis, edge in (("x", "left edge"), ("y", "top"))
 )
 
 MODEL = {
@@ -110,41 +105,54 @@ MODEL = {
     "borrow": BORROW,
 }
 """The control of each of `OrientationModel`'s arguments."""
-TUNED = (*MODEL.values(), TRAIN_ON, HOLD_OUT)
-ALL = (*TUNED, GRID, *DAMAGE, PERIOD, VIEW, *POINT)
+TUNED = (*MODEL.values(), TRAIN_ON, UPLOAD_LABELS, HOLD_OUT)
+"""The settings that make a model, and that a pin keeps."""
+
+BEST = {setting.key: RECIPE.settings[name] for name, setting in MODEL.items()} | {
+    TRAIN_ON.key: "generated"
+}
+PAPER = {
+    FEATURE_KIND.key: "raw",
+    BANDWIDTH.key: FEATURE_KINDS["raw"].usual_bandwidth,
+    N_SAMPLES.key: core.N_SAMPLES.default,
+    N_CENTERS.key: 2000,
+    EDGE.key: "wrap",
+    UPLOAD_LABELS.key: "sobel",
+}
 
 
-def _presets() -> dict[str, dict[str, Any]]:
-    own = {"train_on": "uploads" if TRAIN_ON.value == "uploads" else "samples"}
-    paper = {"features": "raw", "bandwidth": 0.15, "m": 30_000, "centres": 2000, "edges": "wrap"}
-    best = {setting.key: RECIPE.settings[name] for name, setting in MODEL.items()}
-    return {"Quick": own, "Paper": own | paper, "Best": best | {"train_on": "generated"}}
+@dataclass(frozen=True)
+class Pin(Setting):
+    """The `TUNED` settings as one word, such as `patch_size:12,lam:0.001`; or else empty."""
+
+    def keep(self, tuned: Mapping[str, Any]) -> None:
+        self.set(self._word(tuned))
+
+    @property
+    def tuned(self) -> dict[str, Any] | None:
+        """The kept value of each setting, by its key."""
+        return self._values(self.value) if self.value else None
+
+    def parse(self, text: str) -> str:
+        return self._word(self._values(text))
+
+    def _word(self, tuned: Mapping[str, Any]) -> str:
+        changed = [setting for setting in TUNED if tuned[setting.key] != setting.default]
+        entries = [f"{setting.key}:{as_word(tuned[setting.key])}" for setting in changed]
+        return ",".join(entries) or "defaults"
+
+    def _values(self, word: str) -> dict[str, Any]:
+        given = {} if word == "defaults" else dict(entry.split(":") for entry in word.split(","))
+        if given.keys() - {setting.key for setting in TUNED}:
+            raise ValueError(word)
+        return {
+            setting.key: setting.parse(given[setting.key])
+            if setting.key in given
+            else setting.default
+            for setting in TUNED
+        }
 
 
-def _ask_for_tuning() -> None:
-    VIEW.set("tune")
-    st.session_state["_tune"] = True
+PIN = Pin(key="pinned", label="Pinned settings", default="", options=(), help="")
 
-
-def sidebar() -> None:
-    with st.sidebar:
-        preset_buttons(
-            _presets(),
-            TUNED,
-            "Quick answers at once. Paper is its kernel and sizes. Best is our default model.",
-        )
-        patches.patch_controls()
-        LAM.show()
-        BANDWIDTH.show()
-        st.button(
-            "Auto-tune",
-            help="Choose λ and σ by cross-validation on the training prints.",
-            on_click=_ask_for_tuning,
-            icon=":material/tune:",
-            width="stretch",
-        )
-        for setting in (FEATURE_KIND, LOSS, TRAIN_ON, HOLD_OUT, GRID):
-            setting.show()
-        with st.expander("Advanced"):
-            for setting in (N_SAMPLES, N_CENTERS, SEED, EDGE, WEIGHTING, BORROW, PERIOD):
-                setting.show()
+ALL = (*TUNED, GRID, *DAMAGE, PERIOD, VIEW, *POINT, PIN)

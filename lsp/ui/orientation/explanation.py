@@ -2,87 +2,107 @@
 
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
-from lsp.core.arrays import Array
 from lsp.core.threads import Progress
-from lsp.errors import InputError
-from lsp.fingerprint.model.explain import Explanation, explain
+from lsp.fingerprint.model.explain import Explanation, explain, telling_point
 from lsp.fingerprint.model.fitting import with_training_set
+from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.io.tables import Row
-from lsp.plots import explain as explain_plots
-from lsp.ui import session
+from lsp.plots import explain as plots
+from lsp.plots.orientation import directions
 from lsp.ui.charts import chart
-from lsp.ui.feedback import guarded
+from lsp.ui.feedback import Prompt, guarded
 from lsp.ui.orientation import controls
+from lsp.ui.orientation.pictures import backdrop, finish_picture
 from lsp.ui.orientation.scene import Scene
+from lsp.ui.session import Shelf
+
+_WITH_EXAMPLES: Shelf[OrientationModel] = Shelf(
+    name="with_examples", doing="Drawing the training set", keep=1
+)
+_EXPLANATIONS: Shelf[Explanation] = Shelf(
+    name="explanations", doing="Finding the weights α", keep=1
+)
 
 
-def _point(mask: Array) -> tuple[int, int]:
-    """The chosen `(x, y)`, or else the foreground pixel nearest the print's middle."""
+def _point(scene: Scene) -> tuple[int, int]:
+    """The chosen `(x, y)`. The first comes from the label, so that no setting moves it."""
+    item = scene.prediction.item
     x, y = (setting.value for setting in controls.POINT)
-    if min(x, y) < 0:
-        rows, columns = np.nonzero(mask if mask.any() else ~mask)
-        nearest = np.hypot(rows - rows.mean(), columns - columns.mean()).argmin()
-        x, y = (int(line[nearest]) if at < 0 else at for at, line in ((x, columns), (y, rows)))
-    return min(x, mask.shape[1] - 1), min(y, len(mask) - 1)
+    if controls.UNCHOSEN in (x, y):
+        row, column = telling_point(item.label, scene.prediction.scored)
+        x = column if x == controls.UNCHOSEN else x
+        y = row if y == controls.UNCHOSEN else y
+    height, width = item.image.shape
+    return min(x, width - 1), min(y, height - 1)
 
 
 def _explanation(scene: Scene, x: int, y: int) -> Explanation:
     prediction = scene.prediction
     if scene.training.kind == "saved":
-        raise InputError("A saved model comes without its training patches. Train one here.")
+        raise Prompt("A saved model comes without its training patches. Train one here.")
+    whole = _WITH_EXAMPLES.get(scene.fit_key, partial(with_training_set, scene.model))
 
     def compute(progress: Progress) -> Explanation:
-        whole = session.remember(
-            "Drawing the training set", scene.fit_key, partial(with_training_set, scene.model), 1
-        )
         model = whole.with_lam(scene.model.lam).with_stride(scene.model.stride)
-        mask = prediction.item.mask if any(scene.damage) else None
-        return explain(model, prediction.image, prediction.field, (y, x), mask)
+        return explain(model, prediction.image, prediction.field, (y, x), prediction.mask)
 
-    return session.remember("Finding the weights α", (scene.key, x, y), compute, 1)
+    return _EXPLANATIONS.get((scene.key, x, y), compute)
 
 
 def _choose(x: float, y: float) -> None:
     for setting, at in zip(controls.POINT, (x, y), strict=True):
-        setting.set(round(at))
+        setting.set(max(round(at), 0))
+
+
+def _neighbour_rows(scene: Scene, found: Explanation) -> list[Row]:
+    names = [item.name for item in scene.training.listed]
+    return [
+        {
+            "patch": number,
+            "weight α": neighbour.alpha,
+            "from": names[neighbour.example] if names else f"generated:{neighbour.example + 1}",
+            "x": neighbour.corner[1],
+            "y": neighbour.corner[0],
+        }
+        for number, neighbour in enumerate(found.neighbours, 1)
+    ]
 
 
 def show(scene: Scene) -> None:
-    found, image, field = None, scene.prediction.image, scene.prediction.field
-    point = _point(field.mask)
+    image, field = scene.prediction.image, scene.prediction.field
+    x, y = _point(scene)
+    subject = f"at ({x}, {y}): {scene.describe()}"
+    found = None
     with st.container(), guarded():
-        found = _explanation(scene, *point)
+        found = _explanation(scene, x, y)
     left, right = st.columns(2)
     with left:
-        fig = explain_plots.choose_point(image, field.angle, field.mask, found)
-        chart(fig, "point", "Click a point of the print.", scene.field_csv, _choose)
+        fig = directions(image, field.angle, field.mask, height=330, picture=backdrop(scene))
+        plots.mark_point(fig, x=x, y=y, found=found)
+        chart(
+            finish_picture(fig, scene),
+            "point",
+            "Click a point of the print.",
+            scene.field_csv,
+            clicked=_choose,
+            title=f"The patch {subject}",
+        )
     if found:
         with right:
-            chart(
-                explain_plots.votes(found),
-                "votes",
-                "The patches over that pixel vote, and the votes add up to its angle.",
-            )
-        names = [item.name for item in scene.training.listed]
-        rows: list[Row] = [
-            {
-                "patch": k,
-                "weight α": n.alpha,
-                "from": names[n.example] if names else f"generated:{n.example + 1}",
-            }
-            | {"x": n.corner[1], "y": n.corner[0]}
-            for k, n in enumerate(found.neighbours, 1)
-        ]
+            caption = "The patches over that pixel vote, and the votes add up to its angle."
+            chart(plots.votes(found), "votes", caption, title=f"The votes {subject}")
+        rows = _neighbour_rows(scene, found)
         caption = (
             f"The outlined patch's prediction is Σ α × label over all {found.alpha.size:,} "
-            "training patches. These have the largest and the most negative weights; Σ α = "
-            f"{found.alpha.sum():.2f}."
+            "training patches. These have the largest and the most negative weights. All the "
+            f"weights add up to {found.alpha.sum():.2f}."
         )
-        chart(explain_plots.neighbours(found), "weights", caption, lambda: rows)
+        title = f"The largest weights α {subject}"
+        chart(plots.neighbours(found), "weights", caption, lambda: rows, title=title)
         st.dataframe(rows, hide_index=True)
+    height, width = image.shape
     with st.container(horizontal=True):
-        for setting, at, side in zip(controls.POINT, point, image.shape[::-1], strict=True):
-            setting.show_place(at, side)
+        for setting, at, count in zip(controls.POINT, (x, y), (width, height), strict=True):
+            setting.show_place(at, count)

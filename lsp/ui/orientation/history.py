@@ -1,5 +1,6 @@
 """The settings tried in this tab, with a way back to each."""
 
+import math
 from collections import deque
 from collections.abc import Hashable
 from typing import Any, NamedTuple
@@ -8,18 +9,21 @@ import streamlit as st
 
 from lsp.fingerprint.metrics import Score
 from lsp.io.tables import Row, csv_bytes
-from lsp.ui import session
+from lsp.ui import session, slider
 from lsp.ui.charts import download
 from lsp.ui.orientation import controls
 from lsp.ui.orientation.scene import Scene
 from lsp.ui.settings import as_word, values
 
 _KEPT = 50
+_RECORDED = (*controls.TUNED, *controls.DAMAGE)
+_ROW_PIXELS, _TALLEST_TABLE = 35, 250
 
 
 class Trial(NamedTuple):
     key: Hashable
     name: str
+    reference: str
     settings: dict[str, Any]
     score: Score
 
@@ -29,16 +33,32 @@ def _trials() -> deque[Trial]:
 
 
 def record(scene: Scene) -> Score | None:
-    """Note the scene if it is new, and return the score before it if that was on the same print."""
-    trials, prediction = _trials(), scene.prediction
-    if not trials or trials[-1].key != scene.key:
-        settings = values((*controls.TUNED, *controls.DAMAGE))
-        trials.append(Trial(scene.key, prediction.item.name, settings, prediction.score))
-    return trials[-2].score if len(trials) > 1 and trials[-2].name == trials[-1].name else None
+    """Note a new scene, unless it is a draft or a drag is passing through it.
+
+    Returns:
+        The score before it, if that was of the same print against the same reference.
+    """
+    trials, item = _trials(), scene.prediction.item
+    earlier = list(trials)
+    if earlier and earlier[-1].key == scene.key:
+        earlier.pop()
+    elif not scene.refine and not slider.dragging():
+        trials.append(
+            Trial(
+                key=scene.key,
+                name=item.name,
+                reference=item.label_source,
+                settings=values(_RECORDED),
+                score=scene.prediction.score,
+            )
+        )
+    if earlier and (earlier[-1].name, earlier[-1].reference) == (item.name, item.label_source):
+        return None if math.isnan(earlier[-1].score.sin2) else earlier[-1].score
+    return None
 
 
 def _restore(trial: Trial) -> None:
-    for setting in (*controls.TUNED, *controls.DAMAGE):
+    for setting in _RECORDED:
         setting.set(trial.settings[setting.key])
 
 
@@ -48,19 +68,26 @@ def show() -> None:
     if not box.open or not trials:
         return
     rows: list[Row] = [
-        {"step": step, "print": trial.name, **trial.score._asdict()}
-        | {key: as_word(value) for key, value in trial.settings.items()}
-        for step, trial in reversed(list(enumerate(trials, 1)))
+        {
+            "step": step,
+            "print": trial.name,
+            **trial.score._asdict(),
+            "scored_against": trial.reference,
+            **{key: as_word(value) for key, value in trial.settings.items()},
+        }
+        for step, trial in enumerate(trials, 1)
     ]
+    rows.reverse()
     with box:
-        st.dataframe(rows, hide_index=True, height=min(38 + 35 * len(rows), 250))
+        height = min(_ROW_PIXELS * (len(rows) + 1) + 3, _TALLEST_TABLE)
+        st.dataframe(rows, hide_index=True, height=height)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             step = st.number_input(
                 "Step",
-                1,
-                len(trials),
-                max(len(trials) - 1, 1),
-                help="A row of the table.",
+                min_value=1,
+                max_value=len(trials),
+                value=max(len(trials) - 1, 1),
+                help="Choose a row of the table.",
                 width=140,
             )
             st.button(

@@ -1,36 +1,51 @@
 """From the controls to a fitted model and its prediction, redoing only what has changed."""
 
-from collections.abc import Hashable, Sequence
+import threading
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
 
 import streamlit as st
 
 from lsp.core.arrays import Array
-from lsp.core.threads import Progress, portion
+from lsp.core.threads import Progress, portion, silent
 from lsp.errors import InputError
-from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.data.prints import DEFAULT_MODEL, SOBEL, Print
 from lsp.fingerprint.data.samples import generated_prints
 from lsp.fingerprint.exports import export_field
 from lsp.fingerprint.model.fitting import RECIPE, fit_to_prints
 from lsp.fingerprint.model.orientation import OrientationModel
-from lsp.fingerprint.predictions import Damage, Prediction
+from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction
 from lsp.fingerprint.sobel import sobel_orientation
-from lsp.ui import session
-from lsp.ui.library import chosen_prints
-from lsp.ui.orientation import controls
-from lsp.ui.patches import usable_stride
+from lsp.ui import library, slider
+from lsp.ui.feedback import Prompt
+from lsp.ui.orientation import controls, saved
+from lsp.ui.session import Shelf
+
+# A fit beyond this m · M, or to the generated prints, is first drafted at these sizes.
+_QUICK_FIT = 20_000_000
+_DRAFT_PRINTS, _DRAFT_SAMPLES, _DRAFT_CENTERS = 24, 6000, 300
+_GENERATING = 0.5  # Its share of the progress bar.
 
 
 @dataclass(frozen=True)
 class Training:
-    """What a model is fitted to. The generated set is made only when it is needed."""
+    """What a model is fitted to.
+
+    Attributes:
+        kind: the choice under "Train on".
+        listed: the prints; none for a saved model, or for the generated set until it is needed.
+        file: the digest of a saved model.
+    """
 
     kind: str
     listed: Sequence[Print] = ()
+    file: str = ""
 
     @property
     def key(self) -> Hashable:
-        return self.kind, *(item.digest for item in self.listed)
+        return self.kind, self.file, *((item.name, item.digest) for item in self.listed)
 
     def prints(self, progress: Progress) -> list[Print]:
         if self.kind == "saved":
@@ -38,9 +53,15 @@ class Training:
         return list(self.listed or generated_prints(progress).values())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scene:
-    """Everything on the page follows from this. `fit_key` names the fit, `key` the prediction."""
+    """Everything on the page follows from this.
+
+    Attributes:
+        fit_key, key: name the fit and the prediction.
+        wanted: the settings that were asked for, which a draft's `model` falls short of.
+        refine: if the prediction comes from a draft of the fit, this makes the full one.
+    """
 
     model: OrientationModel
     training: Training
@@ -49,6 +70,8 @@ class Scene:
     period: float | None
     fit_key: Hashable
     key: Hashable
+    wanted: OrientationModel
+    refine: Callable[[], object] | None
 
     @property
     def trained_on_shown(self) -> bool:
@@ -57,12 +80,16 @@ class Scene:
 
     @property
     def is_default(self) -> bool:
+        """Whether the fit is the default model's, at any λ and stride."""
         return _is_default(self.model, self.training)
 
     @property
-    def scored(self) -> Array:
-        """The pixels that the scores are taken on."""
-        return self.prediction.item.mask & self.prediction.field.mask
+    def is_own_reference(self) -> bool:
+        """Whether the field is the very one that it would be scored against."""
+        untouched = (self.model.lam, self.model.stride) == (RECIPE.lam, RECIPE.stride)
+        as_labelled = not any(self.damage) and self.period is None
+        by_default = self.prediction.item.label_source == DEFAULT_MODEL
+        return by_default and self.is_default and untouched and as_labelled
 
     def field_csv(self) -> bytes:
         return export_field(self.prediction.field, self.prediction.image, "csv")
@@ -70,69 +97,168 @@ class Scene:
     def sobel(self) -> Array | None:
         """Sobel's field of the image shown, unless that is the label itself."""
         item, image = self.prediction.item, self.prediction.image
-        if item.label_source == "Sobel" and not any(self.damage):
-            return None
-        return session.remember(
-            "Sobel filtering", (item.digest, self.damage), lambda _: sobel_orientation(image), 1
+        if not any(self.damage):
+            return None if item.label_source == SOBEL else item.sobel
+        key = item.digest, self.damage
+        return _SOBEL.get(key, lambda _: sobel_orientation(image, period=item.period))
+
+    def describe(self) -> str:
+        """The data and the settings, in two lines for a figure's title."""
+        model, training = self.wanted, self.training
+        data = self.prediction.item.name
+        if any(self.damage):
+            amounts = self.damage._asdict().items()
+            data += " with " + ", ".join(f"{kind} {amount:g}" for kind, amount in amounts if amount)
+        source = controls.TRAIN_ON.title_of(training.kind)
+        origin = f"from {source}" if training.kind == "saved" else f"trained on {source}"
+        return (
+            f"{data}, {origin}{' (a draft)' if self.refine else ''}\n"
+            f"{model.features} features, {model.loss} loss, patch size {model.patch_size}, stride "
+            f"{model.stride}, λ = {model.lam:g}, σ = {model.bandwidth:g}, m = {model.n_samples:,}, "
+            f"M = {model.n_centers:,}"
         )
 
 
-def _base(model: OrientationModel) -> OrientationModel:
-    """The settings that a fit depends on."""
+FITS: Shelf[OrientationModel] = Shelf(name="fits", doing="Fitting", keep=4)
+SCENES: Shelf[Scene] = Shelf(name="scenes", doing="Predicting", keep=4)
+_DRAFTS: Shelf[OrientationModel] = Shelf(name="drafts", doing="Drafting", keep=2)
+_SOBEL: Shelf[Array] = Shelf(name="sobel", doing="Sobel filtering", keep=1)
+
+
+def _as_fitted(model: OrientationModel) -> OrientationModel:
+    """The settings that a fit depends on, with the others at fixed values."""
     return replace(model, lam=RECIPE.lam, stride=1)
 
 
 def _is_default(model: OrientationModel, training: Training) -> bool:
-    return training.kind == "generated" and _base(model).settings == _base(RECIPE).settings
+    same_fit = _as_fitted(model).settings == _as_fitted(RECIPE).settings
+    return training.kind == "generated" and same_fit
+
+
+def _fit(model: OrientationModel, training: Training, progress: Progress) -> OrientationModel:
+    if _is_default(model, training):
+        return OrientationModel.default(progress=progress)
+    generating = 0 if training.listed else _GENERATING
+    prints = training.prints(portion(progress, 0, generating))
+    return fit_to_prints(_as_fitted(model), prints, portion(progress, generating, 1))
+
+
+def _is_slow(model: OrientationModel, training: Training) -> bool:
+    large = model.n_samples * min(model.n_centers, model.n_samples) > _QUICK_FIT
+    return (large or training.kind == "generated") and not _is_default(model, training)
+
+
+def _draft(model: OrientationModel, training: Training, progress: Progress) -> OrientationModel:
+    """A small fit that looks much like the full one."""
+    small = replace(
+        _as_fitted(model),
+        n_samples=min(model.n_samples, _DRAFT_SAMPLES),
+        n_centers=min(model.n_centers, _DRAFT_CENTERS),
+    )
+    prints = training.listed or generated_prints(progress, count=_DRAFT_PRINTS).values()
+    return fit_to_prints(small, list(prints), progress)
 
 
 def build_scene(
     model: OrientationModel,
     training: Training,
     item: Print,
-    damage: Damage = (0, 0, 0),
+    damage: Damage = UNDAMAGED,
     period: float | None = None,
+    *,
+    may_draft: bool = False,
 ) -> Scene:
     """Fit `model`, unless it is a saved one, and predict `item`."""
+    fit_key = tuple(_as_fitted(model).settings.items()), training.key
 
-    def fit(progress: Progress) -> OrientationModel:
-        if _is_default(model, training):
-            return OrientationModel.default(progress=progress)
-        made = 0 if training.listed else 0.5
-        prints = training.prints(portion(progress, 0, made))
-        return fit_to_prints(_base(model), prints, portion(progress, made, 1))
+    def fit_in_full() -> OrientationModel:
+        return FITS.get(fit_key, lambda progress: _fit(model, training, progress))
 
-    fit_key = tuple(_base(model).settings.items()), training.key
-    fitted = model if training.kind == "saved" else session.remember("Fitting", fit_key, fit)
-    key = fit_key, model.lam, model.stride, item.name, item.digest, damage, period
+    drafted = False
+    if training.kind == "saved":
+        fitted = model
+    elif may_draft and _is_slow(model, training) and FITS.peek(fit_key) is None:
+        fitted = _DRAFTS.get(fit_key, lambda progress: _draft(model, training, progress))
+        drafted = True
+    else:
+        fitted = fit_in_full()
+    key = fit_key, drafted, model.lam, model.stride, item.name, item.digest, damage, period
 
     def predict(progress: Progress) -> Scene:
         tuned = fitted.with_lam(model.lam).with_stride(model.stride)
-        prediction = Prediction.of(tuned, item, damage, period, progress)
-        return Scene(tuned, training, prediction, damage, period, fit_key, key)
-
-    return session.remember("Predicting", key, predict, 2)
-
-
-def current_scene(item: Print) -> Scene:
-    """The scene that the controls ask for."""
-    kind, damage = controls.TRAIN_ON.value, tuple(setting.value for setting in controls.DAMAGE)
-    settings = {name: setting.value for name, setting in controls.MODEL.items()}
-    settings["stride"], training = usable_stride(), Training(kind)
-    if kind == "saved":
-        saved = st.session_state.get("_saved_model")
-        if saved is None:
-            raise InputError("Add a model file on the right, or choose prints to train on.")
-        model = saved.with_lam(settings["lam"]).with_stride(
-            min(settings["stride"], saved.patch_size)
+        return Scene(
+            model=tuned,
+            training=training,
+            prediction=Prediction.of(tuned, item, damage=damage, period=period, progress=progress),
+            damage=damage,
+            period=period,
+            fit_key=(fit_key, drafted),
+            key=key,
+            wanted=model,
+            refine=fit_in_full if drafted else None,
         )
+
+    return SCENES.get(key, predict)
+
+
+def _training(tuned: Mapping[str, Any], shown: Print) -> Training:
+    kind = tuned[controls.TRAIN_ON.key]
+    if kind == "generated":
+        return Training(kind)
+    prints = library.chosen_prints(
+        kind, tuned["patch_size"], labels=tuned[library.UPLOAD_LABELS.key], need_print=True
+    )
+    if not tuned[controls.HOLD_OUT.key]:
+        return Training(kind, prints)
+    others = [other for other in prints if other.image_digest != shown.image_digest]
+    if not others:
+        st.info("The shown print is the only one to train on, so it is not held out.")
+    return Training(kind, others or prints)
+
+
+def scene_for(tuned: Mapping[str, Any], item: Print) -> Scene:
+    """The scene of `item` for these values of the `TUNED` controls, by their keys."""
+    settings = {name: tuned[setting.key] for name, setting in controls.MODEL.items()}
+    if tuned[controls.TRAIN_ON.key] == "saved":
+        file = saved.model_file()
+        if file.model is None:
+            raise Prompt("Add a model file to see its prediction, or choose prints to train on.")
+        training = Training("saved", file=file.digest)
+        stride = min(settings["stride"], file.model.patch_size)
+        model = file.model.with_lam(settings["lam"]).with_stride(stride)
     else:
-        if kind != "generated":
-            prints = chosen_prints(kind, settings["patch_size"])
-            others = [other for other in prints if other.image_digest != item.image_digest]
-            if controls.HOLD_OUT.value and not others:
-                st.info("The shown print is the only one to train on, so it is not held out.")
-            training = Training(kind, others if controls.HOLD_OUT.value and others else prints)
-        own = kind == "uploads" and training.listed[0].label_source != "exact"
-        model = OrientationModel(**settings, period=None if own else RECIPE.period)
-    return build_scene(model, training, item, damage, controls.PERIOD.value or None)
+        training = _training(tuned, item)
+        settings["stride"] = min(settings["stride"], settings["patch_size"])
+        on_own_prints = any(other.label_source != "exact" for other in training.listed)
+        period = None if on_own_prints else RECIPE.period
+        model = OrientationModel(**settings, period=period, foreground="finder")
+    return build_scene(
+        model,
+        training,
+        item,
+        damage=Damage(*(setting.value for setting in controls.DAMAGE)),
+        period=None if controls.PERIOD.value == controls.MEASURED else controls.PERIOD.value,
+        may_draft=True,
+    )
+
+
+def finish_drafts(*scenes: Scene | None) -> None:
+    """Once the hand is off the slider, fit in full what was drafted and draw the page again.
+
+    After the default model, prepare a draft's prints instead, so that the first comes as quickly.
+    """
+    if slider.dragging():
+        return
+    drafts = [scene.refine for scene in scenes if scene and scene.refine]
+    for refine in drafts:
+        refine()
+    if drafts:
+        st.rerun()
+    if any(scene and scene.is_default for scene in scenes):
+        _prepare_drafting()
+
+
+@cache
+def _prepare_drafting() -> None:
+    work = partial(_draft, RECIPE, Training("generated"), silent)
+    threading.Thread(target=work, name="lsp-drafting").start()

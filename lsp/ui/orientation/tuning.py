@@ -1,110 +1,163 @@
-"""The Tune view: cross-validation of λ and the bandwidth, and sweeps of patch size and stride."""
+"""The Tune view: a search over λ and the bandwidth, and sweeps of the patch size and the stride."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from typing import NamedTuple
 
 import streamlit as st
 
 from lsp.core.threads import Progress
 from lsp.evaluation.cross_validation import cross_validate
 from lsp.evaluation.search import Search
+from lsp.evaluation.splits import FOLDS
 from lsp.fingerprint.comparison.sweeps import sweep
+from lsp.fingerprint.comparison.targets import affordable, tune_for
 from lsp.fingerprint.data.fingers import fingers
+from lsp.fingerprint.data.prints import DEFAULT_MODEL, Print, name_references
 from lsp.io.tables import Row
 from lsp.plots.tuning import search_map, sweep_curve
-from lsp.ui import session
+from lsp.ui import library
 from lsp.ui.charts import chart, illustration
-from lsp.ui.feedback import guarded, warn
-from lsp.ui.orientation.controls import LAM
+from lsp.ui.feedback import Prompt, guarded, warn
+from lsp.ui.orientation import controls
 from lsp.ui.orientation.scene import Scene
 from lsp.ui.patches import BANDWIDTH
+from lsp.ui.session import Shelf
 
-_NAMES = {"lam": "λ", "bandwidth": "σ"}
+_SYMBOLS = {"lam": "λ", "bandwidth": "σ"}
+
+
+class Tuned(NamedTuple):
+    """A search, and a sentence on how its cells were scored."""
+
+    search: Search
+    method: str
+
+
+SEARCHES: Shelf[Tuned] = Shelf(name="searches", doing="Auto-tuning")
+_SWEEPS: Shelf[list[Row]] = Shelf(name="sweeps", doing="Sweeping", keep=4)
+
+
+def ask() -> None:
+    """Open this view, and start the search."""
+    controls.VIEW.set("tune")
+    st.session_state["_tune"] = True
 
 
 def show(scene: Scene) -> None:
-    with guarded():
-        _search(scene, st.session_state.pop("_tune", False))
+    with st.container(), guarded():
+        _search(scene, asked=st.session_state.pop("_tune", False))
     for column, setting in zip(st.columns(2), ("patch_size", "stride"), strict=True):
         with column, guarded():
             _sweep(scene, setting)
 
 
 def _apply(lam: float, bandwidth: float) -> None:
-    LAM.set(lam)
+    controls.LAM.set(lam)
     BANDWIDTH.set(bandwidth)
 
 
-def _search(scene: Scene, asked: bool) -> None:
-    key = tuple(replace(scene.model, lam=0, bandwidth=1).settings.items()), scene.training.key
-    slot = st.empty()
-
-    def run(progress: Progress) -> Search:
-        prints = scene.training.prints(progress)
-        by_finger = len(set(fingers(prints) or ())) >= 5
-        steps = count()
-
-        def watch(search: Search) -> None:
-            with slot:
-                illustration(search_map(search), f"search-{next(steps)}")
-
-        return cross_validate(
-            scene.model, prints, by_finger=by_finger, progress=progress, watch=watch
+def _run(
+    scene: Scene, uploads: list[Print], watch: Callable[[Search], None], progress: Progress
+) -> Tuned:
+    """Score on the `uploads` if there are any, and otherwise by cross-validation."""
+    training = scene.training.prints(progress)
+    if uploads:
+        targets = affordable(uploads)
+        search = tune_for(
+            scene.wanted, training=training, targets=targets, progress=progress, watch=watch
         )
-
-    search = (
-        session.remember("Auto-tuning", key, run) if asked else session.peek("Auto-tuning", key)
+        scored = f"{len(targets)} of your {len(uploads)} uploads" if uploads[1:] else "your upload"
+        return Tuned(
+            search, f"Each cell is scored on {scored}, against {name_references(targets)}."
+        )
+    by_finger = len(set(fingers(training) or ())) >= FOLDS.default
+    search = cross_validate(
+        scene.wanted, training, by_finger=by_finger, progress=progress, watch=watch
     )
-    if search is None:
-        slot.info(
-            "Press **Auto-tune** in the sidebar to cross-validate λ and σ for these settings."
-        )
-        return
+    source = controls.TRAIN_ON.title_of(scene.training.kind).replace("my ", "your ")
+    return Tuned(
+        search,
+        f"Each cell is cross-validated on {source}, in {search.errors.shape[2]} folds of whole "
+        f"{'fingers' if by_finger else 'images'}, against {name_references(training)}.",
+    )
+
+
+def _search(scene: Scene, asked: bool) -> None:
+    model, uploads = scene.wanted, list[Print]()
+    if scene.training.kind != "uploads":
+        uploads = library.usable_uploads(model.patch_size, need_print=True)
+    other_settings = tuple(replace(model, lam=0, bandwidth=1).settings.items())
+    key = other_settings, scene.training.key, tuple(item.digest for item in uploads)
+    slot, steps = st.empty(), count()
+
+    def watch(search: Search) -> None:
+        with slot:
+            illustration(search_map(search), "search", update=next(steps) + 1)
+
+    tuned = SEARCHES.get(key, partial(_run, scene, uploads, watch)) if asked else SEARCHES.peek(key)
+    if tuned is None:
+        raise Prompt("Press Auto-tune in the sidebar to try a grid of λ and σ for these settings.")
+    search, best = tuned.search, tuned.search.best
 
     def clicked(column: float, row: float) -> None:
-        _apply(search.lams[round(column)], search.bandwidths[round(row)])
+        _apply(
+            lam=search.lams[min(max(round(column), 0), len(search.lams) - 1)],
+            bandwidth=search.bandwidths[min(max(round(row), 0), len(search.bandwidths) - 1)],
+        )
 
     with slot.container():
-        caption = (
-            f"{search.errors.shape[2]}-fold cross-validation by image. The best cell is "
-            "outlined; click any cell to apply it."
+        chart(
+            search_map(search, applied={"lam": model.lam, "bandwidth": model.bandwidth}),
+            "search",
+            f"{tuned.method} The numbers are the mean sin². The best cell has an orange frame, "
+            "and the one in use a dot. Click any cell to use it.",
+            search.rows,
+            clicked=clicked,
+            title=f"Mean sin² over λ and σ: {scene.describe()}\n{tuned.method}",
         )
-        chart(search_map(search), "search", caption, search.rows, clicked)
-        best = search.best
         st.button(
             f"Apply the best: λ = {best['lam']:g}, σ = {best['bandwidth']:g}",
-            help="Set λ and σ to the outlined cell.",
+            help="Set λ and σ to those of the framed cell.",
             type="primary",
             on_click=partial(_apply, **best),
         )
-        edge = " and ".join(_NAMES[name] for name in search.on_edge)
-        warn(
-            [
-                *search.notes,
-                *(
-                    [f"The best {edge} is on the grid's edge: a better one may lie beyond."]
-                    if edge
-                    else []
-                ),
-            ]
+        warn([*search.notes, *_cautions(scene, search, uploads)])
+
+
+def _cautions(scene: Scene, search: Search, uploads: list[Print]) -> list[str]:
+    cautions = []
+    if edge := " and ".join(_SYMBOLS[name] for name in search.on_edge):
+        cautions.append(f"The best {edge} is on the grid's edge, so a better one may lie beyond.")
+    model_labelled = any(item.label_source == DEFAULT_MODEL for item in uploads)
+    if model_labelled and scene.training.kind == "generated":
+        cautions.append(
+            "Without label files, the settings nearest to the default model's own are bound to "
+            "win here. Add label files to find out whether others suit your prints better."
         )
+    return cautions
 
 
 def _sweep(scene: Scene, setting: str) -> None:
-    name = setting.replace("_", " ")
-    others = {key: value for key, value in scene.model.settings.items() if key != setting}
+    name, model = setting.replace("_", " "), scene.wanted
+    others = {key: value for key, value in model.settings.items() if key != setting}
     key = setting, tuple(others.items()), scene.training.key
 
     def run(progress: Progress) -> list[Row]:
-        return list(sweep(scene.model, scene.training.prints(progress), setting, progress))
+        return list(sweep(model, scene.training.prints(progress), setting, progress))
 
-    asked = st.button(f"Sweep the {name}", help=f"The held-out error and the time at each {name}.")
-    rows = session.remember("Sweeping", key, run, 4) if asked else session.peek("Sweeping", key)
+    help = f"Measure the error and the time at each {name}, on a fifth of the training prints."
+    asked = st.button(f"Sweep the {name}", help=help)
+    rows = _SWEEPS.get(key, run) if asked else _SWEEPS.peek(key)
     if rows:
+        reference = name_references(scene.training.listed) or "the exact label"
         chart(
             sweep_curve(rows, setting),
             f"sweep-{setting}",
-            f"Labels give the {name}. Scored on a held-out fifth; times are per print.",
+            f"Each point is labelled with its {name}. It is scored on held-out training prints, "
+            f"against {reference}.",
             lambda: rows,
+            title=f"Error against time as the {name} varies: {scene.describe()}",
         )

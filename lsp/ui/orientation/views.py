@@ -1,46 +1,149 @@
 """The Orientation page's figure, in each of its views."""
 
+import numpy as np
+
+from lsp.core.arrays import Array
+from lsp.fingerprint.data.prints import REFERENCES
 from lsp.fingerprint.metrics import score
+from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import orientation as plots
+from lsp.plots.style import Figure
 from lsp.ui.charts import chart
+from lsp.ui.feedback import Prompt
 from lsp.ui.orientation import controls, explanation, tuning
+from lsp.ui.orientation.pictures import backdrop, finish_picture
 from lsp.ui.orientation.scene import Scene
+from lsp.ui.settings import values
+
+_CSV_STEP = 8
 
 
-def show(scene: Scene, view: str) -> None:
-    item, image, field = scene.prediction.item, scene.prediction.image, scene.prediction.field
+def show(scene: Scene, view: str, pinned: Scene | None) -> None:
+    item, field = scene.prediction.item, scene.prediction.field
+    reference = REFERENCES[item.label_source]
+    if view in ("error", "histogram", "explain") and not scene.prediction.found_print:
+        view = "directions"
     if view == "tune":
-        return tuning.show(scene)
-    if view == "explain":
-        return explanation.show(scene)
-    if view == "histogram":
-        return chart(
-            plots.histogram(field.angle, item.label, scene.scored),
-            view,
-            "Bins of 5°. 0° and 180° are the same direction.",
+        tuning.show(scene)
+    elif view == "explain":
+        explanation.show(scene)
+    elif view == "histogram":
+        chart(
+            plots.histogram(field.angle, item.label, scene.prediction.scored, reference),
+            "histogram",
+            "Each bin is 5° wide. 0° and 180° are the same direction.",
+            title=f"The spread of the ridge directions: {scene.describe()}",
         )
-    caption = "Drag to zoom, double-click to zoom out."
-    if view == "side-by-side":
-        fields = {"Estimator": field.angle, "Sobel": scene.sobel()}
-        titled = {f"Label ({item.label_source})": item.label} | {
-            f"{name}: {score(angle, item.label, scene.scored).rmsd:.1f}°": angle
-            for name, angle in fields.items()
-            if angle is not None
-        }
-        fig = plots.side_by_side(image, titled, scene.scored)
-    elif view == "hue":
+    elif view == "side-by-side" and pinned:
+        _pair(scene, pinned)
+    elif view == "side-by-side":
+        _against_others(scene)
+    else:
+        _one_picture(scene, view)
+
+
+def _one_picture(scene: Scene, view: str) -> None:
+    item, image, field = scene.prediction.item, scene.prediction.image, scene.prediction.field
+    if view == "hue":
         fig = plots.hue_map(image, field.angle, field.mask)
+        subject, caption = "Ridge directions", "Each direction has the colour of that spoke."
     elif view == "error":
-        fig = plots.error_map(image, field.angle, item.label, scene.scored)
+        if scene.is_own_reference:
+            raise Prompt(
+                "This print has no label, and this is the default model's own field. Add a label "
+                "file, or change a setting to see how the field departs from this one."
+            )
+        fig = plots.error_map(image, field.angle, item.label, scene.prediction.scored)
+        subject = f"The error against {REFERENCES[item.label_source]}"
+        caption = f"{subject} is shown at each pixel."
     elif view == "confidence":
         fig = plots.confidence_map(image, field.confidence, field.mask)
-        caption = "How firmly the patches over a pixel agree. Errors gather where it is low."
+        subject = "Confidence"
+        caption = (
+            "This is how firmly the patches over a pixel agree. Errors gather where it is low."
+        )
     else:
-        fig = plots.directions(image, field.angle, field.mask)
-    if controls.GRID.value and view != "side-by-side":
+        fig = plots.directions(image, field.angle, field.mask, picture=backdrop(scene))
+        subject, caption = "Ridge directions", "Drag a box to zoom in, and point to read the angle."
+    if controls.GRID.value:
         model = scene.model
         plots.put_patch_grid(
-            fig, image.shape, model.patch_size, model.stride, model.edges == "wrap", field.scale
+            fig,
+            image.shape,
+            size=model.patch_size,
+            stride=model.stride,
+            wrap=model.edges == "wrap",
+            scale=field.scale,
         )
-    fig.layout.uirevision = item.digest  # A zoom outlasts a new setting, but not a new print.
-    return chart(fig, view, caption, scene.field_csv)
+    finish_picture(fig, scene)
+    chart(fig, "field", caption, scene.field_csv, title=f"{subject}: {scene.describe()}")
+
+
+def _titled(name: str, angle: Array, scene: Scene) -> str:
+    if not scene.prediction.scored.any():
+        return name
+    return f"{name}: {score(angle, scene.prediction.item.label, scene.prediction.scored).rmsd:.1f}°"
+
+
+def _show_panels(
+    fig: Figure, scene: Scene, fields: dict[str, Array], *, caption: str, title: str
+) -> None:
+    def rows() -> list[Row]:
+        height, width = scene.prediction.image.shape
+        y, x = np.mgrid[0:height:_CSV_STEP, 0:width:_CSV_STEP]
+        angles = {f"{name}_radians": angle[y, x] for name, angle in fields.items()}
+        return columns_to_rows(
+            x=x, y_down=y, foreground=scene.prediction.field.mask[y, x], **angles
+        )
+
+    chart(finish_picture(fig, scene, readout=False), "field", caption, rows, title=title)
+
+
+def _against_others(scene: Scene) -> None:
+    item, image, field = scene.prediction.item, scene.prediction.image, scene.prediction.field
+    reference = REFERENCES[item.label_source]
+    fields = {"reference": item.label}
+    titled = {reference.removeprefix("the ").capitalize(): item.label}
+    if not scene.is_own_reference:
+        fields["estimator"] = titled[_titled("This model", field.angle, scene)] = field.angle
+    if (sobel := scene.sobel()) is not None:
+        fields["sobel"] = titled[_titled("Sobel", sobel, scene)] = sobel
+    _show_panels(
+        plots.side_by_side(image, titled, scene.prediction.scored, picture=backdrop(scene)),
+        scene,
+        fields,
+        caption=f"The titles give the RMSD from {reference}. Press **Pin** in the sidebar to "
+        "compare two settings here.",
+        title=f"Side by side, with the RMSD from {reference}: {scene.describe()}",
+    )
+
+
+def _changes() -> str:
+    kept, now = controls.PIN.tuned or {}, values(controls.TUNED)
+    changes = [
+        f"{setting.label} from {setting.title_of(kept[setting.key])} to "
+        f"{setting.title_of(now[setting.key])}"
+        for setting in controls.TUNED
+        if kept[setting.key] != now[setting.key]
+    ]
+    if not changes:
+        return "Now change a setting, and see what it does."
+    return f"Since the pin you have changed: {'; '.join(changes)}."
+
+
+def _pair(scene: Scene, pinned: Scene) -> None:
+    now, kept = scene.prediction.field, pinned.prediction.field
+    reference = REFERENCES[scene.prediction.item.label_source]
+    titled = {
+        _titled("Pinned", kept.angle, pinned): kept.angle,
+        _titled("Now", now.angle, scene): now.angle,
+    }
+    *_, pinned_settings = pinned.describe().splitlines()
+    _show_panels(
+        plots.pair(scene.prediction.image, titled, now.mask & kept.mask, picture=backdrop(scene)),
+        scene,
+        {"pinned": kept.angle, "now": now.angle},
+        caption=f"{_changes()} The first two titles give the RMSD from {reference}.",
+        title=f"Two settings, with the RMSD from {reference}: {scene.describe()}\n"
+        f"Pinned: {pinned_settings}",
+    )

@@ -12,9 +12,9 @@ const byTouch = matchMedia("(pointer: coarse)").matches;
 const charts = new Map();
 const zooms = new Map(); // The ranges chosen, by a figure's `meta.zoom` or else its chart's name.
 
-function parse(text) {
-  const { about, figure } = JSON.parse(text);
-  return { ...about, figure };
+/** A message is two lines of JSON: what the chart is, and its figure. */
+function parse(text, line) {
+  return JSON.parse(text.split("\n")[line]);
 }
 
 class Chart {
@@ -44,7 +44,7 @@ class Chart {
     this.send = send;
     const theme = JSON.stringify(themeAt(this.root));
     if (text === this.text && theme === this.theme) return;
-    Object.assign(this, { text, theme, data: parse(text) });
+    Object.assign(this, { text, theme, data: { ...parse(text, 0), figure: parse(text, 1) } });
     this.tip.hidden = true;
     this.draw();
   }
@@ -128,7 +128,7 @@ class Chart {
   showReadout(event) {
     const grid = this.data.figure.layout.meta?.readout;
     const locate = grid && panelAt(this.plot, event);
-    const text = locate?.axis === grid?.axis && locate ? readout(grid, locate(event)) : "";
+    const text = locate && locate.axis === grid.axis ? readout(grid, locate(event)) : "";
     this.tip.hidden = !text;
     this.tip.textContent = text;
   }
@@ -147,7 +147,7 @@ class Chart {
 
 export default async function chart({ parentElement, text, setStateValue }) {
   const Plotly = await loadPlotly();
-  const name = parentElement.closest("[class*=st-key-chart-]").className.match(/st-key-\S+/)[0];
+  const { name } = parse(text, 0);
   if (!charts.has(name)) charts.set(name, new Chart(Plotly));
   const own = charts.get(name);
   if (own.root.parentNode !== parentElement) parentElement.append(own.root);

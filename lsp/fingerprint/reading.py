@@ -1,0 +1,111 @@
+"""Reading files into prints, with a label and a mask for those that bring none."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from lsp.core.arrays import Array
+from lsp.core.parameters import Parameter, check_all
+from lsp.errors import InputError
+from lsp.fingerprint.data.collection import Collection
+from lsp.fingerprint.data.labels import UNITS
+from lsp.fingerprint.data.prints import DEFAULT_MODEL, Print
+from lsp.fingerprint.model.orientation import OrientationModel
+
+LABEL_UNITS = Parameter(
+    name="label_units",
+    title="Label units",
+    default="auto",
+    help="Say whether the angles are radians or degrees in .npy labels that could hold either.",
+    choices=UNITS,
+)
+MASKS = Parameter(
+    name="masks",
+    title="Masks",
+    default="gradient",
+    help="This says where the print is in an image: where its gradients are strong, where the "
+    "learned finder sees ridges, or in the whole image, as for fibres or wood grain.",
+    choices=("gradient", "finder", "whole"),
+)
+LABELS = Parameter(
+    name="labels",
+    title="Label the uploads with",
+    default="sobel",
+    help="An image without a label file gets its label from the default model, or from Sobel's "
+    "filter as in the paper. The default model's is better, but neither is the truth.",
+    choices={"model": "the default model", "sobel": "Sobel's filter"},
+)
+
+
+def _default_models_field(item: Print) -> Array:
+    found = item.finding()
+    return OrientationModel.default().predict(item.image, found.mask, period=found.period).angle
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How prints are read; `read_prints` describes the attributes."""
+
+    label_units: str = LABEL_UNITS.default
+    masks: str = MASKS.default
+    labels: str = LABELS.default
+
+    def __post_init__(self) -> None:
+        check_all(self, [LABEL_UNITS, MASKS, LABELS])
+
+    def apply(self, item: Print) -> Print:
+        """The print with these masks and, unless it brings its own, these labels."""
+        if item.given is not None or self.labels == "sobel":
+            return item.read_as(masks=self.masks)
+        return item.read_as(
+            masks=self.masks, label_source=DEFAULT_MODEL, labeller=_default_models_field
+        )
+
+    def gather(
+        self, paths: Iterable[str | os.PathLike[str]], *, avoid: Path | None = None
+    ) -> tuple[dict[str, Print], list[str]]:
+        """The prints under `paths` by name, and a line for each file that was skipped."""
+        collection = Collection(units=self.label_units)
+        for path in paths:
+            collection.add_path(path, avoid=avoid)
+        prints, label_problems = collection.prints()
+        read = {name: self.apply(item) for name, item in prints.items()}
+        return read, collection.problems + label_problems
+
+
+def read_prints(
+    *paths: str | os.PathLike[str],
+    label_units: str = LABEL_UNITS.default,
+    masks: str = MASKS.default,
+    labels: str = LABELS.default,
+) -> dict[str, Print]:
+    """Read images and their label files. A file that cannot be used is skipped with a warning.
+
+    Args:
+        paths: files, folders and ZIPs; or "samples", "sample:whorl" and the like, or "generated".
+        label_units: "radians" or "degrees" settles `.npy` labels whose values leave a doubt.
+        masks: "gradient" is `foreground_mask`, for a print on a plain background. "finder" is the
+            learned finder, which the app uses, and "whole" takes all of the image. With these two,
+            Sobel's labels allow for the ridge period. A label that marks a background overrides it.
+        labels: what labels an image that has no label file: "sobel", or the default "model".
+
+    Returns:
+        The prints by name. Each has `.name`, `.image`, `.label`, `.label_source` and `.mask`; the
+        label and the mask are worked out when first read.
+
+    Raises:
+        InputError: if there is no usable image.
+
+    >>> import lsp
+    >>> prints = lsp.read_prints("samples")
+    >>> len(prints), prints["sample:whorl"].image.shape, prints["sample:whorl"].label_source
+    (10, (400, 320), 'exact')
+    """
+    prints, problems = Reading(label_units=label_units, masks=masks, labels=labels).gather(paths)
+    if not prints:
+        raise InputError(problems[0] if problems else "There are no images. Give at least one.")
+    for problem in problems:
+        warnings.warn(problem, stacklevel=2)
+    return prints

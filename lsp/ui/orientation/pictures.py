@@ -1,0 +1,24 @@
+"""What all the pictures of one scene share: the print under them, the zoom and the readout."""
+
+from lsp.plots.orientation import mark_as_draft, put_field_readout
+from lsp.plots.pictures import faded
+from lsp.plots.style import Figure, ask_of_page
+from lsp.ui.orientation.scene import Scene
+from lsp.ui.session import Shelf
+
+_BACKDROPS: Shelf[str] = Shelf(name="backdrops", doing="Drawing the print", keep=2)
+
+
+def backdrop(scene: Scene) -> str:
+    """The faded print, encoded once for all the fields that are drawn over it."""
+    key = scene.prediction.item.image_digest, scene.damage
+    return _BACKDROPS.get(key, lambda _: faded(scene.prediction.image))
+
+
+def finish_picture(fig: Figure, scene: Scene, *, readout: bool = True) -> Figure:
+    """A zoom outlasts a new setting or view, but not a new print."""
+    if readout:
+        put_field_readout(fig, scene.prediction.field)
+    if scene.refine:
+        mark_as_draft(fig)
+    return ask_of_page(fig, zoom=scene.prediction.item.image_digest)

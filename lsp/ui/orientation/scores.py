@@ -1,0 +1,92 @@
+"""The numbers beside the figure, and what to know about them."""
+
+import streamlit as st
+
+from lsp.fingerprint.data.prints import REFERENCES
+from lsp.fingerprint.metrics import READABLE, Score, score
+from lsp.fingerprint.model.advice import bandwidth_hint
+from lsp.ui import library
+from lsp.ui.feedback import warn
+from lsp.ui.orientation.scene import Scene
+
+
+def show(scene: Scene, *, before: Score | None, pinned: Scene | None) -> None:
+    """With a label the errors lead, and without one the model's own confidence does."""
+    prediction = scene.prediction
+    if not prediction.found_print:
+        _offer_whole_image(scene)
+        return
+    if prediction.item.given is None:
+        _quality(scene)
+    if scene.is_own_reference:
+        st.caption("This is the default model's field. The print has no label to score it against.")
+    elif prediction.scored.any():
+        _errors(scene, before)
+    if pinned and pinned.prediction.scored.any():
+        kept = pinned.prediction
+        st.caption(
+            f"**Pinned:** sin² {kept.score.sin2:.4f} and RMSD {kept.score.rmsd:.2f}° from "
+            f"{REFERENCES[kept.item.label_source]}, at confidence {kept.quality.confidence:.3f}."
+        )
+    if scene.trained_on_shown:
+        st.info("This print was also trained on, so its error flatters the model.")
+    hint = bandwidth_hint(scene.model)
+    warn([*prediction.notes, *scene.model.notes, *([hint] if hint else [])])
+
+
+def _offer_whole_image(scene: Scene) -> None:
+    st.warning("No print was found in this image.")
+    if scene.prediction.item.name in library.library().collection.images:
+        st.button(
+            "Use the whole image",
+            help="Predict a direction everywhere, as for fibres or wood grain.",
+            on_click=library.WHOLE.set,
+            args=(True,),
+            type="primary",
+        )
+
+
+def _quality(scene: Scene) -> None:
+    quality = scene.prediction.quality
+    with st.container(horizontal=True, wrap=False):
+        st.metric(
+            "Confidence",
+            f"{quality.confidence:.3f}",
+            help="This is how firmly the patches over a pixel agree, from 0 to 1, averaged over "
+            "the print.",
+        )
+        st.metric(
+            "Readable",
+            f"{quality.readable:.0%}",
+            help=f"This is the share of the print where the confidence is at least {READABLE}.",
+        )
+
+
+def _errors(scene: Scene, before: Score | None) -> None:
+    item, now = scene.prediction.item, scene.prediction.score
+    arrow = "The arrow shows the change since the last setting."
+    with st.container(horizontal=True, wrap=False):
+        st.metric(
+            "sin²",
+            f"{now.sin2:.4f}",
+            delta=f"{now.sin2 - before.sin2:+.4f}" if before else None,
+            delta_color="inverse",
+            help=f"This is the paper's loss, averaged over the print. {arrow}",
+        )
+        st.metric(
+            "RMSD",
+            f"{now.rmsd:.2f}°",
+            delta=f"{now.rmsd - before.rmsd:+.2f}°" if before else None,
+            delta_color="inverse",
+            help=f"This is the root mean square difference between the angles. {arrow}",
+        )
+    of_clean = " of the clean print" if any(scene.damage) else ""
+    text = f"These are measured against {REFERENCES[item.label_source]}{of_clean}."
+    sobel = None if item.given is None else scene.sobel()
+    if sobel is None:
+        text += " They show agreement with another estimate, not with the truth."
+    else:
+        text += (
+            f" Sobel's filter gets {score(sobel, item.label, scene.prediction.scored).rmsd:.2f}°."
+        )
+    st.caption(text)
