@@ -29,6 +29,7 @@ SETTINGS: dict[str, Any] = {
     "weighting": "hann",
     "borrow": True,
     "period": 9.0,
+    "foreground": "finder",
 }
 _CACHED_FILES = 3
 
