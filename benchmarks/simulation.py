@@ -1,105 +1,65 @@
-"""One full-size run against the paper's description taken literally, and against careful NumPy."""
+"""Full-size runs against the release and the literal experiment, and the closed form's time.
 
-import warnings
-from concurrent.futures import ThreadPoolExecutor
-from itertools import product
+`python -m benchmarks.simulation [RUNS [DIM]]` takes smaller sizes, to try it out.
+"""
+
+import json
+import subprocess
+import sys
+from functools import partial
 
 import numpy as np
-from sklearn.linear_model import Ridge
 
 import lsp
 from benchmarks.measure import once, peak_memory, report
-from lsp.core.arrays import Array
-from lsp.core.threads import n_workers, single_blas
-from lsp.simulation.data import Problem
-from lsp.simulation.ridge import LAMS
-from lsp.simulation.study import PAPER_GAMMAS
-from lsp.simulation.trial import fit_methods
+from benchmarks.release import RELEASE, checkout
+from lsp.runs.jobs import run_jobs
+from lsp.simulation.parameters import PAPER_GAMMAS, PAPER_PARTS
+from lsp.simulation.trial import run_trial
 
-PARTS, DIM, N = (1, 10, 50, 100, 200), 1000, 100
-CELLS = list(product(PAPER_GAMMAS, PARTS))
+PARTS = (1, 10, 50, 100, 200)
+_TIME_THE_RELEASE = """
+import json, sys, time
+import lsp
 
-
-def _root(gamma: float, count: int) -> Array:
-    values, vectors = np.linalg.eigh(Problem().covariance(gamma, count))
-    return vectors * np.sqrt(np.maximum(values, 0))
-
-
-def _held_out_ridge(x: Array, y: Array) -> Ridge:
-    cut = len(x) * 4 // 5
-    errors = [
-        np.mean(
-            (
-                Ridge(cut * lam, fit_intercept=False).fit(x[:cut], y[:cut]).predict(x[cut:]).ravel()
-                - y[cut:].ravel()
-            )
-            ** 2
-        )
-        for lam in LAMS
-    ]
-    return Ridge(len(x) * LAMS[np.argmin(errors)], fit_intercept=False).fit(x, y)
+lsp.simulate([1], [2], dim=20, n_train=10, runs=1)  # Compiles.
+start = time.perf_counter()
+result = lsp.simulate(**json.loads(sys.argv[1]))
+seconds = time.perf_counter() - start
+print(json.dumps([seconds, {method: mse.tolist() for method, mse in result.mse.items()}]))
+"""
 
 
-def literal(gamma: float, count: int) -> Array:
-    """A sampled test set of 1,000, and one scikit-learn fit per λ."""
-    rng, root = np.random.default_rng(0), _root(gamma, count)
-    w = Problem().weights(1, rng)[0]
+def main(runs: int = 4, dim: int = 1000) -> None:
+    settings = {"gammas": PAPER_GAMMAS, "n_parts": PARTS, "dim": dim, "runs": runs}
+    small = lsp.simulate([1], [2], dim=20, n_train=10, runs=1).study  # Compiles.
+    run_trial(small.problem, small.jobs[0])
 
-    def draw() -> tuple[Array, Array]:
-        x = root @ rng.standard_normal((N, count, DIM))
-        return x, x @ w + 0.5 * rng.standard_normal((N, count))
+    first = once(lambda: lsp.expected_errors(PAPER_GAMMAS, PAPER_PARTS, dim))
+    again = once(lambda: lsp.expected_errors(PAPER_GAMMAS, PAPER_PARTS, dim, noise=0.6))
+    print(f"the paper's grid in closed form: {first:.3f} s, and {again:.3f} s at a new noise")
 
-    x, y = draw()
-    local, whole = (
-        _held_out_ridge(x.reshape(-1, DIM), y.ravel()),
-        _held_out_ridge(x.reshape(N, -1), y),
-    )
-    each, errors = [_held_out_ridge(x[:, p], y[:, p]) for p in range(count)], []
-    for x, y in (draw() for _ in range(10)):
-        apart = np.stack([fit.predict(x[:, p]) for p, fit in enumerate(each)], axis=1)
-        answers = local.predict(x.reshape(-1, DIM)), whole.predict(x.reshape(N, -1)), apart
-        errors.append([np.mean((answer.reshape(y.shape) - y) ** 2) for answer in answers])
-    return np.mean(errors, axis=0)
-
-
-def careful(gamma: float, count: int) -> list[float]:
-    """The closed form and our own NumPy ridge path, in float32: all but the numba kernels."""
-    rng, rho = np.random.default_rng(0), float(np.exp(-gamma / count))
-    w, x = Problem().weights(count, rng), rng.standard_normal((N, count, DIM), np.float32)
-    for p in range(1, count):
-        x[:, p] = rho * x[:, p - 1] + (1 - rho**2) ** 0.5 * x[:, p]
-    signal = x @ w[0]
-    fits = fit_methods(x, signal + 0.5 * rng.standard_normal((N, count), np.float32))
-    z = (_root(gamma, count).T.astype(np.float32) @ x).reshape(N, -1)
-    a, cross = fits["global"].coefficients[0], signal @ Problem().covariance(gamma, count)
-    excess = [np.sum((fits[m].weights()[..., 0] - w) ** 2) for m in ("local", "independent")]
-    excess.insert(1, np.sum(a * (z @ z.T @ a - 2 * cross)) + np.sum(w**2))
-    return [0.25 + float(value) / count for value in excess]
-
-
-def main() -> None:
-    lsp.simulate([1], [2], 10, 10, runs=1)
-    found: dict[str, Array] = {}
-
-    def ours() -> None:
-        result = lsp.simulate(PAPER_GAMMAS, PARTS, runs=1)
-        found["ours"] = np.array([values[-1, -1, 0] for values in result.mse.values()])
-
-    def careful_run() -> None:
-        with single_blas(), ThreadPoolExecutor(n_workers()) as pool:
-            found["careful"] = np.array(list(pool.map(careful, *zip(*CELLS, strict=True)))[-1])
-
-    own = min(once(ours), once(ours))
+    results = []
+    ours = once(lambda: results.append(lsp.simulate(**settings)))
+    print(f"{runs} runs: {ours:.1f} s, so 100 take {ours / runs * 100 / 60:.1f} minutes")
     print(f"peak memory: {peak_memory()}")
-    report(
-        "against careful NumPy on the same threads", own, min(once(careful_run), once(careful_run))
+
+    with checkout(RELEASE) as where:
+        command = [sys.executable, "-c", _TIME_THE_RELEASE, json.dumps(settings)]
+        output = subprocess.run(command, **where, check=True, capture_output=True).stdout
+    theirs, released = json.loads(output)
+    report(f"against release {RELEASE}", ours, theirs, target=2.5)
+
+    (result,) = results
+    gaps = np.abs([result.mse[method] - released[method] for method in released])
+    print(
+        f"of {gaps.size} errors, {np.sum(gaps > 1e-4)} differ from the release's by over 1e-4; "
+        f"the largest difference is {gaps[:, 1:].max():.1e} at γ > 0, {gaps[:, 0].max():.1e} at 0"
     )
-    warnings.simplefilter("ignore")
-    theirs = once(lambda: found.update(literal=[literal(*cell) for cell in CELLS][-1]))
-    report("against the literal version", own, theirs, 10)
-    for name, errors in found.items():
-        print(f"{name}: local, global and independent MSE in the last cell {errors.round(2)}")
+    study = result.study
+    literal = once(lambda: run_jobs(partial(run_trial, study.problem), study.trials(run=0)))
+    report("one run against the literal experiment", ours / runs, literal)
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -17,7 +17,8 @@ from lsp.locality.fields import example_images
 from lsp.locality.map import locality_map
 from lsp.sequences.model import SequenceModel
 from lsp.sequences.study import SequenceTask
-from lsp.simulation.study import simulate
+from lsp.simulation.experiment import simulate
+from lsp.simulation.theory import expected_errors
 
 __all__ = [
     "InputError",
@@ -29,6 +30,7 @@ __all__ = [
     "cross_validate",
     "damage_print",
     "example_images",
+    "expected_errors",
     "foreground_mask",
     "generate_print",
     "locality_map",

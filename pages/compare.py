@@ -5,7 +5,6 @@ import streamlit as st
 from lsp.ui import library
 from lsp.ui.compare import controls, views
 from lsp.ui.frame import page
-from lsp.ui.reproduce import reproduce
 from lsp.ui.settings import bind_to_url
 
 with page("Compare"):
@@ -21,5 +20,4 @@ with page("Compare"):
     with st.container():
         scene = controls.current_scene()
         controls.name_the_reference(scene)
-        views.show(scene.work, view)
-    reproduce(lambda: controls.snippets(scene))
+        views.show(scene, view)

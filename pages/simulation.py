@@ -3,7 +3,6 @@
 import streamlit as st
 
 from lsp.ui.frame import page
-from lsp.ui.reproduce import reproduce
 from lsp.ui.settings import bind_to_url
 from lsp.ui.simulation import controls, views
 
@@ -12,12 +11,14 @@ with page("Simulation"):
     controls.sidebar()
 
     main, side = st.columns([5, 2], gap="medium")
+    with main:
+        view = controls.choose_view()
     with side:
         controls.FOCUS.show()
+        n_parts = max(controls.part_counts())
+        if view == "advantage":
+            n_parts = controls.FOCUS_PARTS.show()
     with main:
-        view = controls.VIEW.show(label_visibility="collapsed")
-        studies = controls.current_studies(scaling=view == "scaling")
-        done = views.show(studies, view)
-        reproduce(lambda: controls.snippets(studies, done or studies[0].runs))
+        views.VIEWS[view]()
     with side:
-        views.data_panel(studies[0])
+        views.data_panel(n_parts)

@@ -7,62 +7,78 @@ from typing import Any
 import click
 
 from lsp.cli.console import print_table, progress_bar
-from lsp.cli.options import (
-    F,
-    executor_options,
-    out_option,
-    setting_options,
-)
+from lsp.cli.options import F, executor_options, option, options, out_option
+from lsp.core.parameters import SEED, Parameter
 from lsp.io.files import write_bytes
 from lsp.io.tables import csv_bytes
 from lsp.plots.export import figures_html
-from lsp.plots.simulation import advantage_map, error_curves
+from lsp.plots.simulation import error_curves
+from lsp.plots.simulation_maps import advantage_map
 from lsp.runs.jobs import job_executor
-from lsp.simulation import study
-from lsp.simulation.data import DISTANCES
+from lsp.simulation import experiment, tables
+from lsp.simulation.parameters import (
+    DIM,
+    DISTANCE,
+    GAMMAS,
+    N_PARTS,
+    N_TEST,
+    N_TRAIN,
+    NOISE,
+    RUNS,
+    VARIATION,
+)
+from lsp.simulation.result import SimulationResult
 
 
-def _list_option(name: str, kind: type, default: tuple[float, ...], text: str) -> Callable[[F], F]:
-    def parse(value: str) -> list[Any]:
-        return [kind(item) for item in value.split(",")]
+def _list_option(parameter: Parameter[Any]) -> Callable[[F], F]:
+    def numbers(text: str) -> list[float]:
+        return [int(item) if parameter.whole else float(item) for item in text.split(",")]
 
-    joined = ",".join(f"{value:g}" for value in default)
-    return click.option(name, type=parse, default=joined, metavar="A,B,...", help=text)
+    default = ",".join(f"{value:g}" for value in parameter.default)
+    return option(parameter, type=numbers, default=default, metavar="A,B,...")
 
 
 @click.command()
 @out_option(default="simulation")
-@_list_option("--gammas", float, study.PAPER_GAMMAS, "The values of γ.")
-@_list_option("--n-parts", int, study.PAPER_PARTS, "The values of |P|.")
-@click.option("--dim", default=1000, help="k, the dimension of a part.")
-@click.option("--n-train", default=100, help="n, the training examples.")
-@click.option("--noise", default=0.5, help="Its standard deviation.")
-@click.option("--runs", default=100, help="Per cell.")
-@setting_options({"seed": 0})
-@click.option("--variation", default=0.0, help="From 0, one w for all parts, to 1, one each.")
-@click.option(
-    "--distance",
-    type=click.Choice(DISTANCES),
-    default="relative",
-    help="|p − q| / |P|, or |p − q|.",
-)
-@click.option(
-    "--n-test", default=0, help="The size of a sampled test set; 0 takes the closed form."
-)
+@_list_option(GAMMAS)
+@_list_option(N_PARTS)
+@options(DIM, N_TRAIN, NOISE, RUNS, SEED, VARIATION, DISTANCE, N_TEST)
 @executor_options()
 def simulate(out: Path, scheduler: str | None, workers: int | None, **settings: Any) -> None:
-    """Run the γ-versus-|P| experiment; the defaults are the paper's."""
+    """Run the γ-versus-|P| experiment. The defaults are the paper's."""
+    journal = out / "simulation-journal.jsonl"
     with job_executor(scheduler, workers) as executor, progress_bar() as progress:
-        journal = out / "simulation-journal.jsonl"
-        result = study.simulate(**settings, executor=executor, journal=journal, progress=progress)
-    write_bytes(out / "simulation.csv", csv_bytes(result.rows()))
-    figures = {"Test error": error_curves(result), "Local-LS's advantage": advantage_map(result)}
-    write_bytes(out / "figures.html", figures_html(figures))
+        result = experiment.simulate(
+            **settings, executor=executor, journal=journal, progress=progress
+        )
+    _write_files(result, out)
     titles = [f"|P| = {count}" for count in result.study.n_parts]
     print_table(
         [
             {"mean MSE": method, "γ": gamma, **dict(zip(titles, means, strict=True))}
-            for method in result.mse
-            for gamma, means in zip(result.study.gammas, result.mean(method)[0], strict=True)
+            for method, errors in result.mse.items()
+            for gamma, means in zip(result.study.gammas, errors.mean(axis=2), strict=True)
         ]
     )
+
+
+def _write_files(result: SimulationResult, out: Path) -> None:
+    study, means = result.study, tables.simulated_table(result)
+    write_bytes(out / "simulation.csv", csv_bytes(result.rows()))
+    write_bytes(out / "means.csv", csv_bytes(row._asdict() for row in means))
+    curves = tables.expected_table(
+        study.problem,
+        gammas=study.gammas,
+        n_parts=tables.filled_in(study.n_parts),
+        n_train=study.n_train,
+    )
+    plane = tables.advantage_plane(study.problem, study.n_train)
+    figures = {
+        "Test error: expected (lines) and simulated (dots)": error_curves(
+            tables.with_results(curves, [result]), study
+        ),
+        "Local-LS's advantage: expected (map) and simulated (dots)": advantage_map(
+            plane, tables.advantages(means)
+        ),
+    }
+    write_bytes(out / "figures.html", figures_html(figures))

@@ -1,152 +1,160 @@
-"""Views of the γ-versus-|P| experiment."""
+"""The simulation's errors: lines are the expected ones, and dots the simulated means."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from plotly.colors import sample_colorscale
 
-from lsp.core.bound import chain_s, theorem_rate
-from lsp.plots.style import COLOURS, GREY, SYMBOLS, Figure, band, colour_bar, figure, line, tick_at
-from lsp.simulation.study import SimulationResult, Study
+from lsp.plots.style import COLOURS, GREEN, GREY, SYMBOLS, Figure, ask_of_page, figure, tick_at
+from lsp.simulation.study import Study
+from lsp.simulation.tables import MeanError
 from lsp.simulation.trial import METHODS
 
+Trace = dict[str, Any]
+
 _DASHES = {"local": "solid", "global": "dash", "independent": "dot"}
-_PARTS = "number of parts |P|"
-_SIDE_LEGEND = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 0}
+_MARKERS = {"local": "circle", "global": "square-open", "independent": "diamond-open"}
+_LEAST_EXCESS = 1e-6  # Where a logarithmic axis ends if the error vanishes.
+_STUB = 1.3  # A curve of one point is drawn this factor to either side.
 
 
-def _gamma_colours(count: int) -> list[str]:
+def _gamma_colours(gammas: Sequence[float]) -> dict[float, str]:
     """Ordered by lightness, without the ends that vanish on a dark or a light page."""
-    shades = sample_colorscale("Plasma", np.linspace(0.24, 0.88, count), colortype="tuple")
-    return ["#{:02x}{:02x}{:02x}".format(*(round(255 * v) for v in shade)) for shade in shades]
+    ordered = sorted(set(gammas))
+    shades = sample_colorscale("Plasma", np.linspace(0.24, 0.88, len(ordered)).tolist())
+    return dict(zip(ordered, shades, strict=True))
 
 
-def error_curves(result: SimulationResult) -> Figure:
-    """The paper's Fig. 5: a colour per γ and a line style per method, ± one standard error."""
-    study = result.study
-    fig, order = (
-        figure(_PARTS, "test MSE per part", "x", legend=_SIDE_LEGEND),
-        np.argsort(study.n_parts),
-    )
-    parts, colours = np.array(study.n_parts)[order], _gamma_colours(len(study.gammas))
-    for method, name in METHODS.items():
-        means, errors = (values[:, order] for values in result.mean(method))
-        for gamma, colour, mean, error in zip(study.gammas, colours, means, errors, strict=True):
-            group, title = {"legendgroup": str(gamma)}, f"γ = {gamma:g}"
-            band(
-                fig, parts, mean - error, mean + error, f"{name}, {title}, ± s.e.", colour, **group
+def _curve(x: list[float], y: list[float], name: str, line: dict[str, Any], **more: Any) -> Trace:
+    hover = {"hovertemplate": f"{name}<br>expected: %{{y:.3f}}<extra></extra>"}
+    if len(x) == 1:
+        x, y = [x[0] / _STUB, x[0] * _STUB], y * 2
+    return {"x": x, "y": y, "name": name, "mode": "lines", "line": line} | hover | more
+
+
+def _dots(
+    x: list[float],
+    y: list[float],
+    errors: list[float | None],
+    name: str,
+    marker: dict[str, Any],
+    **more: Any,
+) -> Trace:
+    return {
+        "x": x,
+        "y": y,
+        "name": f"{name}, simulated",
+        "mode": "markers",
+        "marker": marker,
+        "error_y": {"array": errors, "color": marker["color"], "thickness": 1, "width": 0},
+        "hovertemplate": f"{name}<br>simulated: %{{y:.3f}}<extra></extra>",
+        "showlegend": False,
+    } | more
+
+
+def _key_entry(method: str) -> Trace:
+    """An empty trace that explains a method's line and dots in the legend."""
+    return {
+        "x": [None],
+        "y": [None],
+        "name": METHODS[method],
+        "mode": "lines+markers",
+        "line": {"color": GREY, "dash": _DASHES[method]},
+        "marker": {"symbol": _MARKERS[method]},
+    }
+
+
+def error_curves(table: Sequence[MeanError], study: Study, focus: float | None = None) -> Figure:
+    """The paper's Fig. 5, with a colour per γ and a style per method. The `focus` γ stands out."""
+    colours = _gamma_colours(study.gammas)
+    traces = []
+    for gamma in sorted({row.gamma for row in table}):
+        colour, title = colours.get(gamma, GREEN), f"γ = {gamma:g}"
+        for method, method_name in METHODS.items():
+            rows = [row for row in table if row.gamma == gamma and row.method == method]
+            local = method == "local"
+            name = title if local else f"{method_name}, {title}"
+            width = 1 if not local else 4 if gamma == focus else 2
+            # IndependentParts-LS has one curve for all γ.
+            line_colour = GREY if method == "independent" else colour
+            curve = _curve(
+                x=[row.n_parts for row in rows],
+                y=[row.expected_mse for row in rows],
+                name=name,
+                line={"color": line_colour, "dash": _DASHES[method], "width": width},
+                legendgroup=title,
+                showlegend=local,
             )
-            if method == "local":
-                line(fig, parts, mean, title, colour, mode="lines+markers", **group)
-            else:
-                line(
-                    fig,
-                    parts,
-                    mean,
-                    f"{name}, {title}",
-                    colour,
-                    _DASHES[method],
-                    showlegend=False,
-                    line_width=1.2,
-                    **group,
-                )
-    for method, name in METHODS.items():
-        line(fig, [np.nan], [np.nan], name.replace("Parts", ""), GREY, _DASHES[method])
-    line(fig, parts[[0, -1]], [study.problem.noise**2] * 2, "noise floor", GREY, "longdashdot")
-    tick_at(fig, parts)
-    return fig.update_yaxes(rangemode="tozero")
-
-
-def advantage_map(result: SimulationResult) -> Figure:
-    """How many times smaller Local-LS's error is than that of the better of the other two."""
-    local, *others = (result.mean(method)[0] for method in METHODS)
-    ratio, ticks = np.minimum(*others) / np.maximum(local, 1e-12), [0.25, 0.5, 1, 2, 4]
-    fig = figure(_PARTS, "γ", xaxis_type="category", yaxis_type="category")
-    return fig.add_heatmap(
-        x=[str(count) for count in result.study.n_parts],
-        y=[f"{gamma:g}" for gamma in result.study.gammas],
-        z=np.log2(np.maximum(ratio, 1e-12)),
-        customdata=ratio,
-        name="advantage",
-        text=np.where(np.isnan(ratio), "", np.char.mod("%.2f×", ratio)),
-        texttemplate="%{text}",
-        hoverinfo="skip",
-        zmin=-2.2,
-        zmax=2.2,
-        colorscale="RdBu",
-        colorbar=colour_bar("best other MSE / Local-LS's", tickvals=np.log2(ticks), ticktext=ticks),
+            simulated = [row for row in rows if row.runs]
+            dots = _dots(
+                x=[row.n_parts for row in simulated],
+                y=[row.simulated_mse or 0.0 for row in simulated],
+                errors=[row.standard_error for row in simulated],
+                name=name,
+                marker={"color": colour, "symbol": _MARKERS[method], "size": 8 if local else 6},
+                legendgroup=title,
+            )
+            traces += [curve, dots]
+    ends = sorted({min(study.n_parts), max(study.n_parts)})
+    floor = _curve(
+        x=[*ends],
+        y=[study.problem.noise**2] * len(ends),
+        name="noise floor",
+        line={"color": GREY, "dash": "longdashdot", "width": 1},
     )
+    fig = figure("number of parts |P|", "test MSE per part", log="x", yaxis_rangemode="tozero")
+    fig.add_traces([*traces, *map(_key_entry, METHODS), floor])
+    tick_at(fig, study.n_parts)
+    return fig.update_layout(legend_tracegroupgap=0)
 
 
-def scaling_curves(results: Sequence[SimulationResult], by_parts: bool) -> Figure:
-    """Local-LS's excess risk at one γ, against `n` or `n|P|`. `results` differ in `n` alone."""
-    study = results[0].study
-    fig = figure(
-        "training parts n|P|" if by_parts else "training examples n",
-        "Local-LS's excess risk",
-        "xy",
-        400,
-    )
-    sizes = np.array([result.study.n_train for result in results])
-    means, errors = np.array([result.mean("local") for result in results])[:, :, 0].transpose(
-        1, 2, 0
-    )
-    for count, colour, symbol, mean, error in zip(
-        study.n_parts, COLOURS, SYMBOLS, means, errors, strict=False
-    ):
-        x, excess = (
-            sizes * (count if by_parts else 1),
-            np.maximum(mean - study.problem.noise**2, 1e-9),
+def scaling_curves(table: Sequence[MeanError], *, noise: float, by_parts: bool) -> Figure:
+    """Local-LS's excess risk at one γ, against `n` or, `by_parts`, against `n|P|`."""
+
+    def place(row: MeanError) -> float:
+        return row.n_train * row.n_parts if by_parts else row.n_train
+
+    def excess(mse: float | None) -> float:
+        return max((mse or 0.0) - noise**2, _LEAST_EXCESS)
+
+    local = [row for row in table if row.method == "local"]
+    counts = sorted({row.n_parts for row in local})
+    traces = []
+    for count, colour, symbol in zip(counts, COLOURS, SYMBOLS, strict=False):
+        rows, name = [row for row in local if row.n_parts == count], f"|P| = {count}"
+        simulated = [row for row in rows if row.runs]
+        curve = _curve(
+            x=[place(row) for row in rows],
+            y=[excess(row.expected_mse) for row in rows],
+            name=name,
+            line={"color": colour},
+            legendgroup=name,
         )
-        band(
-            fig,
-            x,
-            np.maximum(excess - error, excess / 10),
-            excess + error,
-            f"|P| = {count} ± s.e.",
-            colour,
+        dots = _dots(
+            x=[place(row) for row in simulated],
+            y=[excess(row.simulated_mse) for row in simulated],
+            errors=[row.standard_error for row in simulated],
+            name=name,
+            marker={"color": colour, "symbol": symbol, "size": 8},
+            legendgroup=name,
         )
-        line(fig, x, excess, f"|P| = {count}", colour, mode="lines+markers", marker_symbol=symbol)
-    fig.update_xaxes(dtick=1) if by_parts else tick_at(fig, sizes)
-    return fig.update_yaxes(dtick="D2", tickformat="~g")
+        traces += [curve, dots]
 
-
-def theorem_curves(study: Study) -> Figure:
-    """Theorem 4's rate at `m = n|P|`, with `s` computed from each γ."""
-    fig = figure(_PARTS, "rate of Theorem 4 (not a predicted error)", "x", legend=_SIDE_LEGEND)
-    parts = sorted(study.n_parts)
-    for gamma, colour in zip(study.gammas, _gamma_colours(len(study.gammas)), strict=True):
-        s = [chain_s(count, study.problem.rate(gamma, count)) for count in parts]
-        line(fig, parts, theorem_rate(study.n_train, parts, s), f"γ = {gamma:g}", colour)
-    tick_at(fig, parts)
-    return fig.update_yaxes(rangemode="tozero")
-
-
-def covariance_and_example(study: Study, gamma: float) -> tuple[Figure, Figure]:
-    """`M(γ)` at the largest |P|, and the first coordinates of one drawn `x`."""
-    count, rng = min(max(study.n_parts), 200), np.random.default_rng(study.problem.seed)
-    parts = np.arange(1, count + 1)
-    matrix = figure(
-        "part q", "part p", yaxis_autorange="reversed", height=190, margin_t=5
-    ).add_heatmap(
-        x=parts,
-        y=parts,
-        z=study.problem.covariance(gamma, count).astype(np.float32),
-        name="M",
-        zmin=0,
-        zmax=1,
-        colorscale="Viridis",
-        colorbar=colour_bar(""),
+    first, last = min(local, key=place), max(local, key=place)
+    ends = [place(first), place(last)]
+    rate = _curve(
+        x=ends,
+        y=[excess(first.expected_mse) * (end / ends[0]) ** -0.25 for end in ends],
+        name="slope −¼",
+        line={"color": GREY, "dash": "dash", "width": 1},
+        hovertemplate="Theorem 4's slope<extra></extra>",
     )
-    x, _ = study.problem.draw(gamma, study.problem.weights(count, rng)[:, :16], 1, rng)
-    example = figure("part p", "coordinate", height=190, margin_t=5).add_heatmap(
-        x=parts,
-        y=np.arange(1, x.shape[2] + 1),
-        z=x[0].T,
-        name="x",
-        zmin=-3,
-        zmax=3,
-        colorscale="RdBu_r",
-        colorbar=colour_bar(""),
-    )
-    return matrix, example
+    x_title = "training parts n|P|" if by_parts else "training examples n"
+    fig = figure(x_title, "Local-LS's excess risk", log="xy", height=400, legend_tracegroupgap=0)
+    fig.add_traces([*traces, rate])
+    if by_parts:
+        fig.update_xaxes(dtick=1)
+    else:
+        tick_at(fig, [row.n_train for row in local])
+    return ask_of_page(fig.update_yaxes(tickformat="~g"), zoom=x_title)

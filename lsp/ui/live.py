@@ -1,78 +1,169 @@
-"""The transport controls of a live run, and a view that redraws while it goes on."""
+"""A page's live runs, their transport controls, and a view that redraws while they go on."""
 
+import weakref
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 
 import streamlit as st
 
 from lsp.runs.jobs import Job, Outcome
-from lsp.runs.live import LiveRun
-from lsp.ui import session
+from lsp.runs.live import LiveRun, Plan, Store
 from lsp.ui.feedback import as_text
+from lsp.ui.server import tab_is_open
+from lsp.ui.session import Shelf
+from lsp.ui.slider import dragging
 
-_KEPT = 4
-
-
-def live_run(page: str, key: Hashable, make: Callable[[], LiveRun]) -> LiveRun:
-    """This tab's run for `key`. Its earlier ones on the page are paused, and the last few kept."""
-    run = session.remember(page, key, lambda _: make(), _KEPT)
-    for other in session.remembered(page):
-        if other is not run:
-            other.pause()
-    return run
+_STORES_KEPT = 256  # A store holds only numbers, so even a long walk over the sliders loses none.
+_MOST_VIEWS = 4
+_BUTTON_WIDTH = 110  # Run and Pause are as wide as each other, so that nothing moves.
+_PROGRESS_WIDTH = 320
 
 
-def live_view(
-    run: LiveRun,
-    step: int,
-    unit: str,
-    draw: Callable[[dict[Job, Outcome]], None],
-    every: float = 0.5,
-) -> None:
-    """Run, pause, step and reset above `draw(outcomes)`. One step, or `unit`, is `step` jobs."""
-    polling = run.running
+@dataclass
+class Slot:
+    """The live run of one view. It pauses the run when the tab lets go of it."""
 
-    @st.fragment(run_every=every if polling else None)
-    def view() -> None:
-        if run.running != polling:
-            st.rerun()  # Only a whole run of the page can start or stop the polling.
-        outcomes = run.watch()
-        left = len(outcomes) < run.total
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if run.paused:
-                label = "Resume" if run.interrupted else "Run"
-                st.button(
-                    label,
-                    "play",
-                    f"Do every {unit} that is left.",
-                    run.play,
-                    type="primary",
-                    icon=":material/play_arrow:",
-                    disabled=not left,
-                    width=110,
-                )
-            else:
-                st.button(
-                    "Pause",
-                    "play",
-                    "Start no more jobs.",
-                    run.pause,
-                    icon=":material/pause:",
-                    width=110,
-                )
-            st.button(
-                "Step",
-                "step",
-                f"Finish one more {unit}.",
-                run.step,
-                (step,),
-                icon=":material/skip_next:",
-                disabled=polling or not left,
-            )
-            st.button("Reset", "reset", "Forget the results.", run.reset, icon=":material/replay:")
-            done = f"{len(outcomes) // step} of {run.total // step} {unit}s"
-            st.progress(len(outcomes) / run.total, f"{done} ({len(outcomes):,} jobs)", width=260)
-        if run.error:
-            st.error(as_text(run.error))
-        draw(outcomes)
+    run: LiveRun | None = None
+    _pause: Callable[[], None] = lambda: None
 
-    view()
+    def put(self, run: LiveRun) -> None:
+        """Pause the earlier run, and hold this one."""
+        self._pause()
+        self.run, self._pause = run, weakref.finalize(self, run.pause)
+
+
+class LivePage:
+    """The live runs of one page. Each view has its own, and all share their outcomes.
+
+    Args:
+        name: of the shelf that holds the runs.
+        unit: what a round of jobs is called on the page.
+        holds_uploads: whether the runs' work must go when an upload is removed.
+        every: the seconds between redraws.
+    """
+
+    def __init__(self, name: str, *, unit: str, holds_uploads: bool, every: float) -> None:
+        self.slots: Shelf[Slot] = Shelf(
+            name=name, doing="Preparing", keep=_MOST_VIEWS, holds_uploads=holds_uploads
+        )
+        self.stores: Shelf[Store] = Shelf(
+            name=f"{name}-outcomes", doing="Preparing", keep=_STORES_KEPT, holds_uploads=False
+        )
+        self._unit = unit
+        self._every = every
+
+    def runs(self) -> list[LiveRun]:
+        """This tab's runs, the one last asked for last."""
+        return [slot.run for slot in self.slots.values() if slot.run]
+
+    def run(
+        self, view: str, *, settings: Hashable, plan: Plan, start: Callable[[LiveRun], None]
+    ) -> LiveRun:
+        """The view's run of this plan.
+
+        A new plan takes over from the view's earlier one, and goes on playing if the settings are
+        the same. Other settings pause the runs of all views, whose outcomes are kept.
+
+        Args:
+            settings: all that the outcomes depend on, besides their jobs.
+            start: is given a new run that is not playing, and may play some of it.
+        """
+        slot = self.slots.get(view, lambda _: Slot())
+        earlier, kept = slot.run, self.stores.peek(settings)
+        same_settings = earlier is not None and earlier.store is kept
+        same_plan = earlier is not None and same_settings and earlier.plan.rounds == plan.rounds
+        if dragging() and not same_plan:  # Nothing starts or stops for a value that is passed.
+            return LiveRun(plan, kept or Store(), tab_is_open())
+        store = self.stores.get(settings, lambda _: Store())
+        for other in self.runs():
+            if other.store is not store:
+                other.pause()
+        if earlier and same_plan:
+            return earlier
+        goes_on = earlier is not None and same_settings and earlier.playing and earlier.running
+        run = LiveRun(plan, store, tab_is_open())
+        slot.put(run)
+        if goes_on:
+            run.play()
+        else:
+            start(run)
+        return run
+
+    def show(self, run: LiveRun, draw: Callable[[dict[Job, Outcome]], None]) -> None:
+        """Run, pause, step and reset above `draw(outcomes)`, which gets whole rounds only."""
+        sharing = [run, *(other for other in self.runs() if other.store is run.store)]
+        polling = any(each.running for each in sharing)
+
+        @st.fragment(run_every=self._every if polling else None)
+        def view() -> None:
+            if any(each.running for each in sharing) != polling:
+                st.rerun()  # Only a whole run of the page can start or stop the polling.
+            outcomes: dict[Job, Outcome] = {}
+            for each in sharing:
+                outcomes |= each.watch()
+            with st.container(horizontal=True, vertical_alignment="center"):
+                _buttons(run, self._unit)
+                st.progress(run.share_done(), _progress(run, self._unit), width=_PROGRESS_WIDTH)
+            notice = st.empty()  # It keeps its place, so that the chart below keeps its node.
+            if run.error:
+                notice.error(as_text(run.error))
+            draw(outcomes)
+
+        view()
+
+
+def _buttons(run: LiveRun, unit: str) -> None:
+    finished = run.rounds_done() == len(run.plan.rounds)
+    if run.paused:
+        st.button(
+            "Resume" if run.interrupted else "Run",
+            key="play",
+            help=f"Do every {unit} that is left.",
+            on_click=run.play,
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=finished,
+            width=_BUTTON_WIDTH,
+        )
+    else:
+        st.button(
+            "Pause",
+            key="play",
+            help=f"Stop for now. A {unit} that is partly done is kept, and shown once it is whole.",
+            on_click=run.pause,
+            icon=":material/pause:",
+            width=_BUTTON_WIDTH,
+        )
+    st.button(
+        "Step",
+        key="step",
+        help=f"Finish one more {unit}.",
+        on_click=run.step,
+        icon=":material/skip_next:",
+        disabled=run.running or finished,
+    )
+    st.button(
+        "Reset",
+        key="reset",
+        help=f"Forget these {unit}s.",
+        on_click=run.reset,
+        icon=":material/replay:",
+    )
+
+
+def _progress(run: LiveRun, unit: str) -> str:
+    total = len(run.plan.rounds)
+    done = f"{run.rounds_done()} of {total} {unit}{'s' if total > 1 else ''}"
+    seconds = run.seconds_left()
+    if not seconds:
+        return done
+    if run.playing:
+        return f"{done}, about {_duration(seconds)} left"
+    return f"{done}; the rest takes about {_duration(seconds)}"
+
+
+def _duration(seconds: float) -> str:
+    minutes = seconds / 60
+    if minutes < 1.5:
+        return f"{max(round(seconds), 1)} s"
+    return f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:.0f} hours"

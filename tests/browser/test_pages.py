@@ -97,30 +97,6 @@ def test_a_click_moves_the_anchor_and_the_peak(visit):
         assert np.unravel_index(np.argmax(drawn), (33, 33)) == (row, column)
 
 
-def test_the_simulation_runs_pauses_and_resumes(visit):
-    page = visit("simulation?runs=200")
-
-    def jobs():
-        text = page.get_by_text(re.compile(r"\d+ of 200 runs")).inner_text()
-        return int(re.search(r"\((.*) jobs", text)[1].replace(",", ""))
-
-    def curve():
-        return page.locator(f"{PLOT} .js-line").first.get_attribute("d")
-
-    for label in ("Run", "Resume"):
-        count, shape = jobs(), curve()
-        page.get_by_role("button", name=re.compile(f"{label}$")).first.click()
-        while jobs() < count + 100:
-            page.wait_for_timeout(100)
-        page.get_by_role("button", name="Pause").click()
-        expect(page.get_by_role("button", name="Step")).to_be_enabled()
-        settle(page)
-        count = jobs()
-        assert curve() != shape
-        page.wait_for_timeout(1000)
-        assert jobs() == count < 7000
-
-
 def test_auto_tuning_repairs_a_bad_setting(visit):
     page = visit("orientation?bandwidth=0.05&m=2000&centres=100")
     before = float(metrics(page)[0])

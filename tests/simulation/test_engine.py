@@ -4,9 +4,16 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from lsp.simulation.data import Problem, apply_covariance
+from lsp.simulation.data import Problem
 from lsp.simulation.ridge import LAMS
-from lsp.simulation.trial import METHODS, arrange, exact_errors, fit_methods, sampled_errors
+from lsp.simulation.trial import (
+    METHODS,
+    apply_covariance,
+    arrange,
+    exact_errors,
+    fit_methods,
+    sampled_errors,
+)
 
 
 def drawn(problem, gamma, count, n):

@@ -45,12 +45,20 @@ def upload(app, files, keep=False):
 
 def finish(app):
     """Run the page's live jobs to their end."""
-    shelves = app.session_state["_shelves"]
-    for live in [*shelves.get("Simulating", {}).values(), *shelves.get("Comparing", {}).values()]:
+    for live in live_runs(app):
         while live.running:
             live.watch()
-            time.sleep(0.05)
+            time.sleep(0.02)
     return run(app)
+
+
+def live_runs(app):
+    """The tab's live runs on Simulation and Compare, each page's newest last."""
+    slots = []
+    for group, name in (("_lasting_shelves", "Simulating"), ("_shelves", "Comparing")):
+        if group in app.session_state:
+            slots += app.session_state[group].get(name, {}).values()
+    return [slot.run for slot in slots if slot.run]
 
 
 def metric(app, label):

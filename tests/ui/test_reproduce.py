@@ -7,10 +7,11 @@ import pytest
 
 import lsp
 from lsp.io.archives import zip_bytes
+from lsp.simulation.result import SimulationResult
 from lsp.ui.orientation.controls import BEST
 from lsp.ui.orientation.scene import SCENES
 from tests.helpers import encode, npy, read_csv
-from tests.ui.pages import change, finish, metric, shelved, snippets, upload, visit
+from tests.ui.pages import change, finish, live_runs, metric, shelved, snippets, upload, visit
 
 
 @pytest.fixture
@@ -90,14 +91,15 @@ def test_locality(shell, files, settings):
 
 
 def test_simulation(shell):
-    app = finish(visit("simulation", dim=10, n=10, most=5, runs=2, variation=0.3, absolute="true"))
-    made, lines = snippets(app)
-    live = list(app.session_state["_shelves"]["Simulating"].values())[-1]
-    on_page = made["result"].study.collect(live.watch()).mse["local"]
-    np.testing.assert_array_equal(made["result"].mse["local"], on_page)
-    shell(lines)
-    rows = [row for row in read_csv("simulation-n10/simulation.csv") if row["method"] == "local"]
-    assert [float(row["mse"]) for row in rows] == pytest.approx(on_page.ravel())
+    app = visit("simulation", dim=10, n=10, most=5, runs=2, variation=0.3, absolute="true")
+    for noise in (0.5, 1.0):  # The second command must not meet the first one's journal.
+        made, lines = snippets(finish(change(app, sd=noise)))
+        on_page = SimulationResult.of(made["result"].study, live_runs(app)[-1].watch()).mse["local"]
+        np.testing.assert_array_equal(made["result"].mse["local"], on_page)
+        shell(lines)
+        folder = lines[0].split("--out ")[1].split()[0]
+        rows = [row for row in read_csv(f"{folder}/simulation.csv") if row["method"] == "local"]
+        assert [float(row["mse"]) for row in rows] == pytest.approx(on_page.ravel())
 
 
 def test_compare(shell, files):

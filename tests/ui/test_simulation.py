@@ -1,29 +1,161 @@
+import json
+import threading
+
+import numpy as np
 import pytest
 
-from tests.ui.pages import finish, press, run, texts, visit
+import lsp
+from lsp.fingerprint.comparison.work import Comparison
+from lsp.simulation import study
+from tests.ui.pages import (
+    change,
+    charts,
+    finish,
+    live_runs,
+    press,
+    run,
+    snippets,
+    texts,
+    visit,
+)
+
+SMALL = {"dim": 20, "n": 20, "most": 5, "runs": 5}
 
 
-def test_simulation_results_survive_another_page_until_reset():
-    def progress():
-        return app.get("progress")[-1].proto.text
-
-    app = finish(visit("simulation", dim=10, n=10, most=5, runs=5))
-    finish(press(app, "Step"))
-    visit("simulation", visit("sequences", app))
-    assert progress().startswith("3 of 5 runs")
-    press(app, "Reset")
-    assert progress().startswith("0 of 5 runs")
+def progress(app):
+    return app.get("progress")[-1].proto.text
 
 
-def test_the_paper_preset_waits_and_gives_its_time():
-    app = visit("simulation", runs=1)
+def trace(app, name):
+    return next(item for item in json.loads(charts(app)[0])["data"] if item.get("name") == name)
+
+
+class Engine:
+    """Notes each trial that is done, and holds up those of later runs until `gate` is set."""
+
+    def __init__(self, monkeypatch):
+        self.trials, self.gate, self.free_runs = [], threading.Event(), 10**6
+        self.run_batch = study.run_batch
+        monkeypatch.setattr(study, "run_batch", self)
+
+    def __call__(self, problem, trials):
+        if trials[0].run >= self.free_runs:
+            self.gate.wait(60)
+        self.trials += [(problem, trial) for trial in trials]
+        return self.run_batch(problem, trials)
+
+
+@pytest.fixture
+def engine(monkeypatch):
+    watched = Engine(monkeypatch)
+    yield watched
+    watched.gate.set()
+
+
+def test_the_paper_preset_draws_its_curves_at_once_and_gives_its_time(engine):
+    engine.free_runs = 0
+    app = visit("simulation", **SMALL)
     app.segmented_control(key="preset").set_value("Paper")
-    assert "All 100 runs will take about" in texts(run(app).info)
+    curve = trace(run(app), "γ = 0.6")
+    assert curve["y"] == pytest.approx(lsp.expected_errors([0.6], curve["x"])["local"][0])
+    assert progress(app).startswith("0 of 100 runs; the rest takes about")
+    live_runs(app)[-1].pause()
+    change(app, simulation_view="scaling")
+    live_runs(app)[-1].pause()
+    assert not app.error
+    assert "too much memory" in texts(app.caption)
+
+
+def test_results_survive_another_page_and_other_settings_until_reset():
+    app = finish(press(finish(visit("simulation", **SMALL)), "Step"))
+    visit("simulation", visit("sequences", app))
+    assert progress(app).startswith("3 of 5 runs")
+    for noise in (0.1, 0.2, 0.3, 0.4, 0.6, 0.5):
+        change(app, sd=noise)
+    assert progress(app).startswith("3 of 5 runs")
+    assert progress(press(app, "Reset")).startswith("0 of 5 runs")
+
+
+def test_more_runs_another_gamma_and_another_view_redo_nothing(engine):
+    app = finish(press(finish(visit("simulation", **SMALL)), "Run"))
+    assert progress(change(app, runs=10)).startswith("5 of 10 runs")
+    assert progress(finish(change(app, gammas=[0.0, 1.6, 4.0]))).startswith("5 of 10 runs")
+    finish(change(app, simulation_view="scaling"))
+    assert len(engine.trials) == len(set(engine.trials))
+
+
+def test_a_run_goes_on_under_other_views_and_a_passing_drag(engine):
+    engine.free_runs = 2
+    app = press(finish(visit("simulation", **SMALL)), "Run")
+    assert progress(app).endswith("left")
+    (main,) = live_runs(app)
+    change(app, sd=0.6, _dragging=True)
+    change(app, sd=0.5, _dragging=False, simulation_view="scaling")
+    for gamma in (2.0, 2.5, 3.0, 4.0, 5.0):
+        change(app, focus=gamma)
+    assert not main.paused
+    engine.gate.set()
+    assert progress(finish(change(app, simulation_view="curves"))) == "5 of 5 runs"
+
+
+def test_after_a_pause_the_script_gives_the_dots_on_the_chart(engine, monkeypatch):
+    monkeypatch.setattr("lsp.runs.live.n_workers", lambda: 2)
+    engine.free_runs = 2
+    app = press(press(finish(visit("simulation", **SMALL)), "Run"), "Pause")
+    engine.gate.set()
+    finish(app)
+    (live,) = live_runs(app)
+    assert len(live.store.done) > len(live.watch())
+    result = snippets(app)[0]["result"]
+    assert result.study.runs == 2
+    assert trace(app, "γ = 0.6, simulated")["y"] == result.mean("local")[0][2].tolist()
+
+
+def test_one_number_of_parts_draws_every_method():
+    app = finish(visit("simulation", **SMALL, fewest=5))
+    for name in ("γ = 10", "Global-LS, γ = 10", "IndependentParts-LS, γ = 10"):
+        assert np.ptp(trace(app, name)["x"]) > 0
+        assert trace(app, f"{name}, simulated")["x"] == [5]
+
+
+def test_a_link_to_theorem_4_opens_scaling_with_its_conditions():
+    app = finish(visit("simulation", **SMALL, simulation_view="theorem"))
+    assert app.session_state["simulation_view"] == "scaling"
+    assert "bounded kernel, a target" in texts(app.caption)
+    assert not app.toast
 
 
 @pytest.mark.parametrize(
     ("query", "message"),
-    [({"gammas": ""}, "at least one"), ({"dim": 2000, "n": 400, "most": 500}, "limit")],
+    [
+        ({"dim": 2000, "n": 400, "fewest": 500, "most": 500}, "only the expected error"),
+        (SMALL | {"dim": 100, "n": 40, "sd": 2}, "tries λ only up to 10"),
+        (SMALL | {"n": 5}, "only a rough guide"),
+    ],
 )
-def test_an_impossible_simulation_is_explained(query, message):
-    assert message in texts(visit("simulation", **query).error)
+def test_the_page_says_where_the_curves_or_the_dots_fall_short(query, message):
+    app = finish(visit("simulation", **query))
+    assert message in texts(app.caption)
+    assert charts(app)
+    assert not app.error
+
+
+def test_no_gamma_is_explained():
+    assert "at least one" in texts(visit("simulation", gammas="").error)
+
+
+def test_compare_redoes_nothing_for_a_curve_or_for_more_splits(monkeypatch):
+    jobs = []
+
+    def score(work, job):
+        jobs.append(job)
+        return {"sin2": 0.1, "rmsd": 9.0, "lam": 1.0, "bandwidth": 1.0, "on_edge": ""}
+
+    monkeypatch.setattr(Comparison, "__call__", score)
+    app = finish(visit("compare", patches=300, rank=25, splits=1))
+    finish(change(app, compare_view="n"))
+    assert progress(change(app, splits=2, reproduce=True)).startswith("1 of 2 splits")
+    assert "splits=1" in app.code[0].value
+    assert progress(finish(press(app, "Run"))) == "2 of 2 splits"
+    assert progress(change(app, compare_view="errors")) == "2 of 2 splits"
+    assert len(jobs) == len(set(jobs))

@@ -1,6 +1,8 @@
 """The Compare page's run and its figures."""
 
+import json
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
@@ -9,18 +11,24 @@ from lsp.core.arrays import Array
 from lsp.core.threads import Progress
 from lsp.fingerprint.comparison.methods import summarise
 from lsp.fingerprint.comparison.work import Comparison
-from lsp.io.tables import columns_to_rows
+from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import comparison as plots
 from lsp.runs.jobs import Job, Outcome
-from lsp.runs.live import LiveRun
-from lsp.ui import session
+from lsp.runs.live import LiveRun, Plan
 from lsp.ui.charts import chart
 from lsp.ui.compare import controls
 from lsp.ui.feedback import warn
-from lsp.ui.live import live_run, live_view
-from lsp.ui.server import tab_is_open
+from lsp.ui.live import LivePage
+from lsp.ui.reproduce import reproduce
+from lsp.ui.session import Shelf
+
+Predictors = dict[str, Callable[[int], Array]]
+
+LIVE = LivePage("Comparing", unit="split", holds_uploads=True, every=1)
+_REFITTED: Shelf[Predictors] = Shelf(name="refitted", doing="Refitting", keep=1)
 
 _SMALL = 4000 * 250  # Up to this m·M, the first split starts without being asked for.
+_EXPORT_STEP = 8  # In pixels.
 _CURVES = {
     "n": (
         "Each point is tuned anew on its own n images. The paper claims that locality matters "
@@ -30,90 +38,139 @@ _CURVES = {
 }
 
 
-def show(work: Comparison, view: str) -> None:
-    curve = view if view in _CURVES else None
-    jobs = work.jobs(curve)
-    per_split = len(jobs) // len(work.splits)
+def _settings(work: Comparison) -> str:
+    """All that a job's outcome depends on. The number of splits is not part of it."""
+    return json.dumps(work.settings, default=str)
 
-    def make() -> LiveRun:
-        run = LiveRun(work, jobs, tab_is_open())
+
+def _live_run(work: Comparison, curve: str | None) -> LiveRun:
+    def start(run: LiveRun) -> None:
         if work.quick and work.model.n_samples * work.model.n_centers <= _SMALL:
-            run.step(per_split)
-        return run
+            run.play(rounds=1)
+
+    jobs = work.jobs(curve)
+    rounds = [[job for job in jobs if job.split == split] for split in range(len(work.splits))]
+    plan = Plan(work=work, rounds=rounds)
+    return LIVE.run(curve or "errors", settings=_settings(work), plan=plan, start=start)
+
+
+def show(scene: controls.Scene, view: str) -> None:
+    """The live run of a view, with the whole splits so far and the script that gives them."""
+    work, curve = scene.work, view if view in _CURVES else None
+    run = _live_run(work, curve)
+    has_first_split = run.rounds_done() > 0
 
     def draw(outcomes: dict[Job, Outcome]) -> None:
-        rows, measure = work.rows(outcomes, curve), controls.MEASURE.value
-        training, test = map(len, work.splits[0])
-        sizes = f"{training} training and {test} test images."
-        if not rows:
-            st.info(
-                "Tuning each method on the first split…"
-                if run.running
-                else f"Press Run. Each split has {sizes}"
-            )
-        elif curve:
-            caption = f"Means over splits ± one standard deviation. {_CURVES[curve]}"
-            chart(
-                plots.learning_curves(rows, curve, measure), f"curve-{curve}", caption, lambda: rows
-            )
-        elif view == "errors":
-            caption = f"Means ± one standard deviation, and a dot for each split of {sizes}"
-            chart(plots.method_errors(rows, measure), "scores", caption, lambda: rows)
-            st.dataframe(
-                summarise(rows),
-                hide_index=True,
-                column_config={"λ": st.column_config.NumberColumn(format="%.0e")},
-            )
+        splits = run.rounds_done()
+        if view == "predictions" and splits and not has_first_split:
+            st.rerun()  # Refitting needs the whole page's progress bar.
+        rows = [row for row in work.rows(outcomes, curve) if row["split"] < splits]
+        with st.container():
+            if not rows:
+                waiting = "Each method is being tuned on the first split."
+                st.info(waiting if run.running else f"Press Run. Each split has {_sizes(work)}.")
+            elif curve:
+                _learning_curves(work, rows, curve)
+            elif view == "errors":
+                _errors(work, rows)
+        if view != "predictions":
+            _reproduce(scene, splits)
 
-    run = live_run("Comparing", (work, curve), make)
-    live_view(run, per_split, "split", draw, every=1)
+    LIVE.show(run, draw)
     if view == "predictions":
-        _predictions(work, run.watch())
+        if has_first_split:
+            _predictions(work, run.watch())
+        _reproduce(scene, run.rounds_done())
     warn(work.notes)
 
 
-def _predictions(work: Comparison, outcomes: dict[Job, Outcome]) -> None:
-    jobs = [job for job in work.jobs() if job[0] == 0]
-    if not all(job in outcomes for job in jobs):
-        return
-    tested = {work.prints[i].name: int(i) for i in work.splits[0][1]}
-    shown = tested[
-        st.selectbox(
-            "Test print of the first split",
-            list(tested),
-            help="An input $x$ that no method has seen.",
-            width=360,
-        )
-    ]
-    item = work.prints[shown]
+def _reproduce(scene: controls.Scene, splits_done: int) -> None:
+    if splits_done:
+        scene = replace(scene, protocol=scene.protocol | {"splits": splits_done})
+    reproduce(lambda: controls.snippets(scene))
 
-    def refit(progress: Progress) -> dict[str, Callable[[int], Array]]:
+
+def _sizes(work: Comparison) -> str:
+    first = work.splits[0]
+    return f"{len(first.training)} training and {len(first.test)} test images"
+
+
+def _title(subject: str, work: Comparison) -> str:
+    model = work.model
+    return (
+        f"{subject}\n{_sizes(work)}, {model.features} features, patches of {model.patch_size} px "
+        f"at stride {model.stride}, m = {model.n_samples:,}, M = {model.n_centers:,}"
+    )
+
+
+def _errors(work: Comparison, rows: list[Row]) -> None:
+    chart(
+        plots.method_errors(rows, controls.MEASURE.value),
+        "scores",
+        caption=f"Bars are means ± one standard deviation. A dot is one split of {_sizes(work)}.",
+        data=lambda: rows,
+        title=_title("Test error of each method", work),
+        live=True,
+    )
+    st.dataframe(
+        summarise(rows),
+        hide_index=True,
+        column_config={"λ": st.column_config.NumberColumn(format="%.0e")},
+    )
+
+
+def _learning_curves(work: Comparison, rows: list[Row], curve: str) -> None:
+    chart(
+        plots.learning_curves(rows, curve, controls.MEASURE.value),
+        f"curve-{curve}",
+        caption=f"Curves are means over splits ± one standard deviation. {_CURVES[curve]}",
+        data=lambda: rows,
+        title=_title(f"Test error against {curve}", work),
+        live=True,
+    )
+
+
+def _predictions(work: Comparison, outcomes: dict[Job, Outcome]) -> None:
+    jobs = [job for job in work.jobs() if job.split == 0]
+    tested = {work.prints[number].name: int(number) for number in work.splits[0].test}
+    name = st.selectbox(
+        "Test print of the first split",
+        list(tested),
+        help="No method has seen this print in training.",
+        width=360,
+    )
+    item = work.prints[tested[name]]
+
+    def refit(progress: Progress) -> Predictors:
         predictors = {}
         for done, job in enumerate(jobs):
-            progress(done / len(jobs), job[1])
-            predictors[job[1]] = work.predictor(job, outcomes[job])
+            progress(done / len(jobs), job.method)
+            predictors[job.method] = work.predictor(job, outcomes[job])
         return predictors
 
-    fields = {
-        method: predict(shown)
-        for method, predict in session.remember("Refitting", work, refit, 1).items()
-    }
-    y, x = np.mgrid[0 : item.image.shape[0] : 8, 0 : item.image.shape[1] : 8]
-    angles = {
-        f"{name}_radians": angle[y, x] for name, angle in ({"label": item.label} | fields).items()
-    }
+    predictors = _REFITTED.get(_settings(work), refit)
+    fields = {method: predict(tested[name]) for method, predict in predictors.items()}
+
+    def table() -> list[Row]:
+        height, width = item.image.shape
+        y, x = np.mgrid[0:height:_EXPORT_STEP, 0:width:_EXPORT_STEP]
+        angles = {"label": item.label} | fields
+        columns = {f"{source}_radians": angle[y, x] for source, angle in angles.items()}
+        return columns_to_rows(x=x, y_down=y, **columns)
+
     chart(
         plots.predictions(item, fields),
         "predictions",
-        "Each title gives the mean sin² on this print.",
-        lambda: columns_to_rows(x=x, y_down=y, **angles),
+        caption="Each title gives the mean sin² on this print.",
+        data=table,
+        title=_title(f"Each method's prediction for {name}", work),
+        live=any(run.running for run in LIVE.runs()),
     )
 
 
 def legend() -> None:
     st.caption(
         "**Local-Δ** learns from patches under the angular loss, and **Local-LS** under the "
-        "squared "
-        "loss on the angle. **Δ-Global** and **KRLS** do the same with each whole image as one "
-        "part. Each has its own cross-validated λ and σ."
+        "squared loss on the angle. **Δ-Global** and **KRLS** do the same with each whole image as "
+        "one part. Each has its own cross-validated λ and σ."
     )

@@ -1,94 +1,203 @@
-"""The Simulation page's run and its figures."""
+"""The Simulation page's views. Each draws the closed form at once, and the runs as they finish."""
 
-import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import streamlit as st
 
 from lsp.io.tables import csv_bytes
 from lsp.plots import simulation as plots
+from lsp.plots import simulation_maps as maps
 from lsp.runs.jobs import Job, Outcome
-from lsp.runs.live import LiveRun
-from lsp.simulation.study import SimulationResult, Study
-from lsp.ui.charts import chart, download
-from lsp.ui.live import live_run, live_view
-from lsp.ui.server import tab_is_open
-from lsp.ui.simulation import controls
+from lsp.simulation import tables
+from lsp.simulation.result import SimulationResult
+from lsp.simulation.study import Study
+from lsp.simulation.trial import Trial
+from lsp.ui.charts import chart, download, illustration
+from lsp.ui.reproduce import reproduce
+from lsp.ui.simulation import controls, notes, runs
 
-_AT_ONCE = 2.0  # Seconds of work that start without being asked for.
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(round(seconds), 1)} s"
-    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.0f} hours"
+_SCALING_FACTORS = (0.25, 0.5, 1, 2, 4)  # On n.
+_SCALING_CURVES = 4
+_CLICKED = "_simulation_clicked"
 
 
-def show(studies: list[Study], view: str) -> int:
-    """Show the live run of `studies`, and return how many runs are complete."""
-    jobs = sorted((job for study in studies for job in study.jobs), key=lambda job: job[3])
-    runs = studies[0].runs
-    per_run = len(jobs) // runs
-
-    def make() -> LiveRun:
-        run = LiveRun(studies[0].work, jobs, tab_is_open())
-        affordable = _AT_ONCE * runs / sum(study.seconds() for study in studies)
-        run.play(per_run * min(int(affordable), 2))
-        deadline = time.monotonic() + 0.5  # A first figure with curves beats an earlier empty one.
-        while run.running and len(run.watch()) < per_run and time.monotonic() < deadline:
-            time.sleep(0.02)
-        return run
-
-    def draw(outcomes: dict[Job, Outcome]) -> None:
-        results = [study.collect(outcomes) for study in studies]
-        if not outcomes and not run.running:
-            st.info(
-                f"Press Run. All {runs} runs will take about "
-                f"{_duration(sum(s.seconds() for s in studies))} on this machine."
-            )
-        _figures(results, view)
-        download(
-            "Every run, with its settings (CSV)",
-            "simulation.csv",
-            lambda: csv_bytes(row for result in results for row in result.rows()),
-            quiet=True,
-        )
-
-    run = live_run("Simulating", tuple(studies), make)
-    live_view(run, per_run, "run", draw)
-    return len(run.watch()) // per_run
+def _study(gammas: Iterable[float], n_parts: Iterable[int]) -> Study:
+    return Study(
+        problem=controls.problem(),
+        gammas=tuple(gammas),
+        n_parts=tuple(n_parts),
+        n_train=controls.N_TRAIN.value,
+        runs=controls.RUNS.value,
+    )
 
 
-def _figures(results: list[SimulationResult], view: str) -> None:
-    if view == "curves":
-        caption = "Means over the runs so far, ± one standard error."
-        chart(plots.error_curves(results[0]), "errors", caption)
-    elif view == "advantage":
+def _show_live(
+    view: str,
+    studies: Sequence[Study],
+    draw: Callable[[list[SimulationResult]], None],
+    *,
+    all_cells: bool = False,
+) -> None:
+    """Simulate what fits of the studies, and `draw` the runs so far.
+
+    With `all_cells`, that includes every other cell that this tab has simulated at the same `n`.
+    """
+    first, feasible = studies[0], runs.within_memory(studies)
+    caveats = notes.caveats(studies, shows_global=view != "scaling")
+
+    def results_in(outcomes: dict[Job, Outcome]) -> list[SimulationResult]:
+        cells = [trial for study in feasible for trial in study.trials(run=0)]
+        if all_cells:
+            others = map(Trial._make, outcomes)
+            cells += [cell for cell in others if cell.run == 0 and cell.n_train == first.n_train]
+        return runs.results_of(first.problem, cells, outcomes, most_runs=first.runs)
+
+    def draw_outcomes(outcomes: dict[Job, Outcome]) -> None:
+        if st.session_state.get(_CLICKED):
+            st.rerun()  # A click on the map redraws only this view, but changes the whole page.
+        results = results_in(outcomes)
+        draw(results)
+        with st.container():
+            for caveat in caveats:
+                st.caption(f":material/info: {caveat}")
+        notes.why_above()
+        if shown := [result.study for result in results] or feasible:
+            reproduce(lambda: runs.snippets(shown))
+
+    clicked = st.session_state.pop(_CLICKED, False)
+    if not feasible:
+        draw_outcomes({})
+        return
+    run = runs.live_run(view, feasible)
+    if clicked:
+        run.play()
+    runs.LIVE.show(run, draw_outcomes)
+    # This file is too large to make at every redraw, so its button stays outside the live view.
+    download(
+        "Every run so far, with its settings (CSV)",
+        "simulation.csv",
+        lambda: csv_bytes(row for result in results_in(run.watch()) for row in result.rows()),
+        quiet=True,
+    )
+
+
+def curves() -> None:
+    """The paper's Fig. 5."""
+    study, focus = _study(controls.gammas(), controls.part_counts()), controls.FOCUS.value
+    expected = tables.expected_table(
+        study.problem,
+        gammas=tuple(sorted({*study.gammas, focus})),
+        n_parts=tables.filled_in(study.n_parts),
+        n_train=study.n_train,
+    )
+
+    def draw(results: list[SimulationResult]) -> None:
+        table = tables.with_results(expected, results)
+        subject = "Test error: expected (lines) and simulated (dots)"
         chart(
-            plots.advantage_map(results[0]),
+            plots.error_curves(table, study, focus),
+            "errors",
+            caption=notes.CURVES,
+            data=lambda: [row._asdict() for row in table],
+            title=notes.title(study.problem, subject, study.n_train),
+            live=True,
+        )
+
+    _show_live("curves", [study], draw)
+
+
+def advantage() -> None:
+    """Local-LS's advantage over the plane of γ and |P|, and the simulation of one point."""
+    point = _study([controls.FOCUS.value], [controls.FOCUS_PARTS.value])
+    plane = tables.advantage_plane(point.problem, point.n_train)
+    at_point = tables.expected_table(
+        point.problem, gammas=point.gammas, n_parts=point.n_parts, n_train=point.n_train
+    )
+
+    def draw(results: list[SimulationResult]) -> None:
+        cells = tables.advantages(tables.with_results(at_point, results))
+        simulated = [cell for cell in cells if cell.runs]
+        by_place = {(cell.gamma, cell.n_parts): cell for cell in (*plane, *cells)}
+        chosen = by_place[point.gammas[0], point.n_parts[0]]
+        subject = "Local-LS's advantage: expected (map) and simulated (dots)"
+        chart(
+            maps.advantage_map(plane, simulated, chosen),
             "advantage",
-            "Above 1×, Local-LS beats both other methods.",
+            caption=f"{_describe(chosen)} Above 1× Local-LS beats both other methods. The map is "
+            "our closed form, and each dot is simulated. Click anywhere to simulate that point.",
+            data=lambda: [by_place[place]._asdict() for place in sorted(by_place)],
+            clicked=_simulate_at,
+            title=notes.title(point.problem, subject, point.n_train),
+            live=True,
         )
-    elif view == "scaling":
-        gamma = results[0].study.gammas[0]
-        captions = (
-            f"MSE less the noise at γ = {gamma:g}, ± one standard error.",
-            "If the parts are independent, these curves fall on one.",
+
+    _show_live("advantage", [point], draw, all_cells=True)
+
+
+def _describe(cell: tables.Advantage) -> str:
+    text = (
+        f"At γ = {cell.gamma:g} and |P| = {cell.n_parts} the expected advantage is "
+        f"{cell.expected_advantage:.2f}×"
+    )
+    if cell.runs:
+        runs_give = "one run gives" if cell.runs == 1 else f"{cell.runs} runs give"
+        text += f", and {runs_give} {cell.simulated_advantage:.2f}×"
+    return f"**{text}.**"
+
+
+def _simulate_at(x: float, y: float) -> None:
+    gammas, counts = controls.FOCUS, controls.FOCUS_PARTS
+    gammas.set(min(gammas.options, key=lambda gamma: abs(maps.y_of(gamma) - y).item()))
+    counts.set(min(counts.options, key=lambda count: abs(maps.x_of(count) - x).item()))
+    st.session_state[_CLICKED] = True
+
+
+def scaling() -> None:
+    """Local-LS's excess risk at one γ, as `n` grows."""
+    every_second_from_the_top = sorted(controls.part_counts(), reverse=True)[::2]
+    counts = sorted(every_second_from_the_top[:_SCALING_CURVES])
+    middle = _study([controls.FOCUS.value], counts)
+    fewest = min(controls.N_TRAIN.options)
+    sizes = {max(fewest, round(middle.n_train * factor)) for factor in _SCALING_FACTORS}
+    studies = [replace(middle, n_train=n) for n in sorted(sizes)]
+    expected = [
+        row
+        for study in studies
+        for row in tables.expected_table(
+            study.problem, gammas=study.gammas, n_parts=study.n_parts, n_train=study.n_train
         )
-        for by_parts, (column, caption) in enumerate(zip(st.columns(2), captions, strict=True)):
+    ]
+    subject = f"Local-LS's test error less the noise at γ = {controls.FOCUS.value:g}"
+    captions = {
+        False: f"{subject}. Lines are expected, and dots simulated ± one standard error.",
+        True: "If the parts are independent, these curves fall on one.",
+    }
+
+    def draw(results: list[SimulationResult]) -> None:
+        table = [row for row in tables.with_results(expected, results) if row.method == "local"]
+        for column, (by_parts, caption) in zip(st.columns(2), captions.items(), strict=True):
             with column:
-                chart(plots.scaling_curves(results, bool(by_parts)), f"scaling-{by_parts}", caption)
-    else:
-        caption = (
-            "**An analogy, not a prediction:** the theorem needs a bounded kernel, and its "
-            "constant is "
-            "unknown. With $d = |p - q| / |P|$, $s$ grows like $|P|$, so it promises a gain from γ "
-            "but almost none from more parts, far less than you observe. With $d = |p - q|$ it "
-            "promises both."
-        )
-        chart(plots.theorem_curves(results[0].study), "theorem", caption)
+                chart(
+                    plots.scaling_curves(table, noise=middle.problem.noise, by_parts=by_parts),
+                    "scaling-by-parts" if by_parts else "scaling",
+                    caption=caption,
+                    data=lambda: [row._asdict() for row in table],
+                    title=notes.title(middle.problem, subject, n_train=None),
+                    live=True,
+                )
+        st.caption(notes.THEOREM)
+
+    _show_live("scaling", studies, draw)
 
 
-def data_panel(study: Study) -> None:
-    matrix, example = plots.covariance_and_example(study, controls.FOCUS.value)
-    chart(matrix, "covariance", "The parts' covariance M(γ).")
-    chart(example, "example", "One drawn input x.")
+VIEWS = {"curves": curves, "advantage": advantage, "scaling": scaling}
+
+
+def data_panel(n_parts: int) -> None:
+    """The covariance and one input, at the γ that is looked at."""
+    matrix, example = maps.covariance_and_example(
+        controls.problem(), gamma=controls.FOCUS.value, n_parts=n_parts
+    )
+    illustration(matrix, "covariance", "This is the parts' covariance M(γ).")
+    illustration(example, "example", "These are the first coordinates of one input x.")

@@ -1,0 +1,97 @@
+"""A ridge solver on LAPACK's float32 routines, which needs no eigenvectors.
+
+NumPy has none of these routines, and SciPy's wrappers hold the GIL, which would let only one
+worker run at a time. So they are called through the addresses that SciPy exports for compiled code.
+LAPACK reads a C-ordered array as its transpose, so right-hand sides are passed as rows.
+"""
+
+import ctypes
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from numba.extending import get_cython_function_address
+from scipy.linalg import eigvalsh_tridiagonal, solve_banded
+
+from lsp.core.arrays import Array
+from lsp.simulation.ridge import LEAST_SHIFT, Solver, solve_shifted
+
+_EIGENVALUE_TOLERANCE = 1e-5  # As a share of the largest diagonal entry.
+_WORK_PER_ROW = 32  # LAPACK takes its block size from the room that it is given.
+
+
+@cache
+def _routine(name: str, n_arguments: int) -> Callable[..., None]:
+    address = get_cython_function_address("scipy.linalg.cython_lapack", name)
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * n_arguments)(address)
+
+
+def _call(name: str, *arguments: bytes | int | Array) -> int:
+    """Call a routine with letters, sizes and contiguous float32 arrays, and return its status."""
+
+    def pointer(argument: bytes | int | Array) -> object:
+        if isinstance(argument, np.ndarray):
+            return argument.ctypes.data
+        return ctypes.byref(ctypes.c_int(argument)) if isinstance(argument, int) else argument
+
+    status = ctypes.c_int()
+    _routine(name, len(arguments) + 1)(*map(pointer, arguments), ctypes.byref(status))
+    return status.value
+
+
+def _own_copy(values: Array) -> Array:
+    return np.array(values, np.float32, order="C")
+
+
+def tridiagonal_path(gram: Array, target: Array, shifts: Array) -> tuple[Array, float]:
+    """What `ridge.eigen_path` gives, through `gram = QTQᵀ` with a tridiagonal `T`."""
+    count, size, _ = gram.shape
+    reflectors = _own_copy(gram)
+    diagonal, beside, factors = np.zeros((3, count, size), np.float32)
+    work = np.empty(_WORK_PER_ROW * max(size, len(shifts) * target.shape[2]), np.float32)
+
+    def rotate(rows: Array, transposed: bool) -> Array:
+        """`Q` or `Qᵀ` times each of `rows (B, any, size)`."""
+        rows, how = _own_copy(rows), (b"L", b"L", b"T" if transposed else b"N")
+        for b in range(count):
+            q = reflectors[b], size, factors[b]
+            _call("sormtr", *how, size, rows.shape[1], *q, rows[b], size, work, len(work))
+        return rows
+
+    for b in range(count):
+        results = diagonal[b], beside[b], factors[b]
+        _call("ssytrd", b"L", size, reflectors[b], size, *results, work, len(work))
+    rotated = rotate(target.mT, transposed=True).mT.reshape(count * size, -1)
+
+    # End to end, the B matrices are one tridiagonal matrix, because each `beside` ends with 0.
+    diagonal, beside = diagonal.ravel().astype(float), beside.ravel().astype(float)
+    least = LEAST_SHIFT * _largest_eigenvalue(diagonal, beside[:-1])
+    above = np.roll(beside, 1)
+    solved = [
+        solve_banded((1, 1), [above, diagonal + max(shift, least), beside], rotated)
+        for shift in shifts
+    ]
+    solutions = np.concatenate(solved, axis=1).reshape(count, size, -1)
+    return rotate(solutions.mT, transposed=False).mT, least
+
+
+def _largest_eigenvalue(diagonal: Array, beside: Array) -> float:
+    last, tolerance = len(diagonal) - 1, _EIGENVALUE_TOLERANCE * diagonal.max()
+    found = eigvalsh_tridiagonal(
+        diagonal, beside, select="i", select_range=(last, last), tol=tolerance
+    )
+    return float(found[0])
+
+
+def cholesky_solve(gram: Array, target: Array, shift: float) -> Array:
+    """What `ridge.solve_shifted` gives, by Cholesky's factors."""
+    count, size, _ = gram.shape
+    factors, rows = _own_copy(gram), _own_copy(target.mT)
+    factors[:, np.arange(size), np.arange(size)] += shift
+    for b in range(count):
+        if _call("sposv", b"L", size, rows.shape[1], factors[b], size, rows[b], size):
+            return solve_shifted(gram, target, shift)  # Rounding has made the matrix indefinite.
+    return rows.mT
+
+
+FAST_SOLVER = Solver(path=tridiagonal_path, solve=cholesky_solve)

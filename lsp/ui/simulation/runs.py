@@ -1,0 +1,87 @@
+"""The Simulation page's live runs, and the scripts that reproduce what they show."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from lsp.runs.jobs import Job, Outcome
+from lsp.runs.live import LiveRun, Plan
+from lsp.simulation.data import Problem
+from lsp.simulation.result import SimulationResult
+from lsp.simulation.study import Study, finished_studies, guess_seconds, most_parts, work_for
+from lsp.simulation.trial import Trial
+from lsp.ui.live import LivePage
+from lsp.ui.reproduce import call, command
+
+LIVE = LivePage("Simulating", unit="run", holds_uploads=False, every=0.5)
+
+_UNASKED_SECONDS = 2.0
+_UNASKED_RUNS = 2
+
+
+def within_memory(studies: Iterable[Study]) -> list[Study]:
+    """The studies without the cells that are too large to simulate."""
+    trimmed = []
+    for study in studies:
+        limit = most_parts(study.problem.dim, study.n_train)
+        if counts := tuple(count for count in study.n_parts if count <= limit):
+            trimmed.append(replace(study, n_parts=counts))
+    return trimmed
+
+
+def live_run(view: str, studies: Sequence[Study]) -> LiveRun:
+    """The view's run of studies that share their problem and their number of runs."""
+    problem, runs = studies[0].problem, studies[0].runs
+    plan = Plan(
+        work=work_for(problem),
+        rounds=[[job for study in studies for job in study.trials(run)] for run in range(runs)],
+        seconds=partial(guess_seconds, problem),
+    )
+    return LIVE.run(view, settings=problem, plan=plan, start=_start_if_quick)
+
+
+def _start_if_quick(run: LiveRun) -> None:
+    """Do the first runs unasked, or let new cells catch up with the others, if that is quick."""
+    shown = run.watch()
+    begun = sum(any(job in shown for job in jobs) for jobs in run.plan.rounds)
+    for rounds in (max(begun, _UNASKED_RUNS), _UNASKED_RUNS, 1):
+        if (run.seconds_left(rounds) or 0) <= _UNASKED_SECONDS:
+            run.play(rounds)
+            return
+
+
+def results_of(
+    problem: Problem, cells: Iterable[Trial], outcomes: Mapping[Job, Outcome], most_runs: int
+) -> list[SimulationResult]:
+    """The runs that these cells have so far."""
+    studies = finished_studies(problem, cells, done=outcomes, most_runs=most_runs)
+    return [SimulationResult.of(study, outcomes) for study in studies]
+
+
+def snippets(studies: Sequence[Study]) -> dict[str, list[str]]:
+    """The Python and the commands that give these studies' numbers."""
+    python, shell = ["import lsp"], []
+    folders: Counter[str] = Counter()
+    for study in studies:
+        settings = {
+            "gammas": list(study.gammas),
+            "n_parts": list(study.n_parts),
+            "n_train": study.n_train,
+            "runs": study.runs,
+            **vars(study.problem),
+        }
+        python += [
+            "\nresult = " + call("lsp.simulate", **settings),
+            'print(result.mse["local"].mean(axis=2))  # simulated',
+            'print(result.expected()["local"])  # in closed form',
+        ]
+        # A folder's journal serves one problem, and its tables hold one study.
+        digest = hashlib.sha256(repr(study.problem).encode()).hexdigest()[:6]
+        folder = f"simulation-{digest}-n{study.n_train}"
+        folders[folder] += 1
+        if folders[folder] > 1:
+            folder += f"-{folders[folder]}"
+        shell.append(command("simulate", out=folder, **settings))
+    return {"python": python, "bash": shell}
