@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from plotly.colors import sample_colorscale
 
-from lsp.plots.style import COLOURS, GREEN, GREY, SYMBOLS, Figure, ask_of_page, figure, tick_at
+from lsp.plots.style import COLOURS, GREEN, GREY, SYMBOLS, Figure, figure, tick_at
 from lsp.simulation.study import Study
 from lsp.simulation.tables import MeanError
 from lsp.simulation.trial import METHODS
@@ -157,4 +157,4 @@ def scaling_curves(table: Sequence[MeanError], *, noise: float, by_parts: bool) 
         fig.update_xaxes(dtick=1)
     else:
         tick_at(fig, [row.n_train for row in local])
-    return ask_of_page(fig.update_yaxes(tickformat="~g"), zoom=x_title)
+    return fig.update_yaxes(dtick="D2", tickformat="~g")

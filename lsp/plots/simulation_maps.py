@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lsp.core.arrays import Array
-from lsp.plots.style import AMBER, Figure, colour_bar, figure
+from lsp.plots.style import AMBER, Figure, ask_of_page, colour_bar, figure
 from lsp.simulation.data import Problem
 from lsp.simulation.tables import Advantage
 
@@ -103,7 +103,7 @@ def advantage_map(
             hoverinfo="skip",
             cliponaxis=False,
         )
-    return fig
+    return ask_of_page(fig, narrow={"coloraxis": {"colorbar": {"title": {"text": ""}}}})
 
 
 def _axis(

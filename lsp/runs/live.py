@@ -19,7 +19,7 @@ from lsp.runs.jobs import Job, Outcome, Work, batches, run_alone
 
 _NICENESS = 8
 _THREADS_PER_CORE = 3
-_SECONDS_TO_JUDGE_SPEED = 2.0
+_SECONDS_TO_JUDGE_SPEED = 5.0  # A shorter time may be mostly compiling.
 
 
 def _be_nice() -> None:

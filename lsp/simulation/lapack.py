@@ -17,7 +17,9 @@ from lsp.core.arrays import Array
 from lsp.simulation.ridge import LEAST_SHIFT, Solver, solve_shifted
 
 _EIGENVALUE_TOLERANCE = 1e-5  # As a share of the largest diagonal entry.
-_WORK_PER_ROW = 32  # LAPACK takes its block size from the room that it is given.
+_BLOCK = 16  # LAPACK takes its block size from the room that it is given.
+_TRIANGLE = b"U"
+_FROM_THE_LEFT = b"L"
 
 
 @cache
@@ -48,19 +50,21 @@ def tridiagonal_path(gram: Array, target: Array, shifts: Array) -> tuple[Array, 
     count, size, _ = gram.shape
     reflectors = _own_copy(gram)
     diagonal, beside, factors = np.zeros((3, count, size), np.float32)
-    work = np.empty(_WORK_PER_ROW * max(size, len(shifts) * target.shape[2]), np.float32)
 
     def rotate(rows: Array, transposed: bool) -> Array:
         """`Q` or `Qᵀ` times each of `rows (B, any, size)`."""
-        rows, how = _own_copy(rows), (b"L", b"L", b"T" if transposed else b"N")
+        rows, n_rows = _own_copy(rows), rows.shape[1]
+        how = _FROM_THE_LEFT, _TRIANGLE, b"T" if transposed else b"N"
+        work = np.empty(n_rows, np.float32)  # Blocks do not pay for so few rows.
         for b in range(count):
             q = reflectors[b], size, factors[b]
-            _call("sormtr", *how, size, rows.shape[1], *q, rows[b], size, work, len(work))
+            _call("sormtr", *how, size, n_rows, *q, rows[b], size, work, len(work))
         return rows
 
+    work = np.empty(_BLOCK * size, np.float32)
     for b in range(count):
         results = diagonal[b], beside[b], factors[b]
-        _call("ssytrd", b"L", size, reflectors[b], size, *results, work, len(work))
+        _call("ssytrd", _TRIANGLE, size, reflectors[b], size, *results, work, len(work))
     rotated = rotate(target.mT, transposed=True).mT.reshape(count * size, -1)
 
     # End to end, the B matrices are one tridiagonal matrix, because each `beside` ends with 0.
@@ -89,7 +93,7 @@ def cholesky_solve(gram: Array, target: Array, shift: float) -> Array:
     factors, rows = _own_copy(gram), _own_copy(target.mT)
     factors[:, np.arange(size), np.arange(size)] += shift
     for b in range(count):
-        if _call("sposv", b"L", size, rows.shape[1], factors[b], size, rows[b], size):
+        if _call("sposv", _TRIANGLE, size, rows.shape[1], factors[b], size, rows[b], size):
             return solve_shifted(gram, target, shift)  # Rounding has made the matrix indefinite.
     return rows.mT
 

@@ -127,6 +127,6 @@ def test_the_time_left_is_a_guess_until_it_is_measured(pool, monkeypatch):
     run = make(pool, plan(seconds=lambda job: 0.1))
     assert run.seconds_left() == pytest.approx(40 * 0.1 / 2)
     run.play()
-    clock[0] = 5
+    clock[0] = 10
     pool.do(10)
-    assert run.seconds_left() == pytest.approx(15)
+    assert run.seconds_left() == pytest.approx(30)
