@@ -48,11 +48,12 @@ def main() -> None:
         page = driver.open_page(browser, f"{address}/sequences")
         start = time.perf_counter()
         page.get_by_role("link", name="Simulation").click()
-        page.wait_for_selector(f"{driver.PLOT} .point >> nth=10", state="attached")
+        page.wait_for_selector(f"{driver.PLOT} .js-line >> nth=10", state="attached")
         print(
             f"the simulation's first curves are drawn {time.perf_counter() - start:.2f} s "
             "after opening it"
         )
+        page.get_by_text("2 of 10 runs").wait_for()
         driver.settle(page).get_by_role("button", name=re.compile("Run$")).first.click()
         start = time.perf_counter()
         page.get_by_text("10 of 10 runs").wait_for()

@@ -27,8 +27,9 @@ The curve gives Local-LS its best λ. The simulation must choose λ from a fifth
 At a small γ the parts of one example are near copies, so the held-out parts say little more than
 the few held-out examples would, and a poor λ often wins. At a large γ every held-out part counts.
 
-We tested this on the same training data: when λ is chosen on many fresh examples, or set to the
-formula's value, the dots fall onto the curve.
+We tested this on the same training data: when λ is chosen by the true test error, or set to the
+formula's value, the dots fall onto the curve. At γ = 0 the gap is often small again, because there
+is little to learn at any λ.
 
 All dots of one run share their draws, so after a few runs they tend to miss in the same direction.
 """
