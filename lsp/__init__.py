@@ -2,6 +2,7 @@
 
 from lsp.errors import InputError
 from lsp.evaluation.cross_validation import cross_validate
+from lsp.fingerprint.comparison.parts_curves import error_against_parts
 from lsp.fingerprint.comparison.protocol import compare
 from lsp.fingerprint.generator.damage import damage_print
 from lsp.fingerprint.generator.synthesis import generate_print
@@ -29,6 +30,7 @@ __all__ = [
     "compare",
     "cross_validate",
     "damage_print",
+    "error_against_parts",
     "example_images",
     "expected_errors",
     "foreground_mask",

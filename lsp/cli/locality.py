@@ -7,12 +7,15 @@ import click
 
 from lsp.cli.console import complain, progress_bar
 from lsp.cli.inputs import Inputs, takes_prints
-from lsp.cli.options import out_option, setting_options
+from lsp.cli.options import option, options, out_option
+from lsp.fingerprint.data.ensemble import ensemble_images
+from lsp.imaging.parameters import PATCH_SIZE, STRIDE
 from lsp.io.files import write_bytes
+from lsp.locality import parameters
 from lsp.locality.exports import FILES, export_map, summary
 from lsp.locality.fields import EXAMPLES, example_images
-from lsp.locality.map import ESTIMATES, locality_map
-from lsp.locality.similarity import SIMILARITIES
+from lsp.locality.map import choose_estimate, locality_map
+from lsp.locality.result import LocalityMap
 from lsp.plots.export import figures_html
 from lsp.plots.locality import covariance_map, decay_curve
 
@@ -20,25 +23,21 @@ from lsp.plots.locality import covariance_map, decay_curve
 @click.command()
 @takes_prints(required=False)
 @out_option()
-@click.option("--example", type=click.Choice(EXAMPLES), help="Use these images in place of files.")
-@click.option("--field-gamma", default=0.1, help="The γ of --example field.")
-@setting_options({"patch_size": 20, "stride": 5, "features": "raw", "bandwidth": 0.3})
 @click.option(
-    "--similarity",
-    type=click.Choice(SIMILARITIES),
-    default="gaussian",
-    help="k², or the inner product.",
+    "--example",
+    type=click.Choice([*EXAMPLES, "prints"]),
+    help="Use a set of the product's own images in place of files.",
 )
+@option(parameters.FIELD_GAMMA, more_help="It applies to --example field.")
+@options(PATCH_SIZE, STRIDE, parameters.FEATURES, parameters.BANDWIDTH, parameters.SIMILARITY)
 @click.option(
-    "--anchor", type=(int, int), metavar="ROW COLUMN", help="On the grid; central by default."
+    "--anchor",
+    type=(int, int),
+    metavar="ROW COLUMN",
+    help="The anchor is the patch at this place on the grid. It is the central one by default.",
 )
-@click.option(
-    "--estimate",
-    type=click.Choice(ESTIMATES),
-    default="auto",
-    help="Across images, or within each.",
-)
-@click.option("--masked", is_flag=True, help="Leave the background out of a stationary estimate.")
+@option(parameters.ESTIMATE, more_help="With auto, it is the ensemble wherever that is possible.")
+@options(parameters.MASKED, parameters.BATCH_SIZE)
 def locality(
     inputs: Inputs,
     out: Path | None,
@@ -49,21 +48,31 @@ def locality(
     """Estimate the map of C_pq and fit its decay."""
     if bool(inputs.paths) == bool(example):
         raise click.UsageError("Give either images or --example.")
-    if example:
-        pixels = example_images(example, field_gamma, settings["stride"])
+    if example == "prints":
+        pixels = ensemble_images()
+    elif example:
+        pixels = example_images(example, gamma=field_gamma, stride=settings["stride"])
     else:
         prints = inputs.load(out=out, patch_size=settings["patch_size"])
         pixels = [item.image for item in prints]
+        if settings["masked"] and choose_estimate(pixels, settings["estimate"]) == "stationary":
+            settings["masks"] = [item.mask for item in prints]
     with progress_bar() as progress:
         result = locality_map(pixels, **settings, progress=progress)
         notes = result.notes
     for name, value in summary(result).items():
         click.echo(f"{name}: {value}")
-    for note in notes[bool(result.duplicates) :]:  # Duplicates have been warned of.
+    if result.duplicates:
+        del notes[0]  # The library has already warned of them.
+    for note in notes:
         complain("Note", note)
     if out:
-        for name in FILES:
-            write_bytes(out / name, export_map(result, name))
-        figures = {"C_pq": covariance_map(result), "Radial decay": decay_curve(result.decay)}
-        write_bytes(out / "figures.html", figures_html(figures))
+        _write(result, out)
     return inputs.status
+
+
+def _write(result: LocalityMap, folder: Path) -> None:
+    for name in FILES:
+        write_bytes(folder / name, export_map(result, name))
+    figures = {"C_pq": covariance_map(result), "Radial decay": decay_curve(result.decay)}
+    write_bytes(folder / "figures.html", figures_html(figures))

@@ -1,111 +1,176 @@
-"""From a map of `C` and its noise to the radial profile, and the exponential fitted to it."""
+"""From the rings of a map to γ and `s`, each with its interval, or NaN if the data cannot tell.
+
+Noise inflates `|C|`, and a fit that stops at the noise sees more of the tail as images are added.
+So the fit is to what is unbiased (the signed `C`, or else `C²`) and spans the whole map. The
+anchor's own value is left out: it also holds all that a patch shares with no other.
+"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse, special
 
 from lsp.core.arrays import Array
+from lsp.locality.exponential import Exponentials
+from lsp.locality.rings import FEWEST_UNITS, Rings, margin, student
 
-SHUFFLES = 99
-_RESAMPLES = 400
-_CLEAR = 1.5  # Nearer its floor than this factor, noise inflates a ring's mean |C|.
-_FULL_WEIGHT = 5.0  # Rings this many times above their floor all count alike.
+UNKNOWN = (math.nan, math.nan)
+_RESAMPLES = 200
+_WIDEST_INTERVAL = 10.0  # An s whose interval spans a larger factor is withheld.
+_FLAT = 0.1  # A γ that falls by less than this over the whole map is as good as 0.
+_INDEPENDENT_S = 3.0  # Parts pass for independent only if s is surely below this.
+_SURE = 0.999
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Decay:
-    """The radial profile of `|C|`, and `amplitude · exp(−gamma · radius)` fitted to it.
+    """The radial profile of `C`, and `amplitude · exp(−gamma · radius)` fitted to it.
 
     Attributes:
-        radius: `(R,)` of each ring, in pixels.
-        profile: `(R,)` the mean `|C|` on it.
-        band: `(2, R)` the profile's 95% interval, from resampling the images.
+        radius: `(R,)` of each ring, in pixels. The first ring is the anchor alone.
+        profile: `(R,)` the size of the mean `C` on it, or its root mean square if `oscillates`.
+        negative: `(R,)` whether that mean is below 0.
+        band: `(2, R)` the profile's 95% interval.
         ring_floor: `(R,)` what noise alone stays under 95% of the time.
         floor: what noise alone stays under on the whole map, 99% of the time.
-        s: `Σ_q |C_pq| / C_pp` over the rings that stand clear of their floor, less their noise.
-        fitted: how many rings, from the centre, the fit spans.
-        gamma: per pixel; infinite if only the anchor's own ring does, NaN if not even that.
-        interval: 95% for `gamma`.
-        r_squared: the share of the variance of `log(profile)` that the fit explains.
-        misfit: the typical factor between the profile and the fit.
+        oscillates: whether `C` changes sign near the anchor, so that `C²` was fitted.
+        fitted: how many rings the fit spans; 0 if there is none.
+        gamma: per pixel. It is infinite if the parts are independent, and NaN if the data cannot
+            tell.
+        interval: 95% for `gamma`. It may give a bound even where `gamma` is NaN.
+        s: `Σ_q |C_pq| / C_pp` along the fitted curve, or NaN.
+        s_interval: 95% for `s`.
+        r_squared: the share of the rings' signal that the fit explains.
+        misfit: 1 plus the typical relative gap between the profile and the fit.
     """
 
     radius: Array
     profile: Array
+    negative: Array
     band: Array
     ring_floor: Array
-    floor: float
-    s: float
-    fitted: int
-    gamma: float
-    interval: tuple[float, float] = (math.nan, math.nan)
+    floor: float = math.nan
+    oscillates: bool = False
+    fitted: int = 0
+    gamma: float = math.nan
+    interval: tuple[float, float] = UNKNOWN
     amplitude: float = math.nan
+    s: float = math.nan
+    s_interval: tuple[float, float] = UNKNOWN
     r_squared: float = math.nan
     misfit: float = math.nan
 
+    @property
+    def peak(self) -> float:
+        """The anchor's own `C_pp`."""
+        return float(self.profile[0])
 
-class Rings:
-    """Sums over rings around the anchor, gathered a block of the map at a time."""
+    def s_among(self, distances: Array) -> float:
+        """The paper's `s/r²` for some parts, from the `(k, k)` distances between them in pixels."""
+        if math.isinf(self.gamma):
+            return 1.0
+        shared = self.amplitude / self.peak * np.exp(-self.gamma * distances)
+        return float(np.where(distances > 0, np.minimum(shared, 1), 1).sum() / len(distances))
 
-    def __init__(self, grid: tuple[int, ...], anchor: tuple[int, int], stride: int, units: int):
-        """`units` is the number of images, or groups of anchors, that are resampled."""
-        steps = np.hypot(*(np.indices(grid).reshape(2, -1) - np.array(anchor)[:, None]))
-        _, self._ring = np.unique(np.where(steps < 3, steps, np.rint(steps)), return_inverse=True)
-        self._count = np.bincount(self._ring)
-        self._radius = stride * np.bincount(self._ring, steps) / self._count
-        self._pseudo = np.zeros((self._count.size, units))
-        self._null = np.zeros((self._count.size, SHUFFLES))
-        self._floor = 0.0
 
-    def add(self, block: slice, pseudo: Array, null: Array) -> None:
-        """Take the jackknife pseudo-values `(q, units)` and null maps `(q, SHUFFLES)` of a block.
-
-        The mean of the pseudo-values is `C`, and they vary as independent observations of it would.
-        """
-        ring = self._ring[block]
-        share = (1 / self._count[ring], (ring, np.arange(ring.size)))
-        mean = sparse.csr_array(share, (self._count.size, ring.size))
-        self._pseudo += mean @ (pseudo * np.sign(pseudo.mean(axis=1, keepdims=True)))
-        self._null += mean @ np.abs(null)
-        self._floor = max(self._floor, float(np.abs(null).max()))
-
-    def decay(self) -> Decay:
-        """Fit the rings from the centre outwards, until three in a row are lost in the noise."""
-        units = self._pseudo.shape[1]
-        profile = self._pseudo.mean(axis=1)
-        draws = np.random.default_rng(0).multinomial(units, np.full(units, 1 / units), _RESAMPLES)
-        resampled = draws @ self._pseudo.T / units
-        band = np.maximum(np.percentile(resampled, [2.5, 97.5], axis=0), 0)
-        if units < 4:  # Too few to shuffle.
-            unknown = np.full(profile.size, np.nan)
-            return Decay(self._radius, profile, band, unknown, math.nan, math.nan, 0, math.nan)
-        ring_floor = np.maximum(np.percentile(self._null, 95, axis=1), 1e-6 * profile[0])
-        clear = profile > _CLEAR * ring_floor
-        lost = np.convolve(np.append(clear, [0, 0, 0]), [1, 1, 1], "valid") == 0
-        fitted = int(lost.argmax()) if clear[0] else 0
-        signal = np.sqrt(np.maximum(profile**2 - self._null.mean(axis=1) ** 2, 0))
-        s = float((self._count * signal)[clear].sum() / signal[0]) if fitted else math.nan
-        found = self._radius, profile, band, ring_floor, self._floor, s, fitted
-        if fitted < 2:
-            return Decay(*found, math.inf if fitted and profile.size > 1 else math.nan)
-
-        radius, level = self._radius[:fitted], np.log(np.maximum(profile, ring_floor)[:fitted])
-        weight = np.minimum(profile[:fitted] / ring_floor[:fitted], _FULL_WEIGHT) ** 2 - _CLEAR**2
-        weight = np.maximum(weight, 0) / np.maximum(weight, 0).sum()
-        offset = radius - weight @ radius
-        slope = weight * offset / (weight @ offset**2)
-        gamma = max(float(-slope @ level), 0.0)
-        intercept = weight @ (level + gamma * radius)
-        residual = weight @ (level - intercept + gamma * radius) ** 2
-        spread = np.std(resampled[:, :fitted] / np.exp(level) @ slope)
-        margin = float(special.stdtrit(units - 1, 0.975) * spread * math.sqrt(units / (units - 1)))
+def fit_decay(rings: Rings) -> Decay:
+    """The profile of `rings`, with as much of the fit as the data support."""
+    if rings.means.shape[1] < FEWEST_UNITS:
+        mean = rings.means.mean(axis=1)
+        unknown = np.full((2, mean.size), np.nan)
         return Decay(
-            *found,
-            gamma,
-            (max(gamma - margin, 0.0), gamma + margin),
-            math.exp(intercept),
-            float(1 - residual / max(weight @ (level - weight @ level) ** 2, 1e-9)),
-            math.exp(math.sqrt(residual)),
+            radius=rings.radius,
+            profile=np.abs(mean),
+            negative=mean < 0,
+            band=unknown,
+            ring_floor=unknown[0],
         )
+    power = 2 if rings.cancel() else 1
+    pseudo = rings.squares if power == 2 else rings.means
+    decay = _profile(rings, pseudo, power)
+    own = rings.means[0]
+    if own.mean() <= margin(own) or rings.radius.size < 3:
+        return decay
+    return _Fit(rings, pseudo[1:], power).complete(decay)
+
+
+def _profile(rings: Rings, pseudo: Array, power: int) -> Decay:
+    mean, noise = pseudo.mean(axis=1), margin(pseudo)
+    size = np.abs(mean) if power == 1 else np.maximum(mean, 0)
+    profile = size ** (1 / power)
+    profile[0] = abs(rings.means[0].mean())
+    return Decay(
+        radius=rings.radius,
+        profile=profile,
+        negative=(mean < 0) & (power == 1),
+        band=np.maximum([size - noise, size + noise], 0) ** (1 / power),
+        ring_floor=noise ** (1 / power),
+        floor=rings.floor,
+        oscillates=power == 2,
+    )
+
+
+class _Fit:
+    """The exponential through the rings beyond the anchor, whose pseudo-values are `pseudo`."""
+
+    def __init__(self, rings: Rings, pseudo: Array, power: int) -> None:
+        self._rings = rings
+        self._pseudo = pseudo
+        self._power = power
+        self._candidates = Exponentials(rings.radius[1:], rings.weights[1:], power)
+
+    def complete(self, decay: Decay) -> Decay:
+        """`decay` with γ, `s` and the quality of the fit."""
+        candidates, radius = self._candidates, self._rings.radius
+        (best,), curve = candidates.fit(self._pseudo.mean(axis=1, keepdims=True))
+        amounts = candidates.amounts(self._pseudo)
+        strength = amounts[best].mean()
+
+        highest_curves = candidates.shapes.T * (amounts.mean(axis=1) + margin(amounts))
+        highest_s = float(self._s(highest_curves, decay.peak).max())
+        if strength <= margin(amounts[best], _SURE) and highest_s < _INDEPENDENT_S:
+            return replace(decay, fitted=1, gamma=math.inf, s=1.0, s_interval=(1.0, highest_s))
+        if strength <= margin(amounts[best], confidence=0.9):
+            return decay
+
+        s = float(self._s(curve, decay.peak)[0])
+        s_low, s_high = self._s_interval(s)
+        low, high = candidates.interval(self._pseudo, best)
+        unexplained = self._unexplained(curve[:, 0])
+        decay = replace(
+            decay,
+            fitted=radius.size,
+            interval=(low, high),
+            s=s if s_high <= _WIDEST_INTERVAL * s_low else math.nan,
+            s_interval=(s_low, s_high),
+            r_squared=1 - unexplained,
+            misfit=1 + math.sqrt(unexplained),
+        )
+        if low == 0 and high * radius[-1] > _FLAT:
+            return decay  # The data do not even show that C falls.
+        gamma = float(candidates.gammas[best])
+        at_first_ring = float(curve[0, 0]) ** (1 / self._power)
+        return replace(decay, gamma=gamma, amplitude=at_first_ring * math.exp(gamma * radius[1]))
+
+    def _s(self, curves: Array, peaks: Array | float) -> Array:
+        """`s` for each of the `curves (R, k)`. No part is closer to the anchor than itself."""
+        shared = np.maximum(curves, 0) ** (1 / self._power) / peaks
+        return 1 + self._rings.parts[1:] @ np.minimum(shared, 1)
+
+    def _s_interval(self, s: float) -> tuple[float, float]:
+        """Student's interval for `log s`, with its standard error from resampling the units."""
+        units = self._pseudo.shape[1]
+        draws = np.random.default_rng(0).multinomial(units, np.full(units, 1 / units), _RESAMPLES)
+        shares = draws.T / units
+        _, curves = self._candidates.fit(self._pseudo @ shares)
+        own = self._rings.means[0]
+        peaks = np.maximum(own @ shares, own.mean() / _WIDEST_INTERVAL)
+        error = np.log(self._s(curves, peaks)).std() * math.sqrt(units / (units - 1))
+        factor = math.exp(student(units) * error)
+        return max(s / factor, 1.0), min(s * factor, float(self._rings.parts.sum()))
+
+    def _unexplained(self, curve: Array) -> float:
+        """The share of the profile's sum of squares that neither `curve` nor noise accounts for."""
+        weights, mean = self._rings.weights[1:], self._pseudo.mean(axis=1)
+        beyond_noise = np.maximum(np.abs(mean - curve) - margin(self._pseudo), 0)
+        return float(weights @ beyond_noise**2 / (weights @ mean**2))

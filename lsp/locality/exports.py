@@ -7,7 +7,7 @@ import numpy as np
 
 from lsp.io.arrays import npz_bytes
 from lsp.io.tables import columns_to_rows, csv_bytes
-from lsp.locality.map import LocalityMap
+from lsp.locality.result import LocalityMap
 
 FILES = ("map.csv", "profile.csv", "locality.npz")
 
@@ -24,8 +24,10 @@ def summary(result: LocalityMap) -> dict[str, Any]:
         "r_squared": decay.r_squared,
         "noise_floor": decay.floor,
         "s": result.s,
+        "s_interval": result.s_interval,
         "parts": result.n_parts,
         "independent_parts": result.independent_parts,
+        "independent_parts_interval": result.independent_parts_interval,
     }
 
 
@@ -38,6 +40,7 @@ def export_map(result: LocalityMap, name: str) -> bytes:
         "low": decay.band[0],
         "high": decay.band[1],
         "ring_floor": decay.ring_floor,
+        "negative": decay.negative,
     }
     if name == "map.csv":
         top, left = np.indices(result.values.shape) * result.similarity.stride

@@ -2,170 +2,186 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
-from functools import cache
+from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lsp.core.arrays import Array
-from lsp.core.threads import Progress, silent
-from lsp.errors import InputError, check_choice
-from lsp.io.pixels import as_images, check_patch_fits
-from lsp.locality.decay import Decay
-from lsp.locality.ensemble import covariance_map, pairwise_map
+from lsp.core.threads import Progress, map_blocks, portion, silent
+from lsp.errors import InputError
+from lsp.imaging.foreground import foreground_mask
+from lsp.imaging.parameters import PATCH_SIZE, STRIDE
+from lsp.io.pixels import as_images, as_list, as_mask, check_patch_fits
+from lsp.locality.correlation import correlation_map
+from lsp.locality.ensemble import Ensemble
+from lsp.locality.parameters import BANDWIDTH, BATCH_SIZE, ESTIMATE, FEATURES, MASKED, SIMILARITY
+from lsp.locality.result import Deferred, LocalityMap, duplicates_note
 from lsp.locality.similarity import Similarity, check_anchor
-from lsp.locality.stationary import stationary_map
+from lsp.locality.stationary import StationaryMap, stationary_map
 
-ESTIMATES = ("auto", "ensemble", "stationary")
 MAX_PATCHES = 1_200_000
-_ENOUGH_IMAGES = 10
 
-
-@dataclass(frozen=True, eq=False)
-class LocalityMap:
-    """An estimate of `C_pq` for one anchor `p`.
-
-    Attributes:
-        measured: the map as estimated: around the anchor, or if stationary around the centre.
-        anchor: `(i, j)` on the grid.
-        estimate: "ensemble", across images, or "stationary", within each.
-        n_parts: `|P|`, the patches in one image.
-        duplicates: pairs of positions of equal images.
-    """
-
-    measured: Array
-    anchor: tuple[int, int]
-    estimate: str
-    similarity: Similarity
-    n_images: int
-    n_parts: int
-    duplicates: list[tuple[int, int]]
-    _decay: Callable[[], Decay] = field(repr=False)
-
-    @property
-    def values(self) -> Array:
-        """`values[i, j]` is `C` with the patch whose top-left pixel is `(i·stride, j·stride)`."""
-        if self.estimate == "ensemble":
-            return self.measured
-        rows, columns = self.measured.shape
-        top, left = rows + rows // 2 - self.anchor[0], columns + columns // 2 - self.anchor[1]
-        padded = np.pad(self.measured, [(rows, rows), (columns, columns)])
-        return padded[top : top + rows, left : left + columns]
-
-    @property
-    def decay(self) -> Decay:
-        """The radial profile, its noise floor and the fit."""
-        return self._decay()
-
-    @property
-    def gamma(self) -> float:
-        """The decay rate per pixel; infinite if only the anchor is above the noise, or NaN."""
-        return self.decay.gamma
-
-    @property
-    def s(self) -> float:
-        """`Σ_q |C_pq| / C_pp` over what is above the noise floor: it stands in for `s/r²`."""
-        return float(np.clip(self.decay.s, 1, self.n_parts))
-
-    @property
-    def independent_parts(self) -> float:
-        """`|P| / s`: how many independent parts one image is worth."""
-        return self.n_parts / self.s
-
-    @property
-    def notes(self) -> list[str]:
-        """Reasons to distrust the numbers."""
-        notes, decay = [_duplicates_note(self.duplicates)] if self.duplicates else [], self.decay
-        if self.estimate == "ensemble" and self.n_images < _ENOUGH_IMAGES:
-            notes.append(
-                f"{self.n_images} images are too few to tell correlation from noise. "
-                "Add more, or use the stationary estimate."
-            )
-        elif not decay.fitted:
-            notes.append(
-                "The anchor's own C is within the noise, so there is no decay to fit. The patch "
-                "may be blank in every image, or the bandwidth far too large."
-            )
-        if decay.misfit > 1.15 and decay.r_squared < 0.95:
-            notes.append(
-                f"An exponential fits badly (R² = {decay.r_squared:.2f}, typically off by a factor "
-                f"of {decay.misfit:.1f}), so γ is only a summary. s needs no fit."
-            )
-        return notes
-
-    def moved(self, anchor: tuple[int, int] | None) -> "LocalityMap":
-        """A stationary map around another anchor, which costs nothing."""
-        if self.estimate != "stationary":
-            raise InputError("Only a stationary map can be moved. Call locality_map again.")
-        rows, columns = self.measured.shape
-        return replace(self, anchor=check_anchor(anchor, (rows, columns)))
+Arrays = Iterable[ArrayLike] | Array
 
 
 def locality_map(
-    images: Iterable[ArrayLike] | Array,
-    patch_size: int = 20,
-    stride: int = 5,
-    features: str = "raw",
-    similarity: str = "gaussian",
-    bandwidth: float = 0.3,
+    images: Arrays,
+    patch_size: int = PATCH_SIZE.default,
+    stride: int = STRIDE.default,
+    features: str = FEATURES.default,
+    similarity: str = SIMILARITY.default,
+    bandwidth: float = BANDWIDTH.default,
     anchor: tuple[int, int] | None = None,
     *,
-    estimate: str = "auto",
-    masked: bool = False,
+    estimate: str = ESTIMATE.default,
+    masked: bool = MASKED.default,
+    masks: Arrays | None = None,
+    batch_size: int | None = BATCH_SIZE.default,
     progress: Progress = silent,
 ) -> LocalityMap:
     """Estimate `C_pq = E S(x_p, x_q) − E S(x_p, x'_q)` for every patch `q` inside the images.
 
     Args:
+        images: one or more `(H, W)` arrays, taken to be independent of one another.
+        patch_size: the side of a part, in pixels.
+        stride: the step between parts, at most `patch_size`.
+        features: what `S` sees of a patch, as for `OrientationModel`.
         similarity: "gaussian" for `S = k²`, or "linear" for the inner product. With the latter on
-            raw features, the noise floor and γ are computed from `images` when first read.
-        anchor: `(i, j)` on the grid of patches; central by default.
-        estimate: "auto" is "ensemble" for two or more images of one size, else "stationary".
-        masked: leave the background out of a stationary estimate.
+            raw features, an ensemble's γ and noise are computed from `images` when first read.
+        bandwidth: σ of the Gaussian kernel `k`.
+        anchor: `p`, as `(row, column)` on the grid of patches; central by default.
+        estimate: "ensemble" works across images of one size, as the paper does, and "stationary"
+            within each image. "auto" is the ensemble wherever it is possible.
+        masked: leave the background that `lsp.foreground_mask` finds out of a stationary estimate.
+        masks: `(H, W)` the foreground of each image, in place of `masked`. A stationary estimate
+            uses only the patches centred on it. An ensemble's map and γ stay as they are, and only
+            those patches count towards `|P|` and `s`.
+        batch_size: in an ensemble, pair the images in batches of at most this many. It is faster
+            and slightly noisier. By default only sets of many hundreds are paired so.
+        progress: called with the share done and a text. It may raise to cancel.
+
+    Returns:
+        A map with the `.values` of `C`, the decay rate `.gamma` per pixel (its 95% interval is
+        `.decay.interval`), `.s` and `.independent_parts` with their `.s_interval` and
+        `.independent_parts_interval`, and `.notes`. A number that the images cannot tell is NaN.
+
+    Raises:
+        InputError: if a setting is out of its range, an image is smaller than a patch, the masks
+            do not match the images, or an ensemble is asked of images that cannot give one.
+
+    >>> import lsp
+    >>> c = lsp.locality_map(lsp.example_images("field", gamma=0.1), similarity="linear")
+    >>> low, high = c.decay.interval
+    >>> c.values.shape, c.anchor, low < 0.1 < high
+    ((33, 33), (16, 16), True)
     """
-    measure = Similarity(patch_size, stride, features, similarity, bandwidth)
-    pixels = as_images(images)
-    estimate = choose_estimate(pixels, estimate)
-    smallest = tuple(np.min([image.shape for image in pixels], axis=0).tolist())
-    check_patch_fits(smallest, patch_size)
-    if max(math.prod(measure.grid(image.shape)) for image in pixels) > MAX_PATCHES:
-        raise InputError(f"An image has more than {MAX_PATCHES:,} patches. Use a larger stride.")
-    place = check_anchor(anchor, measure.grid(smallest))
-    duplicates = _duplicates(pixels)
-    if duplicates:
-        warnings.warn(_duplicates_note(duplicates), stacklevel=2)
+    survey = Survey(
+        images,
+        Similarity(
+            patch_size=patch_size,
+            stride=stride,
+            features=features,
+            kind=similarity,
+            bandwidth=bandwidth,
+        ),
+        estimate=estimate,
+        masked=masked,
+        masks=masks,
+        batch_size=batch_size,
+    )
+    if survey.duplicates:
+        warnings.warn(duplicates_note(survey.duplicates), stacklevel=2)
+    return survey.map_at(anchor, progress)
 
-    def result(values: Array, n_parts: int, decay: Callable[[], Decay]) -> LocalityMap:
-        return LocalityMap(
-            values, place, estimate, measure, len(pixels), n_parts, duplicates, decay
+
+class Survey:
+    """Checked images, which keep the work that the maps of all anchors share.
+
+    `locality_map` describes the arguments.
+    """
+
+    def __init__(
+        self,
+        images: Arrays,
+        similarity: Similarity,
+        *,
+        estimate: str,
+        masked: bool = False,
+        masks: Arrays | None = None,
+        batch_size: int | None = None,
+    ) -> None:
+        self.images = as_images(images)
+        self.similarity = similarity
+        self.estimate = choose_estimate(self.images, estimate)
+        self.grid = common_grid(self.images, similarity)
+        self.duplicates = _duplicates(self.images)
+        self._batch_size = BATCH_SIZE.check(batch_size)
+        self._masks = None if masks is None else _checked_masks(masks, self.images)
+        if masks is None and masked and self.estimate == "stationary":
+            self._masks = list(map_blocks(foreground_mask, self.images))
+        self._presence = self._share_on_masks() if self.estimate == "ensemble" else np.empty(0)
+        self._stationary: StationaryMap | None = None
+        self._ensemble: Ensemble | None = None
+
+    def map_at(self, anchor: tuple[int, int] | None, progress: Progress = silent) -> LocalityMap:
+        """The map around `anchor`."""
+        place = check_anchor(anchor, self.grid)
+        result = partial(
+            LocalityMap,
+            anchor=place,
+            estimate=self.estimate,
+            similarity=self.similarity,
+            n_images=len(self.images),
+            duplicates=self.duplicates,
         )
+        if self.estimate == "stationary":
+            found = self._stationary_map(progress)
+            return result(
+                measured=found.values,
+                n_parts=found.n_parts,
+                far=found.far,
+                _decay=Deferred(found.decay),
+            )
+        if self.similarity.is_pixel_covariance:
+            values = correlation_map(self.images, self.similarity, place)
+            deferred = Deferred(lambda: self._prepared(silent).map_at(place)[1])
+        else:
+            values, decay = self._prepared(progress).map_at(place, progress)
+            deferred = Deferred(decay)
+        n_parts = max(round(float(self._presence.sum())), 1)
+        return result(measured=values, n_parts=n_parts, _decay=deferred)
 
-    if estimate == "stationary":
-        values, decay, n_parts = stationary_map(pixels, measure, masked, progress)
-        return result(values, n_parts, _constant(decay))
-    if (similarity, features) == ("linear", "raw"):
-        values = covariance_map(pixels, measure, place)
+    def _stationary_map(self, progress: Progress) -> StationaryMap:
+        if self._stationary is None:
+            self._stationary = stationary_map(self.images, self._masks, self.similarity, progress)
+        return self._stationary
 
-        @cache
-        def later() -> Decay:
-            decay = pairwise_map(pixels, measure, place, progress)[1]
-            pixels.clear()  # Our own list. The map need not keep the images alive any longer.
-            return decay
+    def _prepared(self, progress: Progress) -> Ensemble:
+        if self._ensemble is None:
+            self._ensemble = Ensemble(
+                self.images,
+                self.similarity,
+                presence=self._presence,
+                batch_size=self._batch_size,
+                progress=portion(progress, 0, 0),
+            )
+        return self._ensemble
 
-        return result(values, values.size, later)
-    values, decay = pairwise_map(pixels, measure, place, progress)
-    return result(values, values.size, _constant(decay))
-
-
-def _constant(decay: Decay) -> Callable[[], Decay]:
-    return lambda: decay  # Made here, it keeps no image alive.
+    def _share_on_masks(self) -> Array:
+        """`(rows, columns)` the share of the images in which each patch is foreground."""
+        if self._masks is None:
+            return np.ones(self.grid)
+        share = np.mean([self.similarity.centres_on(mask) for mask in self._masks], axis=0)
+        if not share.any():
+            raise InputError("The masks hold no patch. Mark the foreground with true values.")
+        return share
 
 
 def choose_estimate(images: list[Array], estimate: str) -> str:
     """Resolve "auto", and refuse an ensemble that the images cannot give."""
-    check_choice("estimate", estimate, ESTIMATES)
+    ESTIMATE.check(estimate)
     possible = len(images) > 1 and len({image.shape for image in images}) == 1
     if estimate == "ensemble" and not possible:
         raise InputError(
@@ -174,22 +190,33 @@ def choose_estimate(images: list[Array], estimate: str) -> str:
     return "ensemble" if possible and estimate != "stationary" else "stationary"
 
 
+def common_grid(images: list[Array], similarity: Similarity) -> tuple[int, int]:
+    """The rows and columns of patches that fit in every image."""
+    smallest = tuple(min(image.shape[axis] for image in images) for axis in (0, 1))
+    check_patch_fits(smallest, similarity.patch_size)
+    if max(math.prod(similarity.grid(image.shape)) for image in images) > MAX_PATCHES:
+        raise InputError(f"An image has more than {MAX_PATCHES:,} patches. Use a larger stride.")
+    return similarity.grid(smallest)
+
+
+def _checked_masks(masks: Arrays, images: list[Array]) -> list[Array]:
+    given = as_list(masks, "masks")
+    if len(given) != len(images):
+        raise InputError(
+            f"There are {len(images)} images but {len(given)} masks. Give one per image."
+        )
+    return [as_mask(mask, image.shape) for mask, image in zip(given, images, strict=True)]
+
+
 def _duplicates(images: list[Array]) -> list[tuple[int, int]]:
-    alike: dict[bytes, list[int]] = {}
+    """The position of each image that repeats an earlier one, after that one's position."""
+    by_thumbnail: dict[bytes, list[int]] = {}
     pairs = []
     for i, image in enumerate(images):
-        earlier = alike.setdefault(image[::16, ::16].tobytes(), [])
+        earlier = by_thumbnail.setdefault(image[::16, ::16].tobytes(), [])
         twin = next((j for j in earlier if np.array_equal(images[j], image)), None)
         if twin is None:
             earlier.append(i)
         else:
             pairs.append((twin, i))
     return pairs
-
-
-def _duplicates_note(pairs: list[tuple[int, int]]) -> str:
-    first, second = pairs[0]
-    return (
-        f"There are duplicates ({len(pairs)}; image {second + 1} equals image {first + 1}). "
-        "They count as independent images, which biases C and its noise floor. Remove them."
-    )

@@ -5,7 +5,7 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.core.covariance import part_covariance
 from lsp.core.kernels import GaussianKernel, LinearKernel
-from lsp.locality.map import LocalityMap
+from lsp.locality.result import LocalityMap
 
 SIDE = 7
 _MOST_IMAGES = 128
@@ -16,17 +16,22 @@ def coarse_matrix(images: list[Array], result: LocalityMap) -> tuple[Array, Arra
 
     It uses the first 128 images. A stationary map reaches half an image, and so do its patches.
     """
-    stationary, similarity = result.estimate == "stationary", result.similarity
-    spans = [(side + 1) // 2 if stationary else side for side in result.values.shape]
-    lines = (np.unique(((np.arange(SIDE) + 0.5) * span / SIDE).astype(int)) for span in spans)
-    places = np.stack(np.meshgrid(*lines, indexing="ij"), axis=-1).reshape(-1, 2)
-    if stationary:
-        offsets = places - places[:, None] + np.array(result.values.shape) // 2
-        return result.measured[offsets[..., 0], offsets[..., 1]], places
-    ids = similarity.ids(images[0].shape)[tuple(places.T)]
-    parts = np.stack(
-        [similarity.describe(similarity.picture(image), ids) for image in images[:_MOST_IMAGES]]
-    )
-    squared = GaussianKernel(max(similarity.bandwidth / np.sqrt(2), 1e-9))
-    kernel = LinearKernel() if similarity.kind == "linear" else squared
+    rows, columns = result.measured.shape
+    if result.estimate == "stationary":
+        places = _coarse_grid((rows + 1) // 2, (columns + 1) // 2)
+        down, across = np.moveaxis(places - places[:, None], -1, 0)
+        return result.measured[rows // 2 + down, columns // 2 + across], places
+    places, similarity = _coarse_grid(rows, columns), result.similarity
+    ids = similarity.ids(images[0].shape)[places[:, 0], places[:, 1]]
+    pictures = map(similarity.picture, images[:_MOST_IMAGES])
+    parts = np.stack([similarity.describe(picture, ids) for picture in pictures])
+    squared_kernel = GaussianKernel(max(similarity.bandwidth / np.sqrt(2), 1e-9))
+    kernel = LinearKernel() if similarity.kind == "linear" else squared_kernel
     return part_covariance(parts - parts.mean(axis=(0, 1)), kernel), places
+
+
+def _coarse_grid(rows: int, columns: int) -> Array:
+    """`(P, 2)` evenly spaced places on a grid of this size."""
+    shares = (np.arange(SIDE) + 0.5) / SIDE
+    down, across = (np.unique((shares * count).astype(int)) for count in (rows, columns))
+    return np.array([(row, column) for row in down for column in across])

@@ -7,12 +7,11 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.core.jit import jit_sums
 from lsp.core.kernels import gaussian_in_place, squared_norms
-from lsp.errors import InputError, check_choice, check_float, check_int
+from lsp.errors import InputError, check_int
 from lsp.imaging.features import FEATURE_KINDS, Picture
 from lsp.imaging.parameters import check_patches
 from lsp.imaging.patches import touches
-
-SIMILARITIES = ("gaussian", "linear")
+from lsp.locality.parameters import BANDWIDTH, FEATURES, SIMILARITY
 
 
 @dataclass(frozen=True)
@@ -27,9 +26,14 @@ class Similarity:
 
     def __post_init__(self) -> None:
         check_patches(self.patch_size, self.stride)
-        check_choice("features", self.features, FEATURE_KINDS)
-        check_choice("similarity", self.kind, SIMILARITIES)
-        check_float("The bandwidth", self.bandwidth, 1e-9, 1e9)
+        FEATURES.check(self.features)
+        SIMILARITY.check(self.kind)
+        BANDWIDTH.check(self.bandwidth)
+
+    @property
+    def is_pixel_covariance(self) -> bool:
+        """Whether `C` is the covariance of corresponding pixels, averaged over the patch."""
+        return self.kind == "linear" and self.features == "raw"
 
     def grid(self, shape: tuple[int, ...]) -> tuple[int, int]:
         """The rows and columns of patches in an image of this shape."""
@@ -41,7 +45,22 @@ class Similarity:
         rows, columns = np.indices(self.grid(shape)) * self.stride
         return rows * shape[1] + columns
 
+    def centres_on(self, mask: Array) -> Array:
+        """`(rows, columns)` whether each patch has its centre on `mask`."""
+        rows, columns = self.grid(mask.shape)
+        half = self.patch_size // 2
+        return mask[half :: self.stride, half :: self.stride][:rows, :columns]
+
+    def centre(self, place: Array | int) -> Array:
+        """The pixel coordinate of the centre of the patch in this row, or this column."""
+        return np.asarray(place) * self.stride + (self.patch_size - 1) / 2
+
+    def nearest(self, pixel: float, count: int) -> int:
+        """Which of `count` rows, or columns, has its centre nearest to this pixel coordinate."""
+        return int(np.abs(self.centre(np.arange(count)) - pixel).argmin())
+
     def picture(self, image: Array) -> Picture:
+        """The work that all the patches of an image share."""
         return FEATURE_KINDS[self.features].picture(image, np.broadcast_to(True, image.shape))
 
     def describe(self, picture: Picture, ids: Array) -> Array:
@@ -52,11 +71,9 @@ class Similarity:
         """`(rows, columns)` false where a patch equals its left neighbour, as on blank paper."""
         ids = self.ids(image.shape)
         if FEATURE_KINDS[self.features].reads_surroundings:
-            return ids >= 0
+            return np.ones(ids.shape, bool)
         changed = np.ones(image.shape, bool)
-        np.not_equal(
-            image[:, self.stride :], image[:, : -self.stride], out=changed[:, self.stride :]
-        )
+        changed[:, self.stride :] = image[:, self.stride :] != image[:, : -self.stride]
         return touches(changed, ids.ravel(), self.patch_size).reshape(ids.shape)
 
     def between(self, picture: Picture, ids: Array, anchors: Array, origin: Array) -> Array:

@@ -1,46 +1,54 @@
-"""Maps and profiles of `C`, and what Theorem 4 makes of them."""
+"""Maps and radial profiles of `C`."""
 
 import math
 from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.core.bound import theorem_rate
 from lsp.locality.decay import Decay
-from lsp.locality.map import LocalityMap
+from lsp.locality.result import LocalityMap
 from lsp.plots.pictures import data_uri, put_picture
 from lsp.plots.style import (
+    AMBER,
     BLUE,
-    COLOURS,
     GREEN,
     GREY,
     ORANGE,
+    PINK,
+    SKY,
     Figure,
+    ask_of_page,
     band,
-    clickable,
     colour_bar,
     figure,
     line,
     plain,
 )
 
+_MOST_CELLS = 60_000  # A finer map would only slow the browser.
+_KNEE_LIMITS = (1e-3, 0.03)  # Of the peak.
+_FLOOR_IN_DEVIATIONS = 4  # The noisiest cell of a map is about this many deviations out.
+_LOWEST_SHOWN = (1e-4, 0.02)  # Of the peak: the limits of where a profile's axis ends.
+_BARE_AXIS = {"constrain": "domain", "showgrid": False, "zeroline": False}
 
-def _signed(values: Array, log: bool, noise: float = 0) -> dict[str, Any]:
+
+def _signed(values: Array, *, log: bool, noise: float = 0) -> dict[str, Any]:
     """A heat map's arguments, with red positive and blue negative, relative to the peak.
 
     A logarithmic scale turns linear at the level of the `noise`, which thus stays pale.
     """
     peak = max(np.abs(values).max(), 1e-30)
-    knee = float(np.clip(np.nan_to_num(noise) / peak, 1e-3, 0.03))
+    knee = float(np.clip(np.nan_to_num(noise) / peak, *_KNEE_LIMITS))
 
     def shade(share: Array) -> Array:
-        stretched = np.arcsinh(share / knee) / math.asinh(1 / knee)
-        return stretched if log else share
+        return np.arcsinh(share / knee) / math.asinh(1 / knee) if log else share
 
     marks = [mark for mark in (0.01, 0.1, 1) if mark >= knee] if log else [0.5, 1]
     ticks = np.array([*np.negative(marks), 0, *marks])
+    labels = [f"{tick:.0%}" for tick in ticks]
     return {
         "name": "C",
         "z": shade(values / peak).astype(np.float32),
@@ -48,84 +56,97 @@ def _signed(values: Array, log: bool, noise: float = 0) -> dict[str, Any]:
         "zmin": -1,
         "zmax": 1,
         "colorscale": "RdBu_r",
-        "colorbar": colour_bar(
-            "C, of its peak", tickvals=shade(ticks), ticktext=[f"{t:.0%}" for t in ticks]
-        ),
+        "colorbar": colour_bar("C, of its peak", tickvals=shade(ticks), ticktext=labels),
     }
-
-
-def _square(fig: Figure) -> Figure:
-    bare = {"constrain": "domain", "showgrid": False, "zeroline": False}
-    return fig.update_xaxes(constraintoward="right", **bare).update_yaxes(scaleanchor="x", **bare)
 
 
 def covariance_map(
-    result: LocalityMap, log: bool = True, under: Array | None = None, height: int = 420
+    result: LocalityMap, *, log: bool = True, under: Array | None = None, height: int = 420
 ) -> Figure:
-    """`C` at each patch's centre, clickable, over the picture `under` if there is one."""
-    stride, half = result.similarity.stride, (result.similarity.patch_size - 1) / 2
-    y, x = (np.arange(count) * stride + half for count in result.values.shape)
-    step = math.ceil(math.sqrt(result.values.size / 60_000))  # More would only slow the browser.
-    shown = tuple(slice(at % step, None, step) for at in result.anchor)
-    fig = figure("x in pixels", "y in pixels", height=height, showlegend=False)
-    look = _signed(result.values[shown], log, np.median(result.decay.ring_floor)) | {
-        "opacity": 1 if under is None else 0.6
+    """`C` at each patch's centre, with a ring on the anchor, over the picture `under` if any."""
+    similarity, values = result.similarity, result.values
+    y, x = (similarity.centre(np.arange(count)) for count in values.shape)
+    anchor_row, anchor_column = result.anchor
+    step = math.ceil(math.sqrt(values.size / _MOST_CELLS))
+    rows, columns = slice(anchor_row % step, None, step), slice(anchor_column % step, None, step)
+    radius = max(similarity.patch_size / 2, x[-1] / 50)
+    ring = {
+        "type": "circle",
+        "x0": x[anchor_column] - radius,
+        "x1": x[anchor_column] + radius,
+        "y0": y[anchor_row] - radius,
+        "y1": y[anchor_row] + radius,
+        "line": {"color": "black", "width": 1.5},
+        "opacity": 1,
     }
-    fig.add_heatmap(x=x[shown[1]], y=y[shown[0]], hoverinfo="skip", **look)
+    rim = similarity.stride / 2
+    fig = figure(
+        "x in pixels",
+        "y in pixels",
+        height=height,
+        showlegend=False,
+        shapes=[ring],
+        xaxis=_BARE_AXIS | {"range": [x[0] - rim, x[-1] + rim], "constraintoward": "right"},
+        yaxis=_BARE_AXIS | {"range": [y[-1] + rim, y[0] - rim], "scaleanchor": "x"},
+    )
+    fig.add_heatmap(
+        x=x[columns],
+        y=y[rows],
+        opacity=1 if under is None else 0.6,
+        hovertemplate="C = %{customdata:.3g} at (%{x:.0f}, %{y:.0f})<extra></extra>",
+        **_signed(values[rows, columns], log=log, noise=result.decay.floor / _FLOOR_IN_DEVIATIONS),
+    )
     if under is not None:
         put_picture(fig, data_uri(under), under.shape)
-    step = math.ceil(math.sqrt(result.values.size / 1300))
-    clickable(fig, *np.meshgrid(x[::step], y[::step]))
-    row, column, reach = y[result.anchor[0]], x[result.anchor[1]], max(half, x[-1] / 50)
-    ring = {"x0": column - reach, "x1": column + reach, "y0": row - reach, "y1": row + reach}
-    fig.add_shape(type="circle", line={"color": "black", "width": 1.5}, opacity=1, **ring)
-    fig.update_xaxes(range=[x[0] - stride / 2, x[-1] + stride / 2])
-    return _square(fig.update_yaxes(range=[y[-1] + stride / 2, y[0] - stride / 2]))
+    return ask_of_page(fig, narrow={"height": min(height, 340)})
 
 
 def covariance_matrix(matrix: Array, what: str, log: bool = True) -> Figure:
     """All of `C`, between parts that are called `what`."""
-    fig, numbers = figure(f"{what} q", f"{what} p", height=420), np.arange(1, len(matrix) + 1)
-    hover = "p %{y}, q %{x}: %{customdata:.3g}<extra></extra>"
-    fig.add_heatmap(x=numbers, y=numbers, hovertemplate=hover, **_signed(matrix, log))
-    return _square(fig.update_yaxes(autorange="reversed"))
-
-
-def decay_curve(decay: Decay, pinned: Mapping[str, Decay] | None = None) -> Figure:
-    """The profile relative to its peak, with its band, floor and fit, and any pinned profiles."""
-    fig = figure("distance from the anchor in pixels", "mean |C|, of its peak", "y", height=420)
-    peak, radius = max(decay.profile[0], 1e-30), decay.radius
-    low, high = np.maximum(decay.band / peak, 1e-6)
-    band(fig, radius, low, high, "95% band", BLUE, showlegend=True)
-    line(fig, radius, decay.profile / peak, "measured", BLUE, mode="lines+markers", marker_size=4)
-    line(fig, radius, decay.ring_floor / peak, "noise floor", GREY, "dot")
-    if math.isfinite(decay.gamma):
-        reach = radius[: decay.fitted]
-        line(
-            fig,
-            reach,
-            decay.amplitude * np.exp(-decay.gamma * reach) / peak,
-            "exponential fit",
-            ORANGE,
-            "dash",
-        )
-    lowest = np.percentile(decay.profile / peak, 20)
-    for (name, other), colour in zip((pinned or {}).items(), COLOURS[2:], strict=False):
-        relative = other.profile / max(other.profile[0], 1e-30)
-        line(fig, other.radius, relative, plain(name), colour, "dashdot")
-        lowest = min(lowest, np.percentile(relative, 20))
-    return fig.update_yaxes(range=[math.log10(np.clip(lowest / 4, 1e-5, 0.02)), 0.2], dtick=1)
-
-
-def rate_curves(n_parts: int, s: float, m: int | None = None, height: int = 420) -> Figure:
-    """Theorem 4's rate against `n`, between those of identical and of independent parts."""
-    fig = figure("training examples n", "rate (not a predicted error)", "xy", height=height)
-    n = np.geomspace(1, 10_000, 41)
-    line(fig, n, theorem_rate(n, n_parts, n_parts), "identical parts: n<sup>−¼</sup>", GREY, "dash")
-    line(
-        fig, n, theorem_rate(n, n_parts, 1), "independent parts: (n|P|)<sup>−¼</sup>", GREEN, "dot"
+    fig = figure(
+        f"{what} q",
+        f"{what} p",
+        height=420,
+        xaxis=_BARE_AXIS | {"constraintoward": "right"},
+        yaxis=_BARE_AXIS | {"autorange": "reversed", "scaleanchor": "x"},
     )
-    line(fig, n, theorem_rate(n, n_parts, s), f"s = {s:,.1f}, m = n|P|", BLUE)
-    if m:
-        line(fig, n, theorem_rate(n, n_parts, s, m), f"the same, with m = {m:,}", ORANGE, "dashdot")
-    return fig.update_xaxes(dtick=1, tickformat=",").update_yaxes(dtick="D2", tickformat="~g")
+    numbers = np.arange(1, len(matrix) + 1)
+    hover = "p %{y}, q %{x}: %{customdata:.3g}<extra></extra>"
+    return fig.add_heatmap(x=numbers, y=numbers, hovertemplate=hover, **_signed(matrix, log=log))
+
+
+def _relative(decay: Decay, values: Array) -> Array:
+    return values / max(decay.peak, 1e-30)
+
+
+def decay_curve(
+    decay: Decay, pinned: Mapping[str, Decay] | None = None, true_gamma: float | None = None
+) -> Figure:
+    """The profile relative to its peak, with its band, floor and fit, and any pinned profiles.
+
+    A ring whose mean is negative has an open marker.
+    """
+    radius, profile = decay.radius, _relative(decay, decay.profile)
+    lowest = np.clip(np.percentile(profile, 40) / 5, *_LOWEST_SHOWN)
+    measure = "RMS of C" if decay.oscillates else "mean C"
+    fig = figure(
+        "distance from the anchor in pixels",
+        f"{measure}, of its peak",
+        log="y",
+        height=420,
+        yaxis={"range": [math.log10(lowest), 0.2], "dtick": 1, "tickformat": "~%"},
+    )
+    low, high = np.maximum(_relative(decay, decay.band), lowest / 10)
+    band(fig, radius, low, high, "95% band", BLUE, showlegend=True)
+    marker = {"size": 5, "symbol": np.where(decay.negative, "circle-open", "circle").tolist()}
+    line(fig, radius, profile, "measured", BLUE, mode="markers", marker=marker | {"color": BLUE})
+    line(fig, radius, _relative(decay, decay.ring_floor), "noise floor", GREY, "dot")
+    if math.isfinite(decay.gamma):
+        fit = _relative(decay, decay.amplitude * np.exp(-decay.gamma * radius[1:]))
+        line(fig, radius[1:], fit, f"fit: γ = {decay.gamma:.3f}", ORANGE, "dash")
+    if true_gamma is not None:
+        line(fig, radius, np.exp(-true_gamma * radius), f"true: γ = {true_gamma:g}", GREEN)
+    looks = cycle((colour, dash) for dash in ("dashdot", "dot") for colour in (PINK, AMBER, SKY))
+    for (name, other), (colour, dash) in zip((pinned or {}).items(), looks, strict=False):
+        line(fig, other.radius, _relative(other, other.profile), plain(name), colour, dash)
+    return fig

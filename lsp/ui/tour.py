@@ -1,138 +1,142 @@
 """The live figures of the start page's tour, each under its own control."""
 
+from functools import cache
+
+import numpy as np
 import streamlit as st
 
+from lsp.core.arrays import Array
+from lsp.core.parameters import N_SAMPLES
+from lsp.fingerprint.comparison.methods import METHODS
+from lsp.fingerprint.comparison.parts_curves import PartsCurves, error_against_parts
+from lsp.fingerprint.comparison.protocol import compare
+from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.data.samples import sample_prints
 from lsp.fingerprint.model.fitting import RECIPE
 from lsp.fingerprint.model.orientation import OrientationModel
-from lsp.io.tables import columns_to_rows
+from lsp.imaging.parameters import PATCH_SIZE
 from lsp.locality.fields import example_images
 from lsp.locality.map import locality_map
+from lsp.locality.parameters import FIELD_GAMMA
+from lsp.locality.result import LocalityMap
 from lsp.plots import tour as plots
-from lsp.plots.locality import covariance_map, rate_curves
+from lsp.plots.locality import covariance_map
 from lsp.plots.orientation import directions
-from lsp.ui import session
-from lsp.ui.charts import chart
+from lsp.plots.parts import parts_curves
+from lsp.plots.style import Figure
+from lsp.ui.charts import chart, illustration
+from lsp.ui.feedback import working
 from lsp.ui.orientation import panel
 from lsp.ui.orientation.scene import Scene, Training, build_scene
 from lsp.ui.settings import Setting
 
-SIZE = Setting(
-    "tour_size", "Patch size", 40, range(12, 65, 4), "The side of a part $x_p$, in pixels."
-)
+_HEIGHT = 340
+_OPENING_HEIGHT = 470
+_OPENING_PATCHES = 10_000
+_MOST_CENTRES = 500
+_SIX_FINGERS = ("whorl", "right-loop", "left-loop", "tented-arch", "whorl-worn", "right-loop-worn")
+_SMALL_MODEL = OrientationModel(stride=10, n_samples=2000, n_centers=150)
+_THEOREM_PRINTS = 4
+
+SIZE = Setting.of(PATCH_SIZE, key="tour_size", default=40, options=range(12, 65, 4))
 DIRECTION = Setting(
-    "tour_direction",
-    "Direction in degrees",
-    45,
-    range(0, 180, 15),
-    "The label $y_p$ that the patches share.",
+    key="tour_direction",
+    label="Direction in degrees",
+    default=45,
+    options=range(0, 180, 15),
+    help="The ridges of all six patches run in this direction, so they share their label.",
 )
-GAMMA = Setting(
-    "tour_gamma",
-    "γ",
-    0.05,
-    (0.02, 0.05, 0.1, 0.2, 0.5),
-    "How fast the correlation falls, per pixel of distance $d$.",
-)
-SAMPLES = Setting(
-    "tour_m",
-    "Training patches m",
-    100,
-    (10, 30, 100, 300, 1000, 10_000),
-    "$m$: how many pairs of parts are drawn.",
-)
+GAMMA = Setting.of(FIELD_GAMMA, key="tour_gamma", default=0.05, options=(0.02, 0.05, 0.1, 0.2, 0.5))
+SAMPLES = Setting.of(N_SAMPLES, key="tour_m", default=100, options=(10, 30, 100, 300, 1000, 10_000))
 LABELS = tuple(
     Setting(
-        f"tour_{name}", f"The {name} label", degrees, range(180), r"A direction $\eta$, in degrees."
+        key=f"tour_{name}",
+        label=f"The {name} label",
+        default=degrees,
+        options=range(180),
+        help=f"This is the {name} of two directions η that must be given one answer, in degrees.",
     )
     for name, degrees in (("first", 1), ("second", 179))
 )
 SPREAD = Setting(
-    "tour_s",
-    "s",
-    10,
-    (1, 3, 10, 30, 100, 300, 1000),
-    "$s$: how many of the $|P|$ = 1,000 parts move together.",
+    key="tour_s",
+    label="Parts that move together, s",
+    default=10,
+    options=(1, 3, 10, 30, 100, 300, 1000),
+    help="The grey rate supposes that parts resemble each other in groups of up to this many.",
 )
 ALL = (SIZE, DIRECTION, GAMMA, SAMPLES, *LABELS, SPREAD)
 
 
-def _scene(name: str | None, m: int) -> Scene:
-    """Trained on the samples other than the print shown."""
-    item = sample_prints()[name] if name else panel.shown_print()
+def _scene(item: Print, m: int) -> Scene:
+    """`item`, predicted from `m` patches of the other samples."""
     others = [other for other in sample_prints().values() if other is not item]
-    model = OrientationModel(n_samples=m, n_centers=min(m, 500), period=RECIPE.period)
+    model = OrientationModel(n_samples=m, n_centers=min(m, _MOST_CENTRES), period=RECIPE.period)
     return build_scene(model, Training("samples", others), item)
 
 
-def _field(scene: Scene, name: str, caption: str, height: int) -> None:
+def _directions(scene: Scene, height: int) -> Figure:
     field = scene.prediction.field
-    chart(
-        directions(scene.prediction.image, field.angle, field.mask, height),
-        name,
-        caption,
-        scene.field_csv,
-    )
+    return directions(scene.prediction.image, field.angle, field.mask, height)
 
 
 def opening() -> Scene:
-    scene = _scene(None, 10_000)
-    _field(
-        scene,
+    """The print that is shown, with its predicted ridge directions."""
+    item = panel.shown_print()
+    if item.name in sample_prints():
+        scene = _scene(item, _OPENING_PATCHES)
+        source = f"a model of patches from {len(scene.training.listed)} other generated prints"
+    else:  # An upload deserves the best model, and a first visit the quickest.
+        scene = build_scene(RECIPE, Training("generated"), item)
+        source = "the default model"
+    if not scene.prediction.found_print:
+        st.warning("No print was found in this image, so there are no directions to draw.")
+    chart(
+        _directions(scene, _OPENING_HEIGHT),
         "opening",
-        f"Predicted just now, from patches of {len(scene.training.listed)} other, generated "
-        "prints.",
-        470,
+        f"These directions were predicted just now, by {source}.",
+        data=scene.field_csv,
+        title=f"Ridge directions of {item.name}\nPredicted by {source}",
     )
     return scene
 
 
 def parts() -> None:
     image, size = sample_prints()["sample:right-loop"].image, SIZE.show()
-    count = (len(image) - size) // (size // 2) + 1, (image.shape[1] - size) // (size // 2) + 1
-    caption = f"About {count[0] * count[1]:,} parts from one print. Two neighbours are outlined."
-    chart(
-        plots.parts(image, size),
-        "parts",
-        caption,
-        lambda: [{"patch_size": size, "stride": size // 2, "rows": count[0], "columns": count[1]}],
-    )
+    rows, columns = ((side - size) // (size // 2) + 1 for side in image.shape)
+    caption = f"One print gives about {rows * columns:,} parts. Two neighbours are outlined."
+    illustration(plots.parts(image, size), "parts", caption)
 
 
 def between() -> None:
-    prints, degrees = (
-        list(sample_prints().values())[:4] + list(sample_prints().values())[5:7],
-        DIRECTION.show(),
-    )
-    names = [item.name for item in prints]
-    chart(
-        plots.same_direction(prints, degrees),
-        "between",
-        "Six fingers, six places, one answer.",
-        lambda: columns_to_rows(print=names, degrees=degrees),
-    )
+    prints = [sample_prints()[f"sample:{name}"] for name in _SIX_FINGERS]
+    caption = "These patches are from six places on six fingers, and have the same answer."
+    illustration(plots.same_direction(prints, DIRECTION.show()), "between", caption)
+
+
+@cache
+def _field_map(gamma: float) -> LocalityMap:
+    result = locality_map(example_images("field", gamma), similarity="linear")
+    _ = result.decay  # Once this is read, the map no longer holds the images.
+    return result
 
 
 def within() -> None:
     gamma = GAMMA.show()
-    result = session.remember(
-        "Measuring C", gamma, lambda _: locality_map(example_images("field", gamma), bandwidth=0.2)
-    )
+    with working("Measuring C"):
+        result = _field_map(gamma)
     caption = (
-        f"A hundred random images. Each is worth about {result.independent_parts:,.0f} "
-        "independent parts."
+        f"This is measured on a hundred random images. The {result.n_parts:,} patches of each are "
+        f"worth about {result.independent_parts:,.0f} independent ones."
     )
-    chart(covariance_map(result, log=False, height=320), "within", caption)
+    illustration(covariance_map(result, log=False, height=_HEIGHT), "within", caption)
 
 
 def estimator() -> None:
-    scene = _scene("sample:left-loop", SAMPLES.show())
-    _field(
-        scene,
-        "estimator",
-        f"RMSD {scene.prediction.score.rmsd:.1f}° on a print that was not trained on.",
-        340,
-    )
+    scene = _scene(sample_prints()["sample:left-loop"], SAMPLES.show())
+    rmsd = scene.prediction.score.rmsd
+    caption = f"The directions are off by {rmsd:.1f}° (RMSD), on a print that was not trained on."
+    illustration(_directions(scene, _HEIGHT), "estimator", caption)
 
 
 def loss() -> None:
@@ -140,14 +144,49 @@ def loss() -> None:
     for column, setting in zip(st.columns(2), LABELS, strict=True):
         with column:
             chosen.append(setting.show())
-    chart(
-        plots.two_means(*chosen), "loss", "The best single answer to both labels, under each loss."
+    caption = "The thick lines are the best single answer to both labels, under each loss."
+    illustration(plots.two_means(*chosen), "loss", caption)
+
+
+@cache
+def _four_methods() -> tuple[Print, dict[str, Array], int]:
+    """A test print, each method's field for it, and the number of training prints."""
+    result = compare(sample_prints(), _SMALL_MODEL, splits=1, folds=2, quick=True)
+    work = result.comparison
+    (split,) = work.splits
+    shown = int(split.test[0])
+    fields = {
+        trial.method: work.predictor(trial, result.outcomes[trial])(shown)
+        for trial in work.jobs()
+        if METHODS[trial.method].loss
+    }
+    return work.prints[shown], fields, len(split.training)
+
+
+def methods() -> None:
+    with working("Comparing the four methods"):
+        item, fields, n_train = _four_methods()
+    caption = (
+        f"Each method was tuned and trained on the same {n_train} prints. The numbers are its "
+        "mean sin² on this other one, where 0 is perfect and guessing gives 0.5."
     )
+    illustration(plots.four_methods(item, fields), "methods", caption)
+
+
+@cache
+def _measured_curves() -> PartsCurves:
+    return error_against_parts(sample_prints(), n_train=[_THEOREM_PRINTS], repeats=1)
 
 
 def theorem() -> None:
+    together = SPREAD.show()
+    with working("Training on a few parts"):
+        curves = _measured_curves()
+    s = np.minimum(curves.experiment.n_parts, together)
     chart(
-        rate_curves(1000, SPREAD.show(), height=340),
+        parts_curves(curves, {f"s up to {together}": s}, height=_HEIGHT),
         "promise",
-        "A smaller s moves the curve towards that of independent parts.",
+        "The blue errors were measured just now. The grey rate is moved to start where they do, so "
+        "only its slope means anything.",
+        title=f"Test error against the number of parts\nTrained on {_THEOREM_PRINTS} sample prints",
     )

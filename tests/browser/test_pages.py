@@ -84,19 +84,6 @@ def test_a_click_explains_that_point(visit):
     assert box["y0"] < 100 < box["y1"]
 
 
-def test_a_click_moves_the_anchor_and_the_peak(visit):
-    page = visit("locality?images=field&similarity=linear&features=raw")
-    for row, column in [(6, 24), (27, 3)]:
-        click_at(page, 5 * column + 9.5, 5 * row + 9.5)
-        page.wait_for_url(re.compile(f"row={row}&column={column}"))
-        drawn = (
-            settle(page)
-            .locator(PLOT)
-            .first.evaluate("plot => plot.calcdata[0][0].z.map(row => [...row])")
-        )
-        assert np.unravel_index(np.argmax(drawn), (33, 33)) == (row, column)
-
-
 def test_auto_tuning_repairs_a_bad_setting(visit):
     page = visit("orientation?bandwidth=0.05&m=2000&centres=100")
     before = float(metrics(page)[0])

@@ -6,6 +6,17 @@ import pytest
 import lsp
 from lsp.core.bound import chain_s, theorem_rate
 from lsp.locality.fields import example_images, random_fields
+from lsp.locality.rings import squared
+
+
+def distances(found):
+    """Of each patch from the anchor, in pixels."""
+    down, across = np.indices(found.values.shape) - np.reshape(found.anchor, (2, 1, 1))
+    return found.similarity.stride * np.hypot(down, across)
+
+
+def holds(interval, value):
+    return interval[0] <= value <= interval[1]
 
 
 @pytest.mark.parametrize("gamma", [0.05, 0.1, 0.2])
@@ -19,6 +30,9 @@ def test_the_fit_recovers_gamma_and_its_interval_covers_it(gamma):
     assert np.mean((low <= gamma) & (gamma <= high)) >= 0.85
     assert np.mean(high - low) < 6 * np.std([fit.gamma for fit in fits])  # 3.9 would be exact.
     assert not any(fit.notes for fit in fits)
+    true_s = np.exp(-gamma * distances(fits[0])).sum()
+    assert np.mean([fit.s for fit in fits]) == pytest.approx(true_s, rel=0.1)
+    assert np.mean([holds(fit.s_interval, true_s) for fit in fits]) >= 0.85
 
 
 def test_random_fields_have_their_covariance():
@@ -44,11 +58,79 @@ def test_identical_parts_are_worth_one(similarity):
     assert found.independent_parts == pytest.approx(1, rel=0.01)
 
 
+def test_noise_on_a_field_lowers_s_and_leaves_gamma():
+    fields = random_fields(0.1, 200, 90)
+    noisy = fields + np.random.default_rng(0).normal(size=fields.shape)
+    clean, found = (lsp.locality_map(x / 4, similarity="linear") for x in (fields, noisy))
+    assert found.gamma == pytest.approx(clean.gamma, rel=0.05)
+    assert found.s - 1 == pytest.approx((clean.s - 1) / 2, rel=0.15)
+
+
 def test_a_spike_on_a_tail_is_called_a_bad_fit():
-    images = random_fields(0.02, 100, 120) + 3 * np.random.default_rng(0).normal(
-        size=(100, 120, 120)
-    )
-    assert "fits badly" in lsp.locality_map(images / 4, similarity="linear").notes[0]
+    levels = np.random.default_rng(1).normal(size=(200, 1, 1))
+    images = 4 * random_fields(0.2, 200, 80) + levels
+    found = lsp.locality_map(images / 8, 16, 2, similarity="linear")
+    assert "fits badly" in found.notes[0]
+
+
+def test_a_c_that_changes_sign_is_fitted_by_its_square():
+    waves = np.arange(90) * 2 * np.pi / 9
+    first, second = (random_fields(0.05, 300, 90, seed) for seed in (0, 1))
+    ridges = first * np.cos(waves) + second * np.sin(waves)  # Its C is exp(−γd) cos(kx).
+    found = lsp.locality_map(ridges, 9, 2, similarity="linear")
+    assert found.decay.oscillates
+    assert found.gamma == pytest.approx(0.05, rel=0.25)
+    exact = np.exp(-0.05 * distances(found)) * np.abs(np.cos(waves[2] * (np.arange(41) - 20)))
+    assert found.s == pytest.approx(exact.sum(), rel=0.3)
+
+
+def test_squares_are_the_jackknifes_of_products_of_different_units():
+    values = np.random.default_rng(0).random(6)
+
+    def estimate(v):
+        return np.outer(v, v)[~np.eye(len(v), dtype=bool)].mean()
+
+    left_out = np.array([estimate(np.delete(values, i)) for i in range(6)])
+    np.testing.assert_allclose(squared(values), 6 * estimate(values) - 5 * left_out)
+
+
+def test_a_map_of_noise_from_few_images_gives_no_numbers(samples):
+    found = lsp.locality_map([p.image for p in samples], features="normalized", similarity="linear")
+    assert np.isnan([found.gamma, found.s, found.independent_parts]).all()
+    assert "too noisy" in found.notes[0]
+
+
+def test_identical_parts_leave_the_stationary_map_empty_and_say_why():
+    for similarity in ("gaussian", "linear"):
+        images = example_images("identical")[:8]
+        found = lsp.locality_map(images, 20, 5, "normalized", similarity, estimate="stationary")
+        assert not found.values.any()
+        assert "parts are copies" in found.notes[0]
+
+
+def test_a_decay_too_slow_for_the_stationary_estimate_is_flagged():
+    images = random_fields(0.01, 12, 120)
+    found = lsp.locality_map(images, similarity="linear", estimate="stationary")
+    assert "has not died out" in found.notes[-1]
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize("sensor", ["DB1_B", "DB2_B"])
+def test_gamma_and_s_are_the_sensors_whatever_the_number_of_prints(data_dir, sensor):
+    prints = list(lsp.read_prints(data_dir / "fvc2004" / sensor).values())
+
+    def measure(some, stride=5):
+        images, masks = [p.image for p in some], [p.mask for p in some]
+        return lsp.locality_map(
+            images, 20, stride, "normalized", bandwidth=0.8, estimate="stationary", masks=masks
+        )
+
+    whole, small = measure(prints), [measure(prints[first::8]) for first in range(8)]
+    gammas = [found.gamma for found in (whole, *small)]
+    assert max(gammas) / min(gammas) <= 1.2
+    assert measure(prints, stride=8).gamma == pytest.approx(whole.gamma, rel=0.05)
+    assert sum(holds(found.decay.interval, whole.gamma) for found in small) >= 7
+    assert sum(holds(found.s_interval, whole.s) for found in small) >= 7
 
 
 @pytest.mark.parametrize("n", [2, 3])

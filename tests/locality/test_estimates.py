@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -67,7 +69,7 @@ def test_pseudo_values_are_the_jackknifes():
     left_out = [estimate(np.delete(np.delete(table, i, 0), i, 1)) for i in range(6)]
     own = np.diag(table)[None]
     touching = table.sum(axis=0) + table.sum(axis=1) - 2 * own
-    found = ensemble._pseudo_values(own, touching, touching.sum() / 2)
+    found = ensemble.pseudo_values(own, touching)
     np.testing.assert_allclose(found[0], 6 * estimate(table) - 5 * np.array(left_out))
 
 
@@ -118,6 +120,52 @@ def test_the_background_can_be_left_out(samples):
     whole, masked = (lsp.locality_map(image, masked=m) for m in (False, True))
     assert masked.n_parts < 0.4 * whole.n_parts
     assert masked.s < whole.s
+
+
+def test_given_masks_replace_the_found_ones(samples):
+    images = [item.image[:200] for item in samples[:2]]
+    found = lsp.locality_map(images, estimate="stationary", masked=True)
+    masks = [lsp.foreground_mask(image) for image in images]
+    given = lsp.locality_map(images, estimate="stationary", masks=masks)
+    np.testing.assert_array_equal(given.values, found.values)
+    left = [np.broadcast_to(np.arange(320) < 160, (200, 320))] * 2
+    assert lsp.locality_map(images, estimate="stationary", masks=left).n_parts == 37 * 30
+    across = lsp.locality_map(images, masks=left)
+    assert across.n_parts == 37 * 30
+    np.testing.assert_array_equal(across.values, lsp.locality_map(images).values)
+
+
+@pytest.mark.parametrize("estimate", ["ensemble", "stationary"])
+@pytest.mark.parametrize(
+    ("masks", "message"),
+    [
+        ([np.ones((41, 53))], "2 images but 1 masks"),
+        ([np.ones((9, 9))] * 2, "one value per pixel"),
+        ([np.zeros((41, 53))] * 2, "No print|no patch"),
+    ],
+)
+def test_masks_that_do_not_fit_are_refused(crops, estimate, masks, message):
+    with pytest.raises(lsp.InputError, match=message):
+        lsp.locality_map(crops[:2], 10, masks=masks, estimate=estimate)
+
+
+@pytest.mark.parametrize("estimate", ["ensemble", "stationary"])
+@pytest.mark.parametrize("similarity", ["gaussian", "linear"])
+def test_a_map_pickles_without_its_images(similarity, estimate):
+    images = random_fields(0.1, 60, 80)
+    found = lsp.locality_map(images, similarity=similarity, bandwidth=2, estimate=estimate)
+    stored = pickle.dumps(found)
+    assert len(stored) < images.nbytes / 20
+    assert pickle.loads(stored).gamma == found.gamma
+    np.testing.assert_array_equal(pickle.loads(stored).values, found.values)
+
+
+def test_batches_are_dealt_in_turn_and_each_is_the_definition():
+    images = list(random_fields(0.1, 16, 24))
+    settings = 8, 4, "raw", "gaussian", 1.5, (1, 2)
+    plain = (plain_map(images[::2], *settings) + plain_map(images[1::2], *settings)) / 2
+    found = lsp.locality_map(images, *settings, batch_size=8)
+    np.testing.assert_allclose(found.values, plain, atol=1e-4 * plain.max())
 
 
 def test_duplicates_are_noticed(crops):

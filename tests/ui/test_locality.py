@@ -1,14 +1,85 @@
+import json
+import time
+
+import numpy as np
 import pytest
 
+from lsp.ui.locality import payoff, scene
 from tests.helpers import encode
-from tests.ui.pages import change, charts, metric, press, texts, upload, visit
+from tests.ui.pages import change, charts, metric, press, run, shelved, texts, upload, visit
+
+NUMBERS = ("γ per pixel", "Correlation length", "s / r²", "Independent parts")
 
 
-@pytest.mark.parametrize("images", ["natural", "noise", "field", "identical"])
-def test_each_kind_of_images_has_a_map_and_a_rate(images):
-    app = visit("locality", images=images, features="raw", bandwidth=0.3, locality_view="theorem")
+def traces(app, chart):
+    return [trace["name"] for trace in json.loads(charts(app)[chart])["data"]]
+
+
+def ring_centre(app):
+    ring = json.loads(charts(app)[0])["layout"]["shapes"][0]
+    return (ring["x0"] + ring["x1"]) / 2, (ring["y0"] + ring["y1"]) / 2
+
+
+def test_it_opens_on_the_stationary_map_with_a_sentence_and_intervals():
+    app = visit("locality")
+    assert "Stationary estimate" in texts(app.caption)
+    assert "In 10 sample prints, the correlation between patches halves" in texts(app.markdown)
+    assert [tile.delta[:4] for tile in app.metric] == ["95%:"] * len(NUMBERS)
+    assert not app.warning
+
+
+@pytest.mark.parametrize(
+    ("images", "words"),
+    [
+        ("natural", "halves every"),
+        ("noise", "no correlation"),
+        ("field", "halves every"),
+        ("identical", "does not fade"),
+    ],
+)
+def test_each_kind_of_images_has_a_map_and_a_rate(images, words):
+    app = visit("locality", images=images, features="raw", bandwidth=0.3)
     assert charts(app)
-    assert metric(app, "γ per pixel") != "unknown"
+    assert metric(app, "γ per pixel") != "cannot tell"
+    assert words in texts(app.markdown)
+
+
+def test_choosing_the_field_matches_the_similarity_and_leaving_it_goes_back():
+    app = visit("locality")
+    run(app.selectbox(key="images").set_value("field").run())
+    assert float(metric(app, "γ per pixel")) == pytest.approx(0.1, rel=0.25)
+    assert "true: γ = 0.1" in traces(app, 1)
+    change(app, similarity="gaussian")
+    assert "true: γ = 0.1" not in traces(app, 1)
+    assert "a rate of its own" in texts(app.info)
+    assert not press(app, "Use the matching").info
+    app = visit("locality", stride=10)
+    for images in ("field", "samples"):
+        app.selectbox(key="images").set_value(images).run()
+    assert app.query_params == {"stride": "10"}
+
+
+def test_a_second_print_keeps_the_numbers(samples):
+    app = visit("locality")
+    for number in range(2):
+        upload(app, {f"{number}.png": encode(samples[number].image)})
+        assert "cannot tell" not in [metric(app, label) for label in NUMBERS]
+    assert "In 2 uploaded images" in texts(app.markdown)
+    change(app, estimate="ensemble")
+    assert [metric(app, label) for label in NUMBERS] == ["cannot tell"] * len(NUMBERS)
+
+
+def test_an_upload_without_a_print_is_measured_whole():
+    app = upload(visit("locality"), {"blank.png": encode(np.ones((90, 90)))})
+    assert "measured whole" in texts(app.info)
+    assert len(charts(app)) == 2
+
+
+def test_the_anchor_of_an_older_link_stays_in_place_when_the_stride_changes():
+    app = visit("locality", row=58, column=40)
+    assert ring_centre(app) == (209.5, 299.5)
+    assert ring_centre(change(app, stride=8)) == pytest.approx((209.5, 299.5), abs=4)
+    assert app.query_params == {"stride": "8", "anchor_x": "210", "anchor_y": "300"}
 
 
 def test_patch_settings_are_shared_between_pages():
@@ -21,6 +92,34 @@ def test_duplicate_uploads_are_named(samples):
     assert "b.png is a copy of a.png" in texts(app.warning)
 
 
-def test_a_pinned_curve_outlasts_a_change_of_images():
-    app = change(press(visit("locality"), "Pin"), images="noise")
-    assert "samples (10)" in charts(app)[1]
+def test_pins_that_differ_in_any_setting_coexist_and_show_their_gamma():
+    app, gammas = visit("locality", images="natural", stride=10), []
+    for settings in ({}, {"estimate": "stationary"}, {"images": "samples"}, {"masked": False}):
+        press(press(change(app, **settings), "Pin"), "Pin")
+        gammas.append(metric(app, "γ per pixel"))
+    assert traces(app, 1)[-4:] == [f"pin {k}: γ = {gamma}" for k, gamma in enumerate(gammas, 1)]
+    assert "100 crops of photographs, ensemble estimate" in texts(app.caption)
+
+
+def test_moving_an_ensembles_anchor_keeps_the_prepared_images():
+    app = visit("locality", images="natural")
+    (survey,) = shelved(app, scene.SURVEYS)
+    assert ring_centre(change(app, anchor_x=40, anchor_y=121)) == (39.5, 119.5)
+    assert shelved(app, scene.SURVEYS) == [survey]
+
+
+def test_the_experiment_runs_by_itself_and_says_what_agrees():
+    app = visit("locality", locality_view="theorem", fixed_m=300, images="noise")
+    assert "sample prints stand in" in texts(app.info)
+    (found,) = shelved(app, payoff.PAYOFFS)
+    assert found.experiment.model.n_samples == 300
+    (slot,) = shelved(app, payoff.LIVE.slots)
+    while slot.run.rounds_done() < 4:
+        slot.run.watch()
+        time.sleep(0.05)
+    slot.run.pause()
+    names = traces(run(app), 0)
+    assert len(names) == 3 * 2 + 2
+    assert names[-1].startswith("Theorem 4, scattered: slope −0.")
+    assert "That order agrees with the theorem" in texts(app.markdown)
+    assert "λ = (r²/m + s/(n|P|))^½" in texts(app.caption)

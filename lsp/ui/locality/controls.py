@@ -2,16 +2,58 @@
 
 import streamlit as st
 
-from lsp.locality.map import ESTIMATES
-from lsp.ui import library, patches
+from lsp.core.parameters import N_SAMPLES
+from lsp.fingerprint.comparison.parts_curves import QUICK_MODEL
+from lsp.imaging.features import FEATURE_KINDS
+from lsp.locality import parameters
+from lsp.ui import library, patches, session
 from lsp.ui.gallery import gallery
 from lsp.ui.settings import Setting, toggle
 
-DATA = Setting(
-    "images",
-    "Images",
-    "samples",
-    {
+CENTRAL = -1
+_PLACES = range(CENTRAL, 10**5)
+
+
+def match_field() -> None:
+    """Choose the similarity whose decay the random field's γ sets, and remember the last one."""
+    matching = {
+        "similarity": "linear",
+        "features": "raw",
+        "bandwidth": FEATURE_KINDS["raw"].usual_bandwidth,
+    }
+    before = _before_field()
+    for setting in (SIMILARITY, patches.FEATURE_KIND, patches.BANDWIDTH):
+        before[setting.key] = setting.value
+        setting.set(matching[setting.key])
+
+
+def matches_field() -> bool:
+    """Whether `C` under the chosen similarity decays at the random field's own γ."""
+    return SIMILARITY.value == "linear" and patches.FEATURE_KIND.value == "raw"
+
+
+def _before_field() -> dict[str, object]:
+    return session.own("similarity_before_field", dict)
+
+
+def images_changed() -> None:
+    """Start other images with a central anchor, and with the estimate and similarity that suit."""
+    ANCHOR_X.set(CENTRAL)
+    ANCHOR_Y.set(CENTRAL)
+    ESTIMATE.set(ESTIMATE.default)
+    before = _before_field()
+    if matches_field():
+        st.session_state.update(before)
+    before.clear()
+    if DATA.value == "field":
+        match_field()
+
+
+DATA: Setting = Setting(
+    key="images",
+    label="Images",
+    default="samples",
+    options={
         "uploads": "my uploads",
         "samples": "the sample prints",
         "natural": "natural images",
@@ -19,103 +61,102 @@ DATA = Setting(
         "field": "a random field",
         "identical": "identical parts",
     },
-    "The inputs $x$. Noise and identical parts are the two extremes, with the random field "
-    "between.",
-    "select",
+    help="These are the inputs $x$. Noise and identical parts are the two extremes, and the random "
+    "field lies between them, with a γ that you choose.",
+    kind="select",
+    changed=images_changed,
 )
-FIELD_GAMMA = Setting(
-    "field_gamma",
-    "The field's γ",
-    0.1,
-    (0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0),
-    r"Its pixels have the covariance $\exp(-\gamma d)$.",
+FIELD_GAMMA = Setting.of(parameters.FIELD_GAMMA)
+SIMILARITY = Setting.of(parameters.SIMILARITY)
+ESTIMATE = Setting.of(
+    parameters.ESTIMATE,
+    options={"auto": "Automatic", "stationary": "Stationary", "ensemble": "Ensemble"},
+    help=f"{parameters.ESTIMATE.help} Automatic is stationary for prints, and the ensemble for the "
+    "other images.",
+    kind="buttons",
 )
-SIMILARITY = Setting(
-    "similarity",
-    "Similarity",
-    "gaussian",
-    {"gaussian": "squared kernel", "linear": "inner product"},
-    r"$S$ in $C_{pq}$: $k^2$ with $k$ Gaussian (the paper's Fig. 4), or $\langle x_p, x_q "
-    r"\rangle$ (its Fig. 1).",
-    "select",
-)
-ESTIMATE = Setting(
-    "estimate",
-    "Estimate",
-    "auto",
-    ESTIMATES,
-    r"$\hat C$ across images of one size (ensemble), or by offset within each image (stationary).",
-    "select",
-)
-MASKED = toggle(
-    "masked",
-    "Leave out the background",
-    r"For the stationary $\hat C$ of prints, use only patches on the finger.",
-    True,
-)
-ANCHOR = tuple(
+MASKED = Setting.of(parameters.MASKED, default=True)
+ANCHOR_X, ANCHOR_Y = (
     Setting(
-        axis,
-        f"Anchor {axis}",
-        -1,
-        range(-1, 10**5),
-        f"The {axis} of $p$ on the grid of patches.",
-        "number",
+        key=f"anchor_{axis}",
+        label=f"Anchor {axis}",
+        default=CENTRAL,
+        options=_PLACES,
+        help=f"The anchor $p$ is the patch whose centre is nearest to this {axis}, in pixels.",
+        kind="number",
     )
+    for axis in "xy"
+)
+# Older links give the anchor as a place on the grid of patches.
+ROW, COLUMN = (
+    Setting(key=axis, label=f"Anchor {axis}", default=CENTRAL, options=_PLACES, help="")
     for axis in ("row", "column")
 )
 LOG = toggle(
-    "log", "Logarithmic colours", "On a linear scale, $C_{pq}$ of a print is a single dot.", True
+    "log",
+    "Logarithmic colours",
+    help="On a linear scale, the map of a print is a single dot.",
+    default=True,
 )
 UNDERLAY = toggle(
     "underlay",
-    "Mean image underneath",
-    "Show the mean of the inputs $x$, or the first if stationary.",
+    "Image underneath",
+    help="This shows the mean of the images under an ensemble map, and the first image under a "
+    "stationary one.",
 )
-FIXED_M = Setting(
-    "fixed_m",
-    "A fixed m",
-    10_000,
-    patches.SAMPLE_SIZES,
-    "With only $m$ sampled parts, the rate levels off at $m^{-1/4}$.",
+FIXED_M = Setting.of(
+    N_SAMPLES,
+    key="fixed_m",
+    label="Most training patches m",
+    default=QUICK_MODEL.n_samples,
+    help="If the prints give more than m parts in all, only m are drawn from them. The rate then "
+    "levels off, however many parts there are.",
 )
 VIEW = Setting(
-    "locality_view",
-    "View",
-    "map",
-    {"map": "Map and decay", "theorem": "What it buys", "matrix": "Whole matrix"},
-    "What to show of $C$.",
-    "buttons",
+    key="locality_view",
+    label="View",
+    default="map",
+    options={"map": "Map and decay", "theorem": "What it buys", "matrix": "Whole matrix"},
+    help="See C around one patch, its effect on the test error, or C between all pairs of patches.",
+    kind="buttons",
 )
-SHARED = (patches.PATCH_SIZE, patches.STRIDE, patches.BANDWIDTH, patches.FEATURE_KIND)
 ALL = (
-    DATA,
-    FIELD_GAMMA,
-    SIMILARITY,
-    *SHARED,
-    ESTIMATE,
-    MASKED,
-    *ANCHOR,
-    LOG,
-    UNDERLAY,
-    FIXED_M,
-    VIEW,
+    *(DATA, FIELD_GAMMA, SIMILARITY, ESTIMATE, MASKED),
+    *(patches.PATCH_SIZE, patches.STRIDE, patches.BANDWIDTH, patches.FEATURE_KIND),
+    *(ANCHOR_X, ANCHOR_Y, ROW, COLUMN, LOG, UNDERLAY, FIXED_M, VIEW),
 )
 
 
-def centre_anchor() -> None:
-    for setting in ANCHOR:
-        setting.set(-1)
+def anchor_pixel() -> tuple[int, int]:
+    """The anchor's y and x; either may be `CENTRAL`."""
+    return ANCHOR_Y.value, ANCHOR_X.value
+
+
+def move_anchor(x: float, y: float) -> None:
+    """Put the anchor at this point of the image."""
+    for setting, pixel in ((ANCHOR_X, x), (ANCHOR_Y, y)):
+        setting.set(min(max(round(pixel), 0), _PLACES[-1]))
+
+
+def follow_grid_anchor() -> None:
+    """Turn the row and the column of an older link into pixels."""
+    for on_grid, in_pixels in ((ROW, ANCHOR_Y), (COLUMN, ANCHOR_X)):
+        if on_grid.value != CENTRAL:
+            centre = on_grid.value * patches.usable_stride() + patches.PATCH_SIZE.value // 2
+            in_pixels.set(min(centre, _PLACES[-1]))
+            on_grid.set(CENTRAL)
 
 
 def sidebar() -> None:
+    """Draw the controls of the images, the patches and the similarity."""
     with st.sidebar:
-        if DATA.show(on_change=centre_anchor) == "field":
+        if DATA.show() == "field":
             FIELD_GAMMA.show()
+        library.uploader()
         SIMILARITY.show()
         patches.patch_controls()
-        patches.BANDWIDTH.show(disabled=SIMILARITY.value == "linear")
-        for setting in (patches.FEATURE_KIND, ESTIMATE, MASKED):
-            setting.show()
-        library.uploader()
+        # The experiment always uses the Gaussian kernel.
+        patches.BANDWIDTH.show(disabled=SIMILARITY.value == "linear" and VIEW.value != "theorem")
+        patches.FEATURE_KIND.show()
+        MASKED.show()
         gallery()

@@ -1,90 +1,215 @@
 """From the Locality page's controls to its map, and to the code that makes the same one."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import streamlit as st
+
 from lsp.core.arrays import Array
-from lsp.core.threads import Progress
-from lsp.io.pixels import check_patch_fits
+from lsp.core.threads import Progress, map_blocks
+from lsp.fingerprint.data import ensemble
+from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.data.samples import sample_prints
 from lsp.locality.fields import EXAMPLES, example_images
-from lsp.locality.map import LocalityMap, choose_estimate, locality_map
+from lsp.locality.map import Survey
+from lsp.locality.result import LocalityMap
 from lsp.locality.similarity import Similarity
-from lsp.ui import patches, session
+from lsp.ui import patches
 from lsp.ui.library import chosen_prints, library
 from lsp.ui.locality import controls
 from lsp.ui.reproduce import call, command
+from lsp.ui.session import Shelf
+
+_BATCH_SIZE = 16
+_PAIRED_IN_FULL = 2.5e7  # Pairs of patches, beyond which batches keep a click on the map quick.
+
+EXAMPLE_IMAGES: Shelf[list[Array]] = Shelf(name="example images", doing="Making images", keep=1)
+MASKS: Shelf[list[Array]] = Shelf(name="masks", doing="Finding the prints", keep=1)
+SURVEYS: Shelf[Survey] = Shelf(name="surveys", doing="Reading the images", keep=2)
+MAPS: Shelf[LocalityMap] = Shelf(name="locality maps", doing="Estimating C", keep=6)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class Images:
+    """What is measured: some `prints` of the library, or else the command's `example`."""
+
+    pixels: list[Array]
+    title: str
+    key: Hashable
+    prints: Sequence[Print] = ()
+    example: str | None = None
+
+    @classmethod
+    def of(cls, prints: Sequence[Print]) -> "Images":
+        is_sample = prints[0] is sample_prints().get(prints[0].name)
+        noun = "sample print" if is_sample else "uploaded image"
+        return cls(
+            pixels=[item.image for item in prints],
+            title=f"{len(prints)} {noun}{'s' if len(prints) > 1 else ''}",
+            key=tuple(item.digest for item in prints),
+            prints=prints,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Scene:
-    """`names` are those of the prints, and empty for an example; `settings` go to the library."""
+    """A map with its images. `settings` are the library's, and `key` names all but the anchor."""
 
-    images: list[Array]
-    names: list[str]
+    images: Images
     settings: dict[str, Any]
     result: LocalityMap
     key: Hashable
 
+    @property
+    def description(self) -> str:
+        """The settings in words."""
+        similarity = self.result.similarity
+        words = [f"{self.result.estimate} estimate", f"{similarity.features} features"]
+        words.append(controls.SIMILARITY.title_of(similarity.kind))
+        if similarity.kind == "gaussian":
+            words.append(f"σ = {similarity.bandwidth:g}")
+        words.append(f"patch {similarity.patch_size}, stride {similarity.stride}")
+        if self.settings["masked"]:
+            words.append("foreground only")
+        y, x = self.anchor_pixel
+        return ", ".join([*words, f"anchor at ({x}, {y})"])
 
-def _images() -> tuple[list[Array], list[str], Hashable]:
-    kind = controls.DATA.value
-    if kind not in EXAMPLES:
-        prints = chosen_prints(kind, patches.PATCH_SIZE.value)
-        return [p.image for p in prints], [p.name for p in prints], tuple(p.digest for p in prints)
+    @property
+    def anchor_pixel(self) -> tuple[int, int]:
+        """The row and the column of the pixel at the anchor's centre."""
+        similarity = self.result.similarity
+        y, x = (at * similarity.stride + similarity.patch_size // 2 for at in self.result.anchor)
+        return y, x
+
+    @property
+    def title(self) -> str:
+        """Names the data and the settings on a downloaded figure."""
+        return f"Locality of {self.images.title}\n{self.description}"
+
+
+def _example(kind: str) -> Images:
     gamma, stride = controls.FIELD_GAMMA.value, patches.usable_stride()
-    key = kind, kind == "field" and gamma, kind == "identical" and stride
-    return (
-        session.remember("Making images", key, lambda _: example_images(kind, gamma, stride), 1),
-        [],
-        key,
+    key = kind, {"field": gamma, "identical": stride}.get(kind)
+    pixels = EXAMPLE_IMAGES.get(key, lambda _: example_images(kind, gamma=gamma, stride=stride))
+    what = {
+        "natural": "crops of photographs",
+        "noise": "images of noise",
+        "field": f"random fields of γ = {gamma:g}",
+        "identical": "images of identical parts",
+    }
+    return Images(pixels=pixels, title=f"{len(pixels)} {what[kind]}", key=key, example=kind)
+
+
+def _current_images() -> Images:
+    kind = controls.DATA.value
+    if kind in EXAMPLES:
+        return _example(kind)
+    if kind == "samples" and controls.ESTIMATE.value == "ensemble":  # Ten would show only noise.
+        pixels = EXAMPLE_IMAGES.get("prints", ensemble.ensemble_images)
+        title = f"{len(pixels)} generated prints"
+        return Images(pixels=pixels, title=title, key="prints", example="prints")
+    return Images.of(chosen_prints(kind, patches.PATCH_SIZE.value))
+
+
+def current_similarity(kind: str) -> Similarity:
+    """The sidebar's patches and features, under this `kind` of similarity."""
+    return Similarity(
+        patch_size=patches.PATCH_SIZE.value,
+        stride=patches.usable_stride(),
+        features=patches.FEATURE_KIND.value,
+        kind=kind,
+        bandwidth=patches.BANDWIDTH.value,
     )
+
+
+def _masks(images: Images) -> list[Array]:
+    def find(progress: Progress) -> list[Array]:
+        return list(map_blocks(lambda item: item.mask, images.prints, progress, "Looking"))
+
+    return MASKS.get(images.key, find)
 
 
 def current_scene() -> Scene:
-    images, names, data_key = _images()
-    settings = {
-        "patch_size": patches.PATCH_SIZE.value,
-        "stride": patches.usable_stride(),
-        "features": patches.FEATURE_KIND.value,
-        "similarity": controls.SIMILARITY.value,
-        "bandwidth": patches.BANDWIDTH.value,
-    }
-    smallest = tuple(min(image.shape[axis] for image in images) for axis in (0, 1))
-    check_patch_fits(smallest, settings["patch_size"])
-    grid = Similarity(*settings.values()).grid(smallest)
-    row, column = (
-        side // 2 if setting.value < 0 else min(setting.value, side - 1)
-        for setting, side in zip(controls.ANCHOR, grid, strict=True)
-    )
-    settings["estimate"] = choose_estimate(images, controls.ESTIMATE.value)
-    stationary = settings["estimate"] == "stationary"
-    settings["masked"] = stationary and bool(names) and controls.MASKED.value
-    key = data_key, *settings.values()
+    """The scene that the controls ask for."""
+    images, estimate = _current_images(), controls.ESTIMATE.value
+    if estimate == "auto":
+        estimate = "stationary" if images.prints else "ensemble"
+    masked = estimate == "stationary" and bool(images.prints) and controls.MASKED.value
+    if masked:
+        without = sum(not mask.any() for mask in _masks(images))
+        if without == len(images.prints):
+            st.info("No print was found, so the images are measured whole.")
+            masked = False
+        elif without:
+            st.info(f"Images in which no print was found are left out ({without}).")
+    similarity = current_similarity(controls.SIMILARITY.value)
+    return build_scene(images, similarity, estimate=estimate, masked=masked)
 
-    def compute(progress: Progress) -> LocalityMap:
-        result = locality_map(images, **settings, anchor=(row, column), progress=progress)
-        _ = result.decay
+
+def build_scene(images: Images, similarity: Similarity, *, estimate: str, masked: bool) -> Scene:
+    """Measure `images` around the page's anchor, redoing only what has changed."""
+    rows, columns = similarity.grid(images.pixels[0].shape)
+    many_pairs = len(images.pixels) ** 2 * rows * columns > _PAIRED_IN_FULL
+    batch_size = _BATCH_SIZE if estimate == "ensemble" and many_pairs else None
+    key = images.key, similarity, estimate, masked
+
+    masks = _masks(images) if masked else None
+
+    def prepare(_: Progress) -> Survey:
+        return Survey(
+            images.pixels, similarity, estimate=estimate, masks=masks, batch_size=batch_size
+        )
+
+    survey = SURVEYS.get(key, prepare)
+    row, column = (
+        count // 2 if pixel == controls.CENTRAL else similarity.nearest(pixel, count)
+        for pixel, count in zip(controls.anchor_pixel(), survey.grid, strict=True)
+    )
+
+    def measure(progress: Progress) -> LocalityMap:
+        result = survey.map_at((row, column), progress)
+        _ = result.decay  # It may be deferred, and belongs under the progress bar too.
         return result
 
-    result = session.remember("Estimating C", (key, stationary or (row, column)), compute, 4)
-    result = result.moved((row, column)) if stationary else result
-    return Scene(images, names, settings | {"anchor": (row, column)}, result, key)
+    if estimate == "stationary":
+        result = MAPS.get(key, measure).moved((row, column))
+    else:
+        result = MAPS.get((key, row, column), measure)
+    settings = {
+        "patch_size": similarity.patch_size,
+        "stride": similarity.stride,
+        "features": similarity.features,
+        "similarity": similarity.kind,
+        "bandwidth": similarity.bandwidth,
+        "anchor": (row, column),
+        "estimate": estimate,
+        "masked": masked,
+    }
+    if batch_size:
+        settings["batch_size"] = batch_size
+    return Scene(images=images, settings=settings, result=result, key=key)
 
 
 def snippets(scene: Scene) -> dict[str, list[str]]:
-    if scene.names:
-        source = library().source(scene.names)
-        python = [source.python("prints"), "images = [p.image for p in prints.values()]"]
-        shell = command("locality", *source.arguments(), out="locality", **scene.settings)
-    else:
-        kind, gamma = controls.DATA.value, controls.FIELD_GAMMA.value
-        python = [
-            "images = "
-            + call("lsp.example_images", repr(kind), gamma=gamma, stride=scene.settings["stride"])
-        ]
-        shell = command(
-            "locality", example=kind, field_gamma=gamma, out="locality", **scene.settings
+    """The Python and the command that give the scene's numbers."""
+    images, settings = scene.images, dict(scene.settings)
+    words: list[str] = []
+    flags: dict[str, Any] = {"example": images.example}
+    if images.example == "prints":
+        python = list(ensemble.PYTHON)
+    elif images.example:
+        gamma = flags["field_gamma"] = controls.FIELD_GAMMA.value
+        made = call(
+            "lsp.example_images", repr(images.example), gamma=gamma, stride=settings["stride"]
         )
-    python += ["c = " + call("lsp.locality_map", "images", **scene.settings), "print(c.gamma, c.s)"]
+        python = [f"images = {made}"]
+    else:
+        source = library().source(item.name for item in images.prints)
+        words = source.arguments()
+        python = [source.python("prints"), "images = [p.image for p in prints.values()]"]
+    shell = command("locality", *words, **flags, out="locality", **settings)
+    masks = ["masks=[p.mask for p in prints.values()]"] if settings.pop("masked") else []
+    python.append("c = " + call("lsp.locality_map", "images", *masks, **settings))
+    python.append("print(c.gamma, c.decay.interval, c.s, c.s_interval)")
     return {"python": ["import lsp", "", *python], "bash": [shell]}

@@ -1,0 +1,149 @@
+"""`LocalityMap`: a map of `C`, its numbers, and the reasons to distrust them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from lsp.core.arrays import Array
+from lsp.errors import InputError
+from lsp.locality.decay import Decay
+from lsp.locality.similarity import Similarity, check_anchor
+
+_ENOUGH_IMAGES = 8
+_GOOD_FIT = 0.9  # Of R².
+_FADED = 0.07  # Of the fitted amplitude.
+
+
+class Deferred:
+    """A decay that is worked out when it is first read, or pickled. Then it lets the images go."""
+
+    def __init__(self, source: Decay | Callable[[], Decay]) -> None:
+        self._source = source
+
+    def get(self) -> Decay:
+        source = self._source
+        self._source = decay = source if isinstance(source, Decay) else source()
+        return decay
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Deferred, (self.get(),)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LocalityMap:
+    """An estimate of `C_pq` for one anchor `p`.
+
+    Attributes:
+        measured: the map as estimated: around the anchor, or if stationary around the centre.
+        anchor: `(i, j)` on the grid.
+        estimate: "ensemble", across images, or "stationary", within each.
+        n_parts: `|P|`, the patches in a typical image, or on its mask.
+        duplicates: pairs of positions of equal images.
+        far: a stationary estimate takes `C` to be 0 between patches about this many pixels apart.
+    """
+
+    measured: Array
+    anchor: tuple[int, int]
+    estimate: str
+    similarity: Similarity
+    n_images: int
+    n_parts: int
+    duplicates: list[tuple[int, int]]
+    far: float = math.inf
+    _decay: Deferred = field(repr=False)
+
+    @property
+    def values(self) -> Array:
+        """`values[i, j]` is `C` with the patch whose top-left pixel is `(i·stride, j·stride)`."""
+        if self.estimate == "ensemble":
+            return self.measured
+        rows, columns = self.measured.shape
+        padded = np.pad(self.measured, [(rows, rows), (columns, columns)])
+        top = rows + rows // 2 - self.anchor[0]
+        left = columns + columns // 2 - self.anchor[1]
+        return padded[top : top + rows, left : left + columns]
+
+    @property
+    def decay(self) -> Decay:
+        """The radial profile, its noise floor and the fit."""
+        return self._decay.get()
+
+    @property
+    def gamma(self) -> float:
+        """The decay rate per pixel: infinite for independent parts, NaN if the data cannot tell."""
+        return self.decay.gamma
+
+    @property
+    def s(self) -> float:
+        """`Σ_q |C_pq| / C_pp` along the fitted curve, which stands in for `s/r²`; or NaN."""
+        return float(np.clip(self.decay.s, 1, self.n_parts))
+
+    @property
+    def s_interval(self) -> tuple[float, float]:
+        """The 95% interval for `s`."""
+        low, high = np.clip(self.decay.s_interval, 1, self.n_parts).tolist()
+        return low, high
+
+    @property
+    def independent_parts(self) -> float:
+        """`|P| / s`: how many independent parts one image is worth."""
+        return self.n_parts / self.s
+
+    @property
+    def independent_parts_interval(self) -> tuple[float, float]:
+        """The 95% interval for `independent_parts`."""
+        low, high = self.s_interval
+        return self.n_parts / high, self.n_parts / low
+
+    @property
+    def notes(self) -> list[str]:
+        """Reasons to distrust the numbers, or why there are none."""
+        decay = self.decay
+        notes = [duplicates_note(self.duplicates)] if self.duplicates else []
+        remedy = "Add more images"
+        if self.estimate == "ensemble":
+            remedy += ", or use the stationary estimate"
+        if decay.peak == 0 and self.estimate == "stationary":
+            notes.append(
+                "The patches of each image are all the same: it is blank, or its parts are "
+                "copies. The stationary estimate compares them with each other, so it sees "
+                "nothing. The ensemble estimate can tell the two apart."
+            )
+        elif decay.peak == 0:
+            notes.append("The anchor's patch is the same in every image, perhaps blank. Move it.")
+        elif self.estimate == "ensemble" and self.n_images < _ENOUGH_IMAGES:
+            notes.append(
+                f"{self.n_images} images are too few to tell correlation from noise. {remedy}."
+            )
+        elif math.isnan(decay.gamma):
+            notes.append(f"The map is too noisy to tell how fast C falls. {remedy}.")
+        if decay.r_squared < _GOOD_FIT:
+            notes.append(
+                f"An exponential fits badly (R² = {decay.r_squared:.2f}), so γ and s are only "
+                "a summary of the curve."
+            )
+        if self.estimate == "stationary" and math.exp(-decay.gamma * self.far) > _FADED:
+            notes.append(
+                f"C has not died out at {self.far:.0f} pixels, where the stationary estimate "
+                "takes it to be 0. The true γ may be smaller than its interval, and s larger."
+            )
+        return notes
+
+    def moved(self, anchor: tuple[int, int] | None) -> "LocalityMap":
+        """A stationary map around another anchor, which costs nothing."""
+        if self.estimate != "stationary":
+            raise InputError("Only a stationary map can be moved. Call locality_map again.")
+        rows, columns = self.measured.shape
+        return replace(self, anchor=check_anchor(anchor, (rows, columns)))
+
+
+def duplicates_note(pairs: list[tuple[int, int]]) -> str:
+    """Say that these pairs of images are equal."""
+    first, second = pairs[0]
+    return (
+        f"There are duplicates ({len(pairs)}; image {second + 1} equals image {first + 1}). "
+        "They count as independent images, which biases C and its noise floor. Remove them."
+    )

@@ -1,0 +1,61 @@
+"""Radial profiles that are kept, to compare with those of other settings or images."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import streamlit as st
+
+from lsp.locality.decay import Decay
+from lsp.ui import session
+from lsp.ui.locality.numbers import written
+from lsp.ui.locality.scene import Scene
+
+_MOST_PINNED = 6
+
+
+class Pin(NamedTuple):
+    """A profile, with a `number` that it keeps while it is pinned."""
+
+    number: int
+    images: str
+    description: str
+    decay: Decay
+
+    @property
+    def legend(self) -> str:
+        return f"pin {self.number}: γ = {written(self.decay.gamma, '.3f')}"
+
+
+def _pins() -> dict[Hashable, Pin]:
+    return session.own("pins", dict)
+
+
+def pinned_curves() -> dict[str, Decay]:
+    """Each pinned profile, by its name in the legend."""
+    return {pin.legend: pin.decay for pin in _pins().values()}
+
+
+def _add(scene: Scene) -> None:
+    pins = _pins()
+    number = 1 + max((pin.number for pin in pins.values()), default=0)
+    pin = Pin(number, scene.images.title, description=scene.description, decay=scene.result.decay)
+    pins.setdefault((scene.key, scene.result.anchor), pin)
+
+
+def pin_controls(scene: Scene) -> None:
+    """Draw the buttons, and say what each pin is of."""
+    pins = _pins()
+    with st.container(horizontal=True):
+        st.button(
+            "Pin this curve",
+            help=f"Keep it, to compare with other settings or images. {_MOST_PINNED} pins fit.",
+            on_click=_add,
+            args=(scene,),
+            icon=":material/push_pin:",
+            disabled=len(pins) >= _MOST_PINNED,
+        )
+        st.button(
+            "Unpin all", help="Remove the pinned curves.", on_click=pins.clear, disabled=not pins
+        )
+    for pin in pins.values():
+        st.caption(f"**{pin.legend.replace('pin', 'Pin')}.** {pin.images}, {pin.description}.")
