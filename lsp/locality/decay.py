@@ -19,6 +19,7 @@ _RESAMPLES = 200
 _WIDEST_INTERVAL = 10.0  # An s whose interval spans a larger factor is withheld.
 _FLAT = 0.1  # A γ that falls by less than this over the whole map is as good as 0.
 _INDEPENDENT_S = 3.0  # Parts pass for independent only if s is surely below this.
+_CLEARLY_ABOVE = 1.2
 _SURE = 0.999
 
 
@@ -40,6 +41,7 @@ class Decay:
         interval: 95% for `gamma`. It may give a bound even where `gamma` is NaN.
         s: `Σ_q |C_pq| / C_pp` along the fitted curve, or NaN.
         s_interval: 95% for `s`.
+        s_with_tail: the plain sum over the map, if a long tail puts it clearly above `s`; or NaN.
         r_squared: the share of the rings' signal that the fit explains.
         misfit: 1 plus the typical relative gap between the profile and the fit.
     """
@@ -57,6 +59,7 @@ class Decay:
     amplitude: float = math.nan
     s: float = math.nan
     s_interval: tuple[float, float] = UNKNOWN
+    s_with_tail: float = math.nan
     r_squared: float = math.nan
     misfit: float = math.nan
 
@@ -65,12 +68,16 @@ class Decay:
         """The anchor's own `C_pp`."""
         return float(self.profile[0])
 
+    def correlation(self, distance: Array | float) -> Array:
+        """The fitted `C`, as a share of the peak, between different parts so many pixels apart."""
+        return np.minimum(self.amplitude / self.peak * np.exp(-self.gamma * distance), 1)
+
     def s_among(self, distances: Array) -> float:
         """The paper's `s/r²` for some parts, from the `(k, k)` distances between them in pixels."""
         if math.isinf(self.gamma):
             return 1.0
-        shared = self.amplitude / self.peak * np.exp(-self.gamma * distances)
-        return float(np.where(distances > 0, np.minimum(shared, 1), 1).sum() / len(distances))
+        shared = np.where(distances > 0, self.correlation(distances), 1)
+        return float(shared.sum() / len(distances))
 
 
 def fit_decay(rings: Rings) -> Decay:
@@ -143,6 +150,7 @@ class _Fit:
             interval=(low, high),
             s=s if s_high <= _WIDEST_INTERVAL * s_low else math.nan,
             s_interval=(s_low, s_high),
+            s_with_tail=self._s_with_tail(s, decay.peak),
             r_squared=1 - unexplained,
             misfit=1 + math.sqrt(unexplained),
         )
@@ -168,6 +176,11 @@ class _Fit:
         error = np.log(self._s(curves, peaks)).std() * math.sqrt(units / (units - 1))
         factor = math.exp(student(units) * error)
         return max(s / factor, 1.0), min(s * factor, float(self._rings.parts.sum()))
+
+    def _s_with_tail(self, s: float, peak: float) -> float:
+        sums = self._rings.parts @ self._rings.means / peak
+        surely = sums.mean() - margin(sums, confidence=0.99)
+        return float(sums.mean()) if surely > _CLEARLY_ABOVE * s else math.nan
 
     def _unexplained(self, curve: Array) -> float:
         """The share of the profile's sum of squares that neither `curve` nor noise accounts for."""

@@ -120,7 +120,12 @@ class LocalityMap:
             )
         elif math.isnan(decay.gamma):
             notes.append(f"The map is too noisy to tell how fast C falls. {remedy}.")
-        if decay.r_squared < _GOOD_FIT:
+        if not math.isnan(decay.s_with_tail):
+            notes.append(
+                "An exponential fits badly, since C has a longer tail. With that tail, s is about "
+                f"{decay.s_with_tail:,.0f}, and an image has fewer independent parts."
+            )
+        elif decay.r_squared < _GOOD_FIT:
             notes.append(
                 f"An exponential fits badly (R² = {decay.r_squared:.2f}), so γ and s are only "
                 "a summary of the curve."

@@ -140,7 +140,7 @@ def decay_curve(
     band(fig, radius, low, high, "95% band", BLUE, showlegend=True)
     marker = {"size": 5, "symbol": np.where(decay.negative, "circle-open", "circle").tolist()}
     line(fig, radius, profile, "measured", BLUE, mode="markers", marker=marker | {"color": BLUE})
-    line(fig, radius, _relative(decay, decay.ring_floor), "noise floor", GREY, "dot")
+    line(fig, radius[1:], _relative(decay, decay.ring_floor[1:]), "noise floor", GREY, "dot")
     if math.isfinite(decay.gamma):
         fit = _relative(decay, decay.amplitude * np.exp(-decay.gamma * radius[1:]))
         line(fig, radius[1:], fit, f"fit: γ = {decay.gamma:.3f}", ORANGE, "dash")

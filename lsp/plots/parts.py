@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from lsp.core.arrays import Array
 from lsp.evaluation.spread import Spread
 from lsp.fingerprint.comparison.parts_curves import PartsCurves, fitted_slope
@@ -28,7 +30,14 @@ def parts_curves(curves: PartsCurves, s: Mapping[str, Array] | None, height: int
             errors = curves.errors(layout, n)
             if not len(errors):
                 continue
-            mean, deviation = zip(*map(Spread.of, errors.T), strict=True)
+            mean, deviation = np.transpose([Spread.of(column) for column in errors.T])
+            bars = {
+                "array": deviation,
+                "arrayminus": np.minimum(deviation, 0.9 * mean),  # The axis never reaches 0.
+                "color": colour,
+                "thickness": 1,
+                "width": 3,
+            }
             line(
                 fig,
                 n_parts,
@@ -38,7 +47,7 @@ def parts_curves(curves: PartsCurves, s: Mapping[str, Array] | None, height: int
                 dash=_DASHES[layout],
                 mode="lines+markers",
                 marker={"symbol": _SYMBOLS[layout], "size": 8},
-                error_y={"array": deviation, "color": colour, "thickness": 1, "width": 3},
+                error_y=bars,
             )
     start = curves.errors("scattered", n_train[-1])[:, 0]
     if s and len(start):

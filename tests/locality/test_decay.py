@@ -67,9 +67,11 @@ def test_noise_on_a_field_lowers_s_and_leaves_gamma():
 
 
 def test_a_spike_on_a_tail_is_called_a_bad_fit():
-    levels = np.random.default_rng(1).normal(size=(200, 1, 1))
-    images = 4 * random_fields(0.2, 200, 80) + levels
-    found = lsp.locality_map(images / 8, 16, 2, similarity="linear")
+    levels = np.random.default_rng(1).normal(size=(400, 1, 1))
+    images = 4 * random_fields(0.5, 400, 80) + levels
+    found = lsp.locality_map(images / 8, 16, 1, similarity="linear", batch_size=16)
+    exact = (16 * np.exp(-0.5 * distances(found)) + 1).sum() / 17
+    assert found.decay.s_with_tail == pytest.approx(exact, rel=0.25)
     assert "fits badly" in found.notes[0]
 
 

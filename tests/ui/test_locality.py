@@ -23,7 +23,7 @@ def ring_centre(app):
 def test_it_opens_on_the_stationary_map_with_a_sentence_and_intervals():
     app = visit("locality")
     assert "Stationary estimate" in texts(app.caption)
-    assert "In 10 sample prints, the correlation between patches halves" in texts(app.markdown)
+    assert "In 10 sample prints, nearby patches are about" in texts(app.markdown)
     assert [tile.delta[:4] for tile in app.metric] == ["95%:"] * len(NUMBERS)
     assert not app.warning
 

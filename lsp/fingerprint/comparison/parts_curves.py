@@ -115,7 +115,9 @@ def _steepness(slope: float, promised: float) -> str:
     if abs(slope - promised) <= _SAME_SLOPE:
         return f"The slope is close to the theorem's: {slopes}."
     if slope < promised:
-        return f"The slope does not agree: it is {slopes}. An upper bound may well be beaten."
+        return (
+            f"The slope does not agree: it is {slopes}. The error falls faster, as a bound allows."
+        )
     return f"The slope does not agree: it is {slopes}. The error falls more slowly than the bound."
 
 

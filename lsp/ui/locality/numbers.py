@@ -50,7 +50,11 @@ def meaning(scene: Scene) -> str:
         decay = f"{where}, the correlation between patches does not fade with distance"
     else:
         halving = math.log(2) / result.gamma
-        decay = f"{where}, the correlation between patches halves every {_about(halving)} pixels"
+        nearby = float(result.decay.correlation(result.similarity.stride))
+        decay = (
+            f"{where}, nearby patches are about {_about(100 * nearby)}% correlated, which halves "
+            f"every {_about(halving)} pixels"
+        )
     if math.isnan(result.s):
         return f"{decay}. What one image is worth is lost in the noise."
     worth = _about(result.independent_parts)

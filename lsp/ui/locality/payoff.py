@@ -106,7 +106,7 @@ def show(scene: Scene) -> None:
             "Theorem 4 bounds the excess risk by an unknown constant times this rate:"
         )
         st.latex(r"\Big(\frac{r^2}{m} + \frac{r^2 + s}{n|P|}\Big)^{1/4}")
-        st.caption(f"{bound.CONDITIONS} This experiment uses λ = {QUICK_MODEL.lam:g}.")
+        st.caption(f"{bound.CONDITIONS} This experiment uses λ = {QUICK_MODEL.lam:f}.")
         controls.FIXED_M.show(live=False)
 
 

@@ -197,7 +197,7 @@ def snippets(scene: Scene) -> dict[str, list[str]]:
     words: list[str] = []
     flags: dict[str, Any] = {"example": images.example}
     if images.example == "prints":
-        python = list(ensemble.PYTHON)
+        python = [f"from {ensemble.__name__} import ensemble_images", "images = ensemble_images()"]
     elif images.example:
         gamma = flags["field_gamma"] = controls.FIELD_GAMMA.value
         made = call(
