@@ -6,7 +6,17 @@ from numbers import Integral, Real
 
 
 class InputError(ValueError):
-    """A file, array or setting cannot be used. The message names the cause and the remedy."""
+    """A file, array or setting cannot be used. The message names the cause and the remedy.
+
+    It is the one error that the library raises for bad input, and it is a `ValueError`.
+
+    >>> import lsp
+    >>> try:
+    ...     lsp.OrientationModel(patch_size=1)
+    ... except lsp.InputError as error:
+    ...     print(error)
+    The setting patch_size must be a whole number from 2 to 128, not 1.
+    """
 
 
 def check_int(name: str, value: object, low: int, high: int) -> int:

@@ -14,7 +14,7 @@ with page("Compare"):
     controls.sidebar()
 
     with st.container(horizontal=True, horizontal_alignment="distribute"):
-        view = controls.VIEW.show(label_visibility="collapsed")
+        view = controls.VIEW.show(label_visibility="collapsed", wrap=True)
         controls.MEASURE.show(label_visibility="collapsed")
     views.legend()
     with st.container():

@@ -7,7 +7,7 @@ from lsp.ui.settings import bind_to_url
 
 with page("Sequences"):
     bind_to_url(controls.ALL)
-    view = controls.VIEW.show(label_visibility="collapsed")
+    view = controls.VIEW.show(label_visibility="collapsed", wrap=True)
     controls.sidebar(view)
 
     if view == "tasks":

@@ -38,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: complain("Note", str(message))
         try:
-            status = lsp.main(arguments, "lsp", standalone_mode=False) or 0
+            status = lsp.main(arguments, prog_name="lsp", standalone_mode=False) or 0
         except click.Abort:
             complain("Stopped", "Interrupted. simulate and compare resume if run again.")
             status = 130

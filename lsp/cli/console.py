@@ -12,6 +12,8 @@ from rich.text import Text
 from lsp.core.threads import Progress
 from lsp.io.tables import Row
 
+_LOG_SECONDS = 5
+
 
 def complain(kind: str, message: str) -> None:
     """One line, whatever the message holds."""
@@ -37,7 +39,7 @@ def progress_bar() -> Iterator[Progress]:
         def report(share: float, text: str) -> None:
             nonlocal logged
             bar.update(task, completed=share, description=text)
-            if not console.is_terminal and console.get_time() > logged + 5:
+            if not console.is_terminal and console.get_time() > logged + _LOG_SECONDS:
                 logged = console.get_time()
                 complain(f"{share:.0%}", text)
 
@@ -47,5 +49,6 @@ def progress_bar() -> Iterator[Progress]:
 def print_table(rows: Sequence[Row]) -> None:
     table = Table(*rows[0], box=None)
     for row in rows:
-        table.add_row(*(Text(f"{v:.4g}" if isinstance(v, float) else str(v)) for v in row.values()))
+        cells = [f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row.values()]
+        table.add_row(*map(Text, cells))
     Console(width=200).print(table)

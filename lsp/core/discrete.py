@@ -57,25 +57,31 @@ class WindowLoss(Loss):
         return (self._numbers(parts)[:, None, None] == np.arange(len(self.seen))).astype(np.float64)
 
     def decode(self, evidence: Evidence) -> Decoded:
-        cover, (size,) = evidence.cover, evidence.cover.shape
+        cover = evidence.cover
+        (size,) = cover.shape
         length = self.seen.shape[1]
         if size * len(self._moves) > _MAX_TABLE:
             raise InputError(
                 f"A sequence of {size:,} letters is too long to search among {len(self.seen):,} "
                 "windows. Split it, or use the Hamming loss."
             )
-        votes = np.concatenate([g[:, 0] for _, g in evidence.votes()])
-        if size < length:  # One cut window: it wins with all those that start like it.
-            usable = (self.seen[:, :size] >= 0).all(axis=1)
-            starts, group = np.unique(self.seen[usable, :size], axis=0, return_inverse=True)
-            totals = np.bincount(group.ravel(), votes[0, usable], minlength=1)
-            best = starts[totals.argmax()] if usable.any() else np.zeros(size, int)
-            return Decoded(best, np.full(size, np.clip(totals.max(), 0, 1)))
+        votes = np.concatenate([block[:, 0] for _, block in evidence.votes()])
+        if size < length:
+            return self._decode_short(votes[0], size)
         letters = viterbi(self._moves, self._ends, votes * cover.weights[:, None], length)
         chosen = self._numbers(letters[cover.entries(slice(None))])
         scores = np.where(chosen >= 0, votes[np.arange(chosen.size), chosen], 0)
-        spread = np.repeat(scores[:, None, None], length, axis=2)
-        return Decoded(letters, np.clip(cover.average([(slice(None), spread)], 1)[0], 0, 1))
+        at_each_entry = np.repeat(scores[:, None, None], length, axis=2)
+        (confidence,) = cover.average([(slice(None), at_each_entry)], channels=1)
+        return Decoded(letters, np.clip(confidence, 0, 1))
+
+    def _decode_short(self, votes: Array, size: int) -> Decoded:
+        """A sequence shorter than a window gets the votes of all windows that start like it."""
+        long_enough = (self.seen[:, :size] >= 0).all(axis=1)
+        starts, start_of = np.unique(self.seen[long_enough, :size], axis=0, return_inverse=True)
+        totals = np.bincount(start_of.ravel(), weights=votes[long_enough], minlength=1)
+        best = starts[totals.argmax()] if long_enough.any() else np.zeros(size, int)
+        return Decoded(best, np.full(size, np.clip(totals.max(), 0, 1)))
 
     def mean_loss(self, answer: Array, truth: Array) -> float:
         length = min(self.seen.shape[1], len(truth))
@@ -87,14 +93,16 @@ def _automaton(windows: Array, n_letters: int) -> tuple[Array, Array]:
     children: list[dict[int, int]] = [{}]
     ends = [-1]
     for number, window in enumerate(windows.tolist()):
-        if min(window) >= 0:
-            state = 0
-            for letter in window:
-                state = children[state].setdefault(letter, len(children))
-                if state == len(children):
-                    children.append({})
-                    ends.append(-1)
-            ends[state] = number
+        if min(window) < 0:  # It runs past the end of its sequence.
+            continue
+        state = 0
+        for letter in window:
+            if letter not in children[state]:
+                children[state][letter] = len(children)
+                children.append({})
+                ends.append(-1)
+            state = children[state][letter]
+        ends[state] = number
     if len(children) * n_letters > _MAX_TABLE:
         raise InputError(
             f"{len(windows):,} different windows over {n_letters:,} letters are too many for the "
@@ -116,7 +124,7 @@ def viterbi(moves: Array, ends: Array, scores: Array, length: int) -> Array:
     """The letters that maximise the sum of `scores[p, window at p]`."""
     states, n_letters = moves.shape
     size = len(scores) + length - 1
-    came = np.zeros((size, states), np.int32)
+    came = np.zeros((size, states), np.int32)  # From which state, and by which letter.
     best = np.full(states, -np.inf)
     best[0] = 0
     for t in range(size):
@@ -125,7 +133,8 @@ def viterbi(moves: Array, ends: Array, scores: Array, length: int) -> Array:
             for letter in range(n_letters):
                 target = moves[state, letter]
                 if best[state] > reached[target]:
-                    reached[target], came[t, target] = best[state], state * n_letters + letter
+                    reached[target] = best[state]
+                    came[t, target] = state * n_letters + letter
         for state in range(states):
             if ends[state] >= 0 and t >= length - 1:
                 reached[state] += scores[t - length + 1, ends[state]]

@@ -20,6 +20,7 @@ from lsp.errors import InputError
 _DRAW_STREAM, _CENTRE_STREAM = 7919, 7927
 _BLOCK_ROWS = 512
 _BLOCK_VALUES = 2**22
+_AUXILIARY_ROWS = 2048
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,12 @@ class LocalizedEstimator(Generic[X]):
             chosen = rng.choice(distinct, min(self.n_centers, distinct.size), replace=False)
             centers = auxiliary.inputs(np.sort(chosen))
             solution = solve_nystrom(self.kernel, centers, pairs, m, progress)
-        state = Fit(solution, solution.coefficients(self.lam), channels, auxiliary)
+        state = Fit(
+            solution=solution,
+            coefficients=solution.coefficients(self.lam),
+            channels=channels,
+            auxiliary=auxiliary,
+        )
         return replace(self, state=state)
 
     def _count_channels(self, outputs: Array) -> int:
@@ -169,7 +175,8 @@ class LocalizedEstimator(Generic[X]):
         def weights(rows: slice) -> Array:
             return self.kernel(auxiliary.inputs(rows), solution.centers) @ solved
 
-        return np.concatenate(list(map_blocks(weights, blocks(len(auxiliary), 2048)))).T
+        rows = blocks(len(auxiliary), _AUXILIARY_ROWS)
+        return np.concatenate(list(map_blocks(weights, rows))).T
 
     def predict(self, x: X, progress: Progress = silent) -> Decoded:
         """Decode the output of `x`."""
@@ -177,7 +184,7 @@ class LocalizedEstimator(Generic[X]):
 
     def evidence(self, x: X, progress: Progress = silent) -> Evidence:
         """What a decoder gets to see about `x`."""
-        return _Evidence(self, x, self.parts.cover(x), progress)
+        return _Evidence(estimator=self, x=x, cover=self.parts.cover(x), progress=progress)
 
     def similarities(self, x: X, ids: Array) -> Array:
         """`(n, M)` the kernel `v(x, p)` between the parts `ids` and the centres."""

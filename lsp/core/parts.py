@@ -73,7 +73,9 @@ class IndexCover(Cover):
         """Number the parts from 0; without `weights`, π is uniform."""
         count, length = table.shape
         weights = np.ones(count) if weights is None else np.asarray(weights, float)
-        return cls(shape, np.arange(count), weights, np.ones(length), table)
+        return cls(
+            shape, ids=np.arange(count), weights=weights, window=np.ones(length), table=table
+        )
 
     def entries(self, rows: slice) -> Array:
         return self.table[rows]

@@ -41,7 +41,12 @@ class AuxiliarySet(Generic[X]):
         """
         if len(xs) != len(ys):
             raise InputError(f"There are {len(xs)} inputs but {len(ys)} outputs; give one each.")
-        usable = np.flatnonzero(list(map_blocks(lambda x: parts.distribution(x)[0].size, xs)))
+
+        def count_parts(x: X) -> int:
+            ids, _ = parts.distribution(x)
+            return ids.size
+
+        usable = np.flatnonzero(list(map_blocks(count_parts, xs)))
         if not usable.size:
             raise InputError("There is nothing to train on. Give at least one example with parts.")
         counts = rng.multinomial(n_samples or 0, np.full(len(usable), 1 / len(usable)))
@@ -49,10 +54,11 @@ class AuxiliarySet(Generic[X]):
         distributions = map_blocks(parts.distribution, [xs[i] for i in usable.tolist()])
         for (ids, weights), count in zip(distributions, counts, strict=True):
             if n_samples is not None:
-                ids = rng.choice(ids, count, p=None if weights is None else weights / weights.sum())
+                pi = None if weights is None else weights / weights.sum()
+                ids = rng.choice(ids, size=count, p=pi)
             drawn.append(np.sort(ids))
         examples = np.repeat(usable, [ids.size for ids in drawn])
-        return cls(parts, xs, ys, examples, np.concatenate(drawn))
+        return cls(parts=parts, xs=xs, ys=ys, examples=examples, ids=np.concatenate(drawn))
 
     def __len__(self) -> int:
         return self.ids.size
@@ -71,6 +77,7 @@ class AuxiliarySet(Generic[X]):
         return np.flatnonzero(new)
 
     def _collect(self, rows: slice | Array, cut: Callable[[int, Array], Array]) -> Array:
+        """Cut each run of rows that come from one example with a single call."""
         examples, ids = self.examples[rows], self.ids[rows]
         starts = np.flatnonzero(np.diff(examples, prepend=-1))
         runs = zip(examples[starts], np.split(ids, starts[1:]), strict=True)

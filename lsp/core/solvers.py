@@ -6,7 +6,7 @@ costs a tridiagonal solve and two thin products.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +19,8 @@ from lsp.core.threads import Progress, blocks, map_blocks, portion, silent, sing
 _BLOCK_ROWS = 2048
 _BLOCK_VALUES = 2**23
 _BLOCKS_PER_ROUND = 4
+_COMPARING = 0.85  # Its share of the progress bar.
+_TINY = 1e-30
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Solution:
         return self._rotate(b, "T")
 
     def _finish(self, b: Array, lam: float) -> Array:
+        """Solve the tridiagonal system for this λ, and go back to the centres' coordinates."""
         diagonal, off, _ = self.bands
         shift = max(self.n_samples * lam, self.least_shift)
         banded = np.stack([np.roll(off, 1), diagonal + shift, off])
@@ -67,37 +70,50 @@ class Solution:
         return u if self.exact else solve_triangular(self.factors, u, check_finite=False)
 
     def _rotate(self, b: Array, transpose: str) -> Array:
+        """Multiply by `Q`, or by `Qᵀ` if `transpose` is "T"."""
         b = np.array(b, np.float64)
         if len(b) > 1:
-            work = 64 * (b.shape[1] + 65)
+            workspace = 64 * (b.shape[1] + 65)  # What LAPACK's blocked algorithm asks for.
             reflectors, scales = self.factors[1:, :-1], self.bands[2, :-1]
-            b[1:] = lapack.dormqr("L", transpose, reflectors, scales, b[1:], work)[0]
+            b[1:] = lapack.dormqr("L", transpose, reflectors, scales, b[1:], workspace)[0]
         return b
 
 
-def _factorise(centers: Array, a: Array, b: Array, m: int, upper: Array | None) -> Solution:
-    """Reduce the matrix whose lower triangle is `a`."""
-    size = len(a)
+def _factorise(
+    matrix: Array, right_side: Array, *, centers: Array, n_samples: int, cholesky: Array | None
+) -> Solution:
+    """Reduce the symmetric `matrix`, of which only the lower triangle is read."""
+    size = len(matrix)
     bands = np.zeros((3, size))
+    diagonal, off_diagonal, scales = bands[0], bands[1, :-1], bands[2, :-1]
     if size == 1:
-        factors, bands[0] = a.copy(), a[0]
+        factors = matrix.copy()
+        diagonal[:] = matrix[0]
     else:
-        factors, bands[0], bands[1, :-1], bands[2, :-1], _ = lapack.dsytrd(
-            a, lower=1, lwork=32 * size, overwrite_a=1
-        )
-    if upper is not None:
-        np.copyto(factors, upper, where=np.tri(size, dtype=bool).T)
-    lowest = eigvalsh_tridiagonal(bands[0], bands[1, :-1], select="i", select_range=(0, 0))[0]
-    least_shift = max(-2 * lowest, 1e-14 * np.abs(bands[:2]).max(), 1e-30)
-    solution = Solution(centers, factors, bands, b, m, float(least_shift), upper is None)
-    return replace(solution, targets=solution.reduce(b))
+        reduced = lapack.dsytrd(matrix, lower=1, lwork=32 * size, overwrite_a=1)
+        factors, diagonal[:], off_diagonal[:], scales[:], _ = reduced
+    if cholesky is not None:
+        np.copyto(factors, cholesky, where=np.tri(size, dtype=bool).T)
+    (lowest,) = eigvalsh_tridiagonal(diagonal, off_diagonal, select="i", select_range=(0, 0))
+    rounding = 1e-14 * np.abs(bands[:2]).max()
+    solution = Solution(
+        centers=centers,
+        factors=factors,
+        bands=bands,
+        targets=right_side,
+        n_samples=n_samples,
+        least_shift=float(max(-2 * lowest, rounding, _TINY)),
+        exact=cholesky is None,
+    )
+    return replace(solution, targets=solution.reduce(right_side))
 
 
 def solve_exact(kernel: Kernel, inputs: Array, targets: Array) -> Solution:
     """`W = (K + mλI)⁻¹ Φ` for `inputs (m, d)` and `targets Φ (m, outputs)`."""
     with single_blas():
-        wide = inputs.astype(np.float64, copy=False)
-        return _factorise(inputs, kernel(wide, wide).T, targets, len(inputs), None)
+        precise = inputs.astype(np.float64, copy=False)
+        matrix = kernel(precise, precise).T
+        return _factorise(matrix, targets, centers=inputs, n_samples=len(inputs), cholesky=None)
 
 
 def solve_nystrom(
@@ -112,37 +128,46 @@ def solve_nystrom(
     Centres that the others already span, to within rounding, are dropped.
     """
     with single_blas():
-        wide = centers.astype(np.float64)
-        k_mm = kernel(wide, wide)
-        k_mm[np.diag_indices_from(k_mm)] += 1e-30  # All-zero parts under the linear kernel.
+        precise = centers.astype(np.float64)
+        k_mm = kernel(precise, precise)
+        k_mm[np.diag_indices_from(k_mm)] += _TINY  # All-zero parts under the linear kernel.
         tolerance = (1e-6 if centers.dtype == np.float32 else 1e-12) * k_mm.diagonal().max()
-        upper, order, rank, _ = lapack.dpstrf(k_mm.T, tol=tolerance)
-        kept = order[:rank] - 1
-        centers, upper = centers[kept], np.asfortranarray(upper[:rank, :rank])
+        cholesky, pivots, rank, _ = lapack.dpstrf(k_mm.T, tol=tolerance)
+        kept = pivots[:rank] - 1  # LAPACK counts from 1.
+        centers = centers[kept]
+        cholesky = np.asfortranarray(cholesky[:rank, :rank])
         offset = k_mm.mean(axis=0)[kept].astype(centers.dtype)
-        dtype = centers.dtype if _float32_suffices(k_mm, upper[-1, -1] ** 2) else np.float64
+        least_pivot = cholesky[-1, -1] ** 2
+        dtype = centers.dtype if _float32_suffices(k_mm, least_pivot) else np.float64
 
         def moments(rows: slice) -> tuple[Array, Array, Array]:
             inputs, targets = pairs(rows)
             block = kernel(inputs, centers).astype(dtype, copy=False)
             block -= offset  # Centred, the products lose far fewer digits.
-            targets = np.column_stack([targets, np.ones(len(block), dtype)])
-            return block.T @ block, block.T @ targets, targets.sum(axis=0, dtype=np.float64)
+            with_ones = np.column_stack([targets, np.ones(len(block), dtype)])
+            return block.T @ block, block.T @ with_ones, with_ones.sum(axis=0, dtype=np.float64)
 
-        sums: list[Array] = []
         rows = _even_blocks(n_samples, width=centers.shape[1])
-        for terms in map_blocks(moments, rows, portion(progress, 0, 0.85), "Comparing parts"):
-            sums = sums or [np.zeros(term.shape) for term in terms]
-            for total, term in zip(sums, terms, strict=True):
-                total += term
-        progress(0.85, "Solving for every λ")
-        gram, cross, target_sums = sums
+        by_block = map_blocks(moments, rows, portion(progress, 0, _COMPARING), "Comparing parts")
+        gram, cross, target_sums = _add_up(by_block)
+        progress(_COMPARING, "Solving for every λ")
+
+        # Put the offset back. The column of ones has given the sums of the centred kernel.
         mean = offset.astype(np.float64)
         half = cross[:, -1] + n_samples / 2 * mean
         gram += np.column_stack([mean, half]) @ np.stack([half, mean])
         cross = cross[:, :-1] + np.outer(mean, target_sums[:-1])
-        whitened, _ = lapack.dsygst(gram.T, upper.T, lower=1, overwrite_a=1)
-        return _factorise(centers, whitened, cross, n_samples, upper)
+        whitened, _ = lapack.dsygst(gram.T, cholesky.T, lower=1, overwrite_a=1)
+        return _factorise(whitened, cross, centers=centers, n_samples=n_samples, cholesky=cholesky)
+
+
+def _add_up(by_block: Iterator[tuple[Array, ...]]) -> list[Array]:
+    """The float64 sum over the blocks of each of their arrays."""
+    totals = [term.astype(np.float64) for term in next(by_block)]
+    for terms in by_block:
+        for total, term in zip(totals, terms, strict=True):
+            total += term
+    return totals
 
 
 def _even_blocks(n_samples: int, width: int) -> list[slice]:

@@ -1,5 +1,6 @@
 """Decoding by stochastic gradient, for a loss that has no closed form."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ SLOPES: dict[str, Callable[[Array, Array], Array]] = {
     "angular": lambda z, eta: np.sin(2 * (z - eta)),
 }
 _MAX_WEIGHTS = 50_000_000
+_TINY = 1e-300  # Keeps a divisor above 0.
 
 
 @dataclass(frozen=True)
@@ -48,32 +50,44 @@ class StochasticLoss(Loss):
     def iterates(self, evidence: Evidence) -> Iterator[Array]:
         """The answer after each step."""
         cover, labels = evidence.cover, evidence.labels()
-        count, size = cover.ids.size, int(np.prod(cover.shape))
-        if count * len(labels) > _MAX_WEIGHTS:
+        n_parts, n_pairs = cover.ids.size, len(labels)
+        if n_parts * n_pairs > _MAX_WEIGHTS:
             raise InputError(
-                f"{count:,} parts against {len(labels):,} pairs are too many for the stochastic "
+                f"{n_parts:,} parts against {n_pairs:,} pairs are too many for the stochastic "
                 "decoder. Draw fewer pairs (n_samples)."
             )
-        alpha, entries = evidence.alpha(slice(None)), cover.entries(slice(None)) % (size + 1)
-        norms = np.abs(alpha).sum(axis=1) + 1e-300
-        ladder = np.cumsum(np.abs(alpha), axis=1) / norms[:, None] + np.arange(count)[:, None]
-        pi, draws = cover.weights / cover.weights.sum(dtype=float), self.batch * count
+        # The answer z gets one spare entry at its end, for whatever falls outside the output.
+        size = math.prod(cover.shape)
+        entries = cover.entries(slice(None))
+        entries = np.where(entries < 0, size, entries)
+
+        def add_up(positions: Array, values: Array) -> Array:
+            return np.bincount(positions.ravel(), weights=values.ravel(), minlength=size + 1)
+
+        alpha = evidence.alpha(slice(None))
+        norms = np.abs(alpha).sum(axis=1) + _TINY
+        # Row p of the ladder climbs from p to p + 1, so one search draws a pair for every part.
+        ladder = np.cumsum(np.abs(alpha), axis=1) / norms[:, None] + np.arange(n_parts)[:, None]
+        pi = cover.weights / cover.weights.sum(dtype=float)
+        draws = self.batch * n_parts
         # Entries that few parts cover are drawn less often, and take longer steps to make up.
-        mass = np.bincount(entries.ravel(), np.outer(pi, cover.window).ravel(), size + 1)
-        scale = self.rate / (draws * np.maximum(mass, 1e-300))
-        z = np.zeros(size + 1)  # The last entry takes what falls outside the output.
+        mass = add_up(entries, np.outer(pi, cover.window))
+        first_step = self.rate / (draws * np.maximum(mass, _TINY))
+
+        z = np.zeros(size + 1)
         z[entries] = labels[alpha.argmax(axis=1)]
-        mean, rng = z.copy(), np.random.default_rng(self.seed)
+        mean = z.copy()
+        rng = np.random.default_rng(self.seed)
         for t in range(1, self.steps + 1):
-            p = rng.choice(count, draws, p=pi)
+            p = rng.choice(n_parts, size=draws, p=pi)
             rung = np.searchsorted(ladder.ravel(), p + rng.random(draws))
-            j = np.clip(rung - p * len(labels), 0, len(labels) - 1)
+            j = np.clip(rung - p * n_pairs, 0, n_pairs - 1)
             pull = np.outer(np.sign(alpha[p, j]) * norms[p], cover.window)
-            slopes = pull * self.slope(z[entries[p]], labels[j])
-            z -= scale / np.sqrt(t) * np.bincount(entries[p].ravel(), slopes.ravel(), size + 1)
+            gradient = add_up(entries[p], pull * self.slope(z[entries[p]], labels[j]))
+            z -= first_step / np.sqrt(t) * gradient
             mean = mean + 2 / (t + 1) * (z - mean)
             yield mean[:size].reshape(cover.shape)
 
     def decode(self, evidence: Evidence) -> Decoded:
-        value = deque(self.iterates(evidence), maxlen=1).pop()
-        return Decoded(value, np.ones(value.shape))
+        (last,) = deque(self.iterates(evidence), maxlen=1)
+        return Decoded(last, confidence=np.ones(last.shape))

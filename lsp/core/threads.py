@@ -20,6 +20,8 @@ R = TypeVar("R")
 Progress: TypeAlias = Callable[[float, str], None]
 """Called in the caller's thread with the share done and what is going on. Raising cancels."""
 
+_MOST_WORKERS = 16
+
 _lock = threading.Lock()
 _local = threading.local()
 _blas_users = 0
@@ -40,9 +42,9 @@ def portion(progress: Progress, start: float, stop: float) -> Progress:
 
 
 def n_workers() -> int:
-    """The number of cores that this process may use, at most 16."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    return min(16, len(affinity(0)) if affinity else os.cpu_count() or 1)
+    """The number of cores that this process may use, up to a limit."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_WORKERS)
 
 
 @cache
@@ -52,7 +54,7 @@ def _controller() -> ThreadpoolController:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(n_workers(), "lsp-engine")
+    return ThreadPoolExecutor(max_workers=n_workers(), thread_name_prefix="lsp-engine")
 
 
 if hasattr(os, "register_at_fork"):  # A forked child inherits the pool but not its threads.
@@ -135,7 +137,8 @@ def map_blocks(
     ahead = n_workers() + 1
     try:
         for done in range(len(items)):
-            for item in items[done + len(pending) : done + ahead]:
+            submitted = done + len(pending)
+            for item in items[submitted : done + ahead]:
                 pending.append(_pool().submit(task, item))
             progress(done / len(items), text)
             yield pending.popleft().result()

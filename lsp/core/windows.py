@@ -10,6 +10,8 @@ from lsp.core.parameters import BANDWIDTH
 from lsp.core.parts import IndexCover, Parts, check_output
 from lsp.errors import InputError
 
+_HIGHEST_EXPONENT = 80  # Smaller kernel values would be denormal in float32.
+
 
 @dataclass(frozen=True)
 class WindowParts(Parts[Array]):
@@ -27,7 +29,7 @@ class WindowParts(Parts[Array]):
             raise InputError(
                 f"A sequence must have one value per position, not the shape {x.shape}."
             )
-        count = max(len(x) - self.length + 1, min(len(x), 1))
+        count = max(len(x) - self.length + 1, 1) if len(x) else 0
         table = np.arange(count)[:, None] + np.arange(self.length)
         return IndexCover.of(x.shape, np.where(table < len(x), table, -1))
 
@@ -53,7 +55,8 @@ class SymbolKernel:
         BANDWIDTH.check(self.bandwidth)
 
     def __call__(self, a: Array, b: Array) -> Array:
-        levels = np.exp(-np.minimum(np.arange(a.shape[1] + 1) / self.bandwidth**2, 80))
+        mismatches = np.arange(a.shape[1] + 1)
+        levels = np.exp(-np.minimum(mismatches / self.bandwidth**2, _HIGHEST_EXPONENT))
         return _by_mismatches(a, np.ascontiguousarray(b.T), levels.astype(a.dtype))
 
 

@@ -31,10 +31,11 @@ def hann_window(size: int) -> Array:
 
 def cosine_basis(size: int, order: int) -> Array:
     """`(size², r)` orthonormal patch-sized cosines, with frequencies `u² + v² < order²`."""
-    waves = np.cos(np.pi * np.outer(np.arange(size) + 0.5, np.arange(min(order, size))) / size)
+    frequencies = np.arange(min(order, size))
+    waves = np.cos(np.pi * np.outer(np.arange(size) + 0.5, frequencies) / size)
     waves /= np.linalg.norm(waves, axis=0)
-    u, v = np.indices((waves.shape[1],) * 2)
-    return np.kron(waves, waves)[:, (u**2 + v**2 < order**2).ravel()].astype(np.float32, order="C")
+    smooth = np.add.outer(frequencies**2, frequencies**2) < order**2
+    return np.kron(waves, waves)[:, smooth.ravel()].astype(np.float32, order="C")
 
 
 @jit
@@ -134,7 +135,9 @@ class GridCover(Cover):
         ids = (rows[:, None] * mask.shape[1] + columns).ravel()
         ids = ids[touches(mask, ids, size)]
         window = hann_window(size) if taper else np.ones(size * size, np.float32)
-        return cls(mask.shape, ids, np.ones(ids.size, np.float32), window, size)
+        return cls(
+            mask.shape, ids=ids, weights=np.ones(ids.size, np.float32), window=window, size=size
+        )
 
     def entries(self, rows: slice) -> Array:
         height, width = self.shape

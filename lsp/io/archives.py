@@ -12,6 +12,7 @@ from lsp.io.pixels import MAX_IMAGES
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 MAX_MEMBERS = 3 * MAX_IMAGES
+_UTF8_NAME = 0x800  # The flag of a member whose name is in UTF-8.
 _NOT_DATA = {
     ".txt",
     ".md",
@@ -45,7 +46,7 @@ def is_clutter(name: str) -> bool:
 def _name(member: zipfile.ZipInfo) -> str:
     name = member.filename.replace("\\", "/")
     try:  # macOS writes UTF-8 names without the flag that says so.
-        return name if member.flag_bits & 0x800 else name.encode("cp437").decode()
+        return name if member.flag_bits & _UTF8_NAME else name.encode("cp437").decode()
     except UnicodeError:
         return name
 
@@ -68,12 +69,12 @@ def zip_members(data: bytes) -> Iterator[tuple[str, Callable[[], bytes]]]:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except Exception as error:
         raise InputError(f"The ZIP is truncated or damaged ({error}). Copy it again.") from None
-    members = [
-        m for m in archive.infolist() if not _name(m).endswith("/") and not is_clutter(_name(m))
-    ]
+    files = [member for member in archive.infolist() if not _name(member).endswith("/")]
+    members = [member for member in files if not is_clutter(_name(member))]
     if not members:
         raise InputError("The ZIP holds no images. Pack the image files themselves.")
-    if len(members) > MAX_MEMBERS or sum(m.file_size for m in members) > MAX_UNPACKED_BYTES:
+    unpacked_bytes = sum(member.file_size for member in members)
+    if len(members) > MAX_MEMBERS or unpacked_bytes > MAX_UNPACKED_BYTES:
         raise InputError(
             f"The ZIP is over the limits of {MAX_MEMBERS:,} files and "
             f"{MAX_UNPACKED_BYTES // 10**9} GB unpacked. Split it."

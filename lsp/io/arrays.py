@@ -14,9 +14,10 @@ def read_npy(data: bytes) -> Array:
     """The array in a `.npy` file. It runs no pickle, and allocates no more than it holds."""
     file = io.BytesIO(data)
     try:
-        first = np.lib.format.read_magic(file) == (1, 0)
-        read = np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0
-        shape, _, dtype = read(file)
+        if np.lib.format.read_magic(file) == (1, 0):
+            shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+        else:
+            shape, _, dtype = np.lib.format.read_array_header_2_0(file)
         if math.prod(shape) * dtype.itemsize > len(data):
             raise ValueError("it is shorter than its header says")
         file.seek(0)

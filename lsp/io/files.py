@@ -11,6 +11,9 @@ from typing import IO, TypeAlias
 from lsp.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000_000
+_LONGEST_STEM_BYTES = 180
+_FORBIDDEN_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]')
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 
@@ -75,10 +78,11 @@ def unique_name(name: str, taken: Container[str], form: str = "{} ({})") -> str:
 def output_stem(name: str, taken: set[str]) -> str:
     """A harmless file name without folder or extension, new to `taken` whatever its case."""
     stem = PurePosixPath(name.replace("\\", "/")).stem
-    stem = re.sub(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]', "_", stem).strip(". ")
-    stem = stem.encode()[:180].decode(errors="ignore") or "image"
-    if re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", stem, re.IGNORECASE):  # Windows' devices.
+    stem = _FORBIDDEN_IN_NAMES.sub("_", stem).strip(". ")
+    stem = stem.encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore") or "image"
+    if _WINDOWS_DEVICE.fullmatch(stem):
         stem += "_"
-    unique = unique_name(stem.casefold(), taken, "{}-{}")
+    unique = unique_name(stem.casefold(), taken, form="{}-{}")
     taken.add(unique)
-    return stem + unique.removeprefix(stem.casefold())
+    numbering = unique.removeprefix(stem.casefold())
+    return stem + numbering

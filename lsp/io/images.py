@@ -15,14 +15,27 @@ from lsp.io.files import Source, read_bytes
 from lsp.io.pixels import MAX_PIXELS, as_image, check_size
 
 _FORMATS = ("TIFF", "PNG", "BMP", "JPEG", "PPM", "GIF", "JPEG2000", "WEBP")
+_LEAST_CONTRAST = 0.02
 _WSQ_START = b"\xff\xa0\xff"
 _wsq_lock = threading.Lock()  # The decoder keeps its tables in globals.
 
 
 def read_image(source: Source) -> Array:
-    """Read a path, bytes or a binary file as `(H, W)` float32 in `[0, 1]`; white is 1.
+    """Read an image file as grey pixels. Its content decides the format, not its name.
 
-    Of a multi-page TIFF it takes the first page, with a warning that says so.
+    Args:
+        source: a path, bytes or a binary file: TIFF, PNG, BMP, JPEG, PGM, GIF, JPEG 2000 or WebP,
+            or WSQ with the `wsq` extra. Of a multi-page TIFF it takes the first, with a warning.
+
+    Returns:
+        `(H, W)` float32 in `[0, 1]`, where white is 1.
+
+    Raises:
+        InputError: if the file is missing, damaged, not an image, or over 64 megapixels.
+
+    >>> import lsp
+    >>> lsp.read_image(b"P2 2 1 255 0 255")  # A PGM file of a black and a white pixel.
+    array([[0., 1.]], dtype=float32)
     """
     data = read_bytes(source)
     with _opened(data) as image:
@@ -89,15 +102,14 @@ def _grey(image: Image.Image) -> Array:
     if image.mode in ("I", "F") or image.mode.startswith("I;16"):  # convert("L") would clip these.
         return _into_range(as_image(np.asarray(image)))
     if not image.has_transparency_data:
-        return as_image(
-            np.asarray(image.getchannel("L") if image.mode == "LAB" else image.convert("L"))
-        )
-    grey, alpha = (
-        as_image(np.asarray(band)) for band in image.convert("RGBA").convert("LA").split()
-    )
+        lightness = image.getchannel("L") if image.mode == "LAB" else image.convert("L")
+        return as_image(np.asarray(lightness))
+    bands = image.convert("RGBA").convert("LA").split()
+    grey, alpha = (as_image(np.asarray(band)) for band in bands)
     on_white = 1 - alpha * (1 - grey)
     # White ridges on a clear ground vanish on white paper; then the opacity is the ink.
-    return on_white if np.ptp(on_white) > 0.02 or not np.ptp(alpha) else 1 - alpha
+    vanishes = np.ptp(on_white) <= _LEAST_CONTRAST and np.ptp(alpha) > 0
+    return 1 - alpha if vanishes else on_white
 
 
 def _into_range(pixels: Array) -> Array:

@@ -78,13 +78,24 @@ def read_model(source: Source) -> StoredModel:
 
 
 def _fit(header: dict[str, Any], archive: zipfile.ZipFile) -> Fit[Any]:
-    arrays = [read_npy(archive.read(f"{name}.npy")) for name in (*_ARRAYS, "coefficients")]
-    centers, factors, bands, targets, coefficients = arrays
-    size, outputs = coefficients.shape
-    shapes = [(size, centers.shape[1]), (size, size), (3, size), (size, outputs), (size, outputs)]
-    for array, shape, dtype in zip(arrays, shapes, "fdddf", strict=True):
+    arrays = {name: read_npy(archive.read(f"{name}.npy")) for name in (*_ARRAYS, "coefficients")}
+    size, outputs = arrays["coefficients"].shape
+    expected = {
+        "centers": ((size, arrays["centers"].shape[1]), np.float32),
+        "factors": ((size, size), np.float64),
+        "bands": ((3, size), np.float64),
+        "targets": ((size, outputs), np.float64),
+        "coefficients": ((size, outputs), np.float32),
+    }
+    for name, (shape, dtype) in expected.items():
+        array = arrays[name]
         if array.shape != shape or array.dtype != dtype or not np.isfinite(array).all():
             raise ValueError("its arrays do not fit together")
-    numbers = int(header["n_samples"]), float(header["least_shift"]), bool(header["exact"])
-    solution = Solution(centers, factors, bands, targets, *numbers)
-    return Fit(solution, coefficients, int(header["channels"]), None)
+    coefficients = arrays.pop("coefficients")
+    solution = Solution(
+        **arrays,
+        n_samples=int(header["n_samples"]),
+        least_shift=float(header["least_shift"]),
+        exact=bool(header["exact"]),
+    )
+    return Fit(solution, coefficients, channels=int(header["channels"]), auxiliary=None)

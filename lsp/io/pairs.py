@@ -4,15 +4,23 @@ import codecs
 import csv
 import re
 import unicodedata
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from lsp.errors import InputError
 from lsp.io.files import Source, read_bytes
 
 Pair: TypeAlias = tuple[str, str]
-_Rows: TypeAlias = list[tuple[int, list[str]]]
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+_Rows: TypeAlias = list[_Row]
 
 MAX_BYTES = 10_000_000
+_HEADER_WITHIN = 10  # Rows; a title may stand above it.
 _KIND = "s?([ _-]?(seq|sequence|string|text)s?)?"
 _TITLES = (
     f"x|in|from|src|seq|(input|source|sequence|text){_KIND}",
@@ -21,7 +29,25 @@ _TITLES = (
 
 
 def read_pairs(source: Source) -> list[Pair]:
-    """Read a path or bytes; see `parse_pairs`. UTF-8, UTF-16 and Windows-1252 are understood."""
+    """Read pairs of sequences, an input and its output on each line.
+
+    Commas, semicolons or tabs separate the two, and a header and empty rows are skipped. Under a
+    header such as `input,output` the columns may come in any order, among others.
+
+    Args:
+        source: a path, bytes or a binary file, in UTF-8, UTF-16 or Windows-1252.
+
+    Returns:
+        The `(input, output)` pairs of strings, in the file's order.
+
+    Raises:
+        InputError: if there is no pair, or a line does not hold two strings of one length. The
+            message gives the line's number.
+
+    >>> import lsp
+    >>> lsp.read_pairs(b"input,output\\nACGT,wxyz\\n")
+    [('ACGT', 'wxyz')]
+    """
     data = read_bytes(source, MAX_BYTES)
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return parse_pairs(data.decode("utf-16", "replace"))
@@ -33,10 +59,7 @@ def read_pairs(source: Source) -> list[Pair]:
 
 
 def parse_pairs(text: str) -> list[Pair]:
-    """Two columns, separated by commas, semicolons or tabs. A header and empty rows are skipped.
-
-    Under a header such as `input,output` the columns may come in any order, among others.
-    """
+    """`read_pairs` for text."""
     if "\0" in text:
         raise InputError("This is not a text file. Save the pairs as CSV.")
     lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text.lstrip("\ufeff")))
@@ -60,23 +83,36 @@ def parse_pairs(text: str) -> list[Pair]:
 
 
 def _rows(lines: list[str], delimiter: str) -> _Rows:
-    """The numbered rows of data, if this is the delimiter."""
-    split = ((number, _cells(line, delimiter)) for number, line in enumerate(lines, 1))
-    rows = [(number, cells) for number, cells in split if "".join(cells).strip()]
-    columns = sorted({k for _, cells in rows for k, cell in enumerate(cells) if cell.strip()})
-    titled = False
-    for place, (_, cells) in enumerate(rows[:10]):
-        found = [
-            [k for k, cell in enumerate(cells) if re.fullmatch(title, cell.strip().casefold())]
-            for title in _TITLES
-        ]
-        if all(found):
-            rows, columns, titled = rows[place + 1 :], [found[0][0], found[1][0]], True
+    """The rows of data, if this is the delimiter."""
+    rows = [_Row(number, _cells(line, delimiter)) for number, line in enumerate(lines, 1)]
+    rows = [row for row in rows if "".join(row.cells).strip()]
+    for place, row in enumerate(rows[:_HEADER_WITHIN]):
+        if titled := _titled_columns(row.cells):
+            return _keep_columns(rows[place + 1 :], titled)
+        if _is_pair(row.cells):
             break
-        if _is_pair(cells):
-            break
-    rows = [(number, _trim([c[k] for k in columns if k < len(c)])) for number, c in rows]
-    return rows[1:] if not titled and rows and _starts_with_words(rows) else rows
+    filled = {column for row in rows for column, cell in enumerate(row.cells) if cell.strip()}
+    rows = _keep_columns(rows, sorted(filled))
+    return rows[1:] if rows and _starts_with_words(rows) else rows
+
+
+def _titled_columns(cells: list[str]) -> list[int] | None:
+    """The columns of the input and the output, if these cells are a header that names both."""
+    names = [cell.strip().casefold() for cell in cells]
+    columns = []
+    for title in _TITLES:
+        matching = [column for column, name in enumerate(names) if re.fullmatch(title, name)]
+        if not matching:
+            return None
+        columns.append(matching[0])
+    return columns
+
+
+def _keep_columns(rows: _Rows, columns: list[int]) -> _Rows:
+    return [
+        _Row(line, _trim([cells[column] for column in columns if column < len(cells)]))
+        for line, cells in rows
+    ]
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -98,15 +134,19 @@ def _is_pair(cells: list[str]) -> bool:
 
 
 def _fitness(rows: _Rows) -> tuple[int, int, int]:
+    """The best delimiter gives the most pairs, then splits the most lines, then skips the most."""
     pairs = sum(_is_pair(cells) for _, cells in rows)
     return pairs, sum(len(cells) >= 2 for _, cells in rows), -len(rows)
 
 
 def _starts_with_words(rows: _Rows) -> bool:
     """Whether the first row is mostly in other letters than those that its columns keep to."""
-    for column, title in enumerate(rows[0][1]):
-        letters = "".join(cells[column] for _, cells in rows[1:] if len(cells) > column)
-        known, own = set(letters), set(title)
-        if not known or len(letters) < 4 * len(known) or 2 * len(own & known) >= len(own):
+    first, *others = rows
+    for column, title in enumerate(first.cells):
+        letters = "".join(cells[column] for _, cells in others if len(cells) > column)
+        alphabet, own = set(letters), set(title)
+        alphabet_is_settled = len(letters) >= 4 * len(alphabet) > 0
+        mostly_foreign = len(own & alphabet) < len(own) / 2
+        if not (alphabet_is_settled and mostly_foreign):
             return False
     return True

@@ -1,4 +1,4 @@
-"""What counts as an image, a mask or a label: the checks that every entry point shares."""
+"""What counts as an image or a mask: the checks that every entry point shares."""
 
 import hashlib
 from collections.abc import Iterable
@@ -14,6 +14,9 @@ from lsp.errors import InputError
 MAX_PIXELS = 64_000_000
 MAX_IMAGES = 10_000
 LUMA = (0.299, 0.587, 0.114)
+_WHITE_LEVELS = (255, 4095, 65535)
+_OVERSHOOT = 1.002  # Resampling can leave a pixel a little brighter than white.
+_BRIGHTEST_UNSCALED_FLOAT = 16
 
 
 def check_size(height: int, width: int) -> None:
@@ -46,9 +49,9 @@ def _white_level(values: Array) -> float:
     peak = float(values.max())
     if not np.isfinite([values.min(), peak]).all():
         raise InputError("The image has NaN or infinite pixels. Replace them with a grey level.")
-    if peak <= (16 if values.dtype.kind == "f" else 1):
+    if peak <= (_BRIGHTEST_UNSCALED_FLOAT if values.dtype.kind == "f" else 1):
         return 1
-    return next((level for level in (255, 4095, 65535) if peak <= level * 1.002), peak)
+    return next((level for level in _WHITE_LEVELS if peak <= level * _OVERSHOOT), peak)
 
 
 def as_image(image: ArrayLike) -> Array:

@@ -36,13 +36,11 @@ def figure_rows(fig: Figure) -> list[Row]:
 
 def figures_html(figures: Mapping[str, Figure]) -> bytes:
     """One HTML file of titled figures, with Plotly's script inside."""
-    parts = [
-        f"<h2>{html.escape(title)}</h2>"
-        + Figure(fig)
-        .update_layout(template="plotly_white")
-        .to_html(full_html=False, include_plotlyjs=k == 0)
-        for k, (title, fig) in enumerate(figures.items())
-    ]
+    parts: list[str] = []
+    for title, fig in figures.items():
+        on_white = Figure(fig).update_layout(template="plotly_white")
+        drawing = on_white.to_html(full_html=False, include_plotlyjs=not parts)
+        parts.append(f"<h2>{html.escape(title)}</h2>{drawing}")
     head = '<!doctype html><meta charset="utf-8"><title>LSP Explorer</title>'
     body = '<body style="font-family:sans-serif;max-width:60em;margin:auto">'
     return (head + body + "".join(parts)).encode()

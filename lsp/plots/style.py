@@ -10,14 +10,12 @@ from plotly.colors import hex_to_rgb
 
 Figure: TypeAlias = go.Figure
 
-BLUE, ORANGE, GREEN, PINK, AMBER, SKY = (
-    "#1b7fc4",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-)
+BLUE = "#1b7fc4"
+ORANGE = "#d55e00"
+GREEN = "#009e73"
+PINK = "#cc79a7"
+AMBER = "#e69f00"
+SKY = "#56b4e9"
 GREY = "#888888"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, AMBER, SKY)
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
@@ -25,18 +23,20 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
 
 def figure(x: str = "", y: str = "", log: str = "", height: int = 440, **layout: Any) -> Figure:
     """An empty figure with titled axes; `log` names those that are logarithmic, as in "xy"."""
-    axes = {
-        f"{name}axis": {"title": {"text": title}, "automargin": True, "exponentformat": "power"}
-        | ({"type": "log"} if name in log else {})
-        for name, title in (("x", x), ("y", y))
-    }
+
+    def axis(name: str, title: str) -> dict[str, Any]:
+        look = {"title": {"text": title}, "automargin": True, "exponentformat": "power"}
+        return look | {"type": "log"} if name in log else look
+
     base = {
+        "xaxis": axis("x", x),
+        "yaxis": axis("y", y),
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "legend": {"orientation": "h", "y": 1.01, "yanchor": "bottom", "x": 0},
         "template": "none",
     }
-    return go.Figure(layout=base | axes).update_layout(layout)
+    return go.Figure(layout=base).update_layout(layout)
 
 
 def line(
@@ -57,12 +57,13 @@ def band(
     fig: Figure, x: ArrayLike, low: ArrayLike, high: ArrayLike, name: str, colour: str, **more: Any
 ) -> None:
     """Shade between two curves, where both are known."""
-    xs, lows, highs = np.array([x, low, high], float)[:, np.isfinite(np.add(low, high))]
+    known = np.isfinite(low) & np.isfinite(high)
+    xs, lows, highs = np.array([x, low, high], float)[:, known]
     red, green, blue = hex_to_rgb(colour)
     fig.add_scatter(
         **{
-            "x": np.concatenate([xs, xs[::-1]]),
-            "y": np.concatenate([lows, highs[::-1]]),
+            "x": np.concatenate([xs, np.flip(xs)]),
+            "y": np.concatenate([lows, np.flip(highs)]),
             "name": name,
             "mode": "none",
             "fill": "toself",

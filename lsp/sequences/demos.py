@@ -13,38 +13,59 @@ from lsp.core.threads import single_blas
 from lsp.core.windows import WindowParts
 
 N_TASKS = 4
+_TASK_INPUTS = 300
+_TASK_NOISE = 0.2
+
+_SIGNALS, _SIGNAL_LENGTH = 26, 40
+_SIGNAL_NOISE, _OUTLIER_HEIGHT = 0.1, 3
+_MEASUREMENTS = 40  # Of the distance to the exact answer.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TaskFit:
-    """Curves `(G, tasks)` over `grid (G,)`, and the sampled pairs `(x, y, task)`, each `(m,)`."""
+    """Curves `(G, tasks)` over `grid (G,)`, and each drawn pair's input, output and task."""
 
     grid: Array
     truth: Array
     predicted: Array
-    pairs: tuple[Array, Array, Array]
+    drawn_x: Array
+    drawn_y: Array
+    drawn_task: Array
+
+
+def _task_curves(x: Array) -> Array:
+    """One shared wave, and a small one that is shifted for each task."""
+    return np.sin(2 * x) + 0.25 * np.cos(x + 1.5 * np.arange(N_TASKS))
 
 
 def fit_tasks(distance: float, tilt: float, n_samples: int) -> TaskFit:
     """Four related noisy curves, with π falling by the factor `tilt` from each task to the next."""
-
-    def curves(x: Array) -> Array:
-        return np.sin(2 * x) + 0.25 * np.cos(x + 1.5 * np.arange(N_TASKS))
-
     rng = np.random.default_rng(0)
-    xs, grid = rng.uniform(-3, 3, (300, 1)), np.linspace(-3, 3, 80)
-    ys = curves(xs) + 0.2 * rng.standard_normal((300, N_TASKS))
-    parts = TaskParts([tilt**-task for task in range(N_TASKS)], distance)
+    grid = np.linspace(-3, 3, num=80)
+    xs = rng.uniform(grid[0], grid[-1], size=(_TASK_INPUTS, 1))
+    ys = _task_curves(xs) + _TASK_NOISE * rng.standard_normal((_TASK_INPUTS, N_TASKS))
+    estimator = LocalizedEstimator(
+        parts=TaskParts(weights=[tilt**-task for task in range(N_TASKS)], distance=distance),
+        kernel=GaussianKernel(bandwidth=0.8),
+        loss=SquaredLoss(),
+        lam=1e-3,
+        n_samples=n_samples,
+    )
     with single_blas():
-        estimator = LocalizedEstimator(parts, GaussianKernel(0.8), SquaredLoss(), 1e-3, n_samples)
-        estimator = estimator.fit(list(xs), list(ys))
-        predicted = np.stack([estimator.predict(x).value for x in grid[:, None]])
-    drawn = estimator.auxiliary
-    pairs = xs[drawn.examples, 0], ys[drawn.examples, drawn.ids], drawn.ids
-    return TaskFit(grid, curves(grid[:, None]), predicted, pairs)
+        fitted = estimator.fit(list(xs), list(ys))
+        predicted = np.stack([fitted.predict(x).value for x in grid[:, None]])
+    drawn = fitted.auxiliary
+    return TaskFit(
+        grid=grid,
+        truth=_task_curves(grid[:, None]),
+        predicted=predicted,
+        drawn_x=xs[drawn.examples, 0],
+        drawn_y=ys[drawn.examples, drawn.ids],
+        drawn_task=drawn.ids,
+    )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Descent:
     """A signal decoded under each loss, and for those with an exact answer the distance to it."""
 
@@ -55,29 +76,44 @@ class Descent:
 
 
 def decode_signal(outliers: float, steps: int) -> Descent:
-    """Learn `y_t = 1.5 + sin x_t` from labels of which the share `outliers` is 3 too high."""
+    """Learn `y_t = 1.5 + sin x_t` from labels of which the share `outliers` is far too high."""
     rng = np.random.default_rng(0)
-    xs = 2 * np.sin(
-        np.linspace(0, 9, 40) * rng.uniform(0.7, 1.3, (26, 1)) + rng.uniform(0, 7, (26, 1))
-    )
+    frequencies = rng.uniform(0.7, 1.3, size=(_SIGNALS, 1))
+    phases = rng.uniform(0, 7, size=(_SIGNALS, 1))
+    xs = 2 * np.sin(np.linspace(0, 9, _SIGNAL_LENGTH) * frequencies + phases)
     clean = 1.5 + np.sin(xs)
-    ys = clean + 0.1 * rng.standard_normal(xs.shape) + 3 * (rng.random(xs.shape) < outliers)
-    marks = np.unique(np.geomspace(1, steps, 40).astype(int))
-    decoded, distances = {}, {}
+    ys = clean + _SIGNAL_NOISE * rng.standard_normal(xs.shape)
+    ys += _OUTLIER_HEIGHT * (rng.random(xs.shape) < outliers)
+    test_x, *training_xs = xs
+    estimator = LocalizedEstimator(
+        parts=WindowParts(length=3),
+        kernel=GaussianKernel(bandwidth=1.0),
+        loss=AngularLoss(),
+        lam=1e-3,
+        n_samples=500,
+    )
     with single_blas():
-        estimator = LocalizedEstimator(
-            WindowParts(3), GaussianKernel(1.0), AngularLoss(), 1e-3, 500
-        )
-        estimator = estimator.fit(list(xs[1:]), list(ys[1:]))
-        evidence = estimator.evidence(xs[0])
-        exact = {"angular": estimator.predict(xs[0]).value, "squared": exact_mean(estimator, xs[0])}
-        for name, slope in SLOPES.items():
-            path = np.array(list(StochasticLoss(slope, steps).iterates(evidence)))
-            decoded[name] = path[-1]
-            if name in exact:
-                gap = angle_difference if name == "angular" else np.subtract
-                distances[name] = np.sqrt(np.mean(gap(path[marks - 1], exact[name]) ** 2, axis=1))
-    return Descent(clean[0], decoded, marks, distances)
+        fitted = estimator.fit(training_xs, list(ys[1:]))
+        evidence = fitted.evidence(test_x)
+        paths = {
+            name: np.array(list(StochasticLoss(slope, steps=steps).iterates(evidence)))
+            for name, slope in SLOPES.items()
+        }
+        gaps = {
+            "angular": angle_difference(paths["angular"], fitted.predict(test_x).value),
+            "squared": paths["squared"] - exact_mean(fitted, test_x),
+        }
+    measured = np.unique(np.geomspace(1, steps, _MEASUREMENTS).astype(int))
+    return Descent(
+        truth=clean[0],
+        decoded={name: path[-1] for name, path in paths.items()},
+        steps=measured,
+        distances={name: _rms(gap[measured - 1]) for name, gap in gaps.items()},
+    )
+
+
+def _rms(rows: Array) -> Array:
+    return np.sqrt(np.mean(rows**2, axis=1))
 
 
 def exact_mean(estimator: LocalizedEstimator[Array], x: Array) -> Array:

@@ -1,20 +1,25 @@
 """`SequenceModel`: the estimator, configured for strings."""
 
-from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from lsp.core import LocalizedEstimator, Loss
+from lsp.core import HammingLoss, LocalizedEstimator, Loss, SymbolKernel, WindowLoss, WindowParts
 from lsp.core.arrays import Array
-from lsp.core.discrete import HammingLoss, WindowLoss
+from lsp.core.parameters import SEED, check_all
 from lsp.core.threads import Progress, silent, single_blas
-from lsp.core.windows import SymbolKernel, WindowParts
-from lsp.errors import InputError, check_choice, check_int
+from lsp.errors import InputError
+from lsp.evaluation.splits import group_by_keys
+from lsp.evaluation.validation import (
+    EstimatorValidation,
+    Validation,
+    bandwidths_around,
+    unzip_pairs,
+)
+from lsp.sequences.parameters import BANDWIDTH, CONTEXT, LAM, LOSS, MODEL_PARAMETERS, WINDOW
 
-LOSSES = ("hamming", "window")
-MAX_WINDOW = 1000
 MAX_LETTERS = 5_000_000
 _MAX_OUTPUTS = 20_000
 
@@ -41,49 +46,16 @@ def _check_outputs(width: int) -> None:
         )
 
 
-@dataclass(eq=False)
-class SequenceModel:
-    """Maps a string to another of the same length, from overlapping windows.
+@dataclass(frozen=True, kw_only=True)
+class _Coded:
+    """Pairs as the estimator takes them: code points in, places in the `alphabet` out."""
 
-    Attributes:
-        window: the length of an output part.
-        lam: the ridge penalty λ.
-        bandwidth: σ of the Gaussian kernel on one-hot letters, `exp(−mismatches / σ²)`.
-        loss: "hamming", a vote at each position, or "window", 0–1 on windows with Viterbi decoding.
-        context: the letters that an input part sees on each side of its window.
-        n_samples: `m`. If there are no more windows than this, each is taken once.
-        n_centers: Nyström's `M`, used when there are more windows than this.
-    """
+    xs: list[Array]
+    ys: list[Array]
+    alphabet: list[str]
 
-    window: int = 3
-    lam: float = 1e-4
-    bandwidth: float = 2.0
-    loss: str = "hamming"
-    _: KW_ONLY
-    context: int = 1
-    n_samples: int = 20_000
-    n_centers: int = 1_200
-    seed: int = 0
-    _fitted: tuple[LocalizedEstimator[Array], list[str]] | None = field(
-        default=None, init=False, repr=False
-    )
-
-    def __post_init__(self) -> None:
-        check_int("The window", self.window, 1, MAX_WINDOW)
-        check_int("The context", self.context, 0, MAX_WINDOW)
-        check_choice("loss", self.loss, LOSSES)
-        self._estimator(HammingLoss(1), self.n_samples)  # The core checks the rest.
-
-    def _estimator(self, loss: Loss, n_samples: int | None) -> LocalizedEstimator[Array]:
-        parts, kernel = WindowParts(self.window, self.context), SymbolKernel(self.bandwidth)
-        return LocalizedEstimator(
-            parts, kernel, loss, self.lam, n_samples, self.n_centers, self.seed
-        )
-
-    def fit(
-        self, inputs: Iterable[str], outputs: Iterable[str], *, progress: Progress = silent
-    ) -> Self:
-        """Fit to pairs of any alphabets and lengths, and return this model."""
+    @classmethod
+    def of(cls, inputs: Iterable[str], outputs: Iterable[str]) -> "_Coded":
         sources, targets = _strings(inputs, "inputs"), _strings(outputs, "outputs")
         for number, (source, target) in enumerate(zip(sources, targets, strict=False), 1):
             if len(source) != len(target):
@@ -93,27 +65,141 @@ class SequenceModel:
                 )
         alphabet = sorted(set("".join(targets)))
         points = codes("".join(alphabet))
-        xs, ys = [codes(s) for s in sources], [np.searchsorted(points, codes(t)) for t in targets]
-        windows = sum(max(len(x) - self.window + 1, 1) for x in xs)
-        m = None if windows <= self.n_samples else self.n_samples
-        loss: Loss = HammingLoss(len(alphabet))
+        return cls(
+            xs=[codes(source) for source in sources],
+            ys=[np.searchsorted(points, codes(target)) for target in targets],
+            alphabet=alphabet,
+        )
+
+
+@dataclass(eq=False)
+class SequenceModel:
+    """Maps a string to another of the same length, from overlapping windows.
+
+    Args:
+        window: the length of an output part.
+        lam: the ridge penalty λ.
+        bandwidth: σ of the Gaussian kernel on one-hot letters, `exp(−mismatches / σ²)`.
+        loss: "hamming", a vote at each position, or "window", 0–1 on windows with Viterbi decoding.
+        context: the letters that an input part sees on each side of its window.
+        n_samples: `m`. If there are no more windows than this, each is taken once.
+        n_centers: Nyström's `M`, used when there are more windows than this.
+        seed: fixes which windows and centres are drawn.
+
+    Raises:
+        InputError: if a setting is out of its range.
+
+    >>> import lsp
+    >>> model = lsp.SequenceModel(window=3).fit(["ACGTAC", "GGTCA"], ["wxyzwx", "yyzxw"])
+    >>> model.predict(["TACG"])
+    ['zwxy']
+    """
+
+    window: int = WINDOW.default
+    lam: float = LAM.default
+    bandwidth: float = BANDWIDTH.default
+    loss: str = LOSS.default
+    _: KW_ONLY
+    context: int = CONTEXT.default
+    n_samples: int = 20_000
+    n_centers: int = 1_200
+    seed: int = SEED.default
+    _fitted: LocalizedEstimator[Array] | None = field(default=None, init=False, repr=False)
+    _alphabet: list[str] = field(default_factory=list, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        check_all(self, MODEL_PARAMETERS)
+        self._estimator(HammingLoss(channels=1), self.n_samples)  # The core checks the rest.
+
+    def _estimator(self, loss: Loss, n_samples: int | None) -> LocalizedEstimator[Array]:
+        return LocalizedEstimator(
+            parts=WindowParts(length=self.window, context=self.context),
+            kernel=SymbolKernel(self.bandwidth),
+            loss=loss,
+            lam=self.lam,
+            n_samples=n_samples,
+            n_centers=self.n_centers,
+            seed=self.seed,
+        )
+
+    def _estimator_for(self, pairs: _Coded) -> LocalizedEstimator[Array]:
+        """The loss, and whether windows are sampled, depend on the training pairs."""
+        n_windows = sum(max(len(x) - self.window + 1, 1) for x in pairs.xs)
+        n_samples = None if n_windows <= self.n_samples else self.n_samples
+        n_letters = len(pairs.alphabet)
+        by_letters = self._estimator(HammingLoss(channels=n_letters), n_samples)
         if self.loss == "hamming":
-            _check_outputs(len(alphabet) * self.window)
-        else:
-            seen = np.unique(self._estimator(loss, m).draw(xs, ys).outputs(slice(None)), axis=0)
-            _check_outputs(len(seen))
-            loss = WindowLoss(seen, len(alphabet))
-        self._fitted = self._estimator(loss, m).fit(xs, ys, progress), alphabet
+            _check_outputs(n_letters * self.window)
+            return by_letters
+        seen = np.unique(by_letters.draw(pairs.xs, pairs.ys).outputs(slice(None)), axis=0)
+        _check_outputs(len(seen))
+        return replace(by_letters, loss=WindowLoss(seen, n_letters))
+
+    def fit(
+        self, inputs: Iterable[str], outputs: Iterable[str], *, progress: Progress = silent
+    ) -> Self:
+        """Fit to pairs of any alphabets and lengths, and return this model.
+
+        Raises:
+            InputError: if there is no pair, or an output is not as long as its input.
+        """
+        pairs = _Coded.of(inputs, outputs)
+        self._fitted = self._estimator_for(pairs).fit(pairs.xs, pairs.ys, progress)
+        self._alphabet = pairs.alphabet
         return self
 
     def predict(self, inputs: Iterable[str], *, progress: Progress = silent) -> list[str]:
-        """The decoded string for each input."""
+        """The decoded string for each input.
+
+        Raises:
+            InputError: if the model is not fitted, or `inputs` is not a list of strings.
+        """
         if self._fitted is None:
             raise InputError("The model is not fitted yet. Call fit first.")
-        (estimator, alphabet), sources, answers = self._fitted, _strings(inputs, "inputs"), []
+        sources = _strings(inputs, "inputs")
+        answers = []
         with single_blas():
             for done, source in enumerate(sources):
                 progress(done / len(sources), "Decoding")
-                letters = estimator.predict(codes(source)).value.tolist() if source else []
-                answers.append("".join(alphabet[letter] for letter in letters))
+                letters = self._fitted.predict(codes(source)).value.tolist() if source else []
+                answers.append("".join(self._alphabet[letter] for letter in letters))
         return answers
+
+    def validation(
+        self,
+        examples: Iterable[tuple[str, str]],
+        *,
+        by_finger: bool = False,
+        progress: Progress = silent,
+    ) -> Validation:
+        """These settings with some pairs, in the form that `lsp.cross_validate` works on."""
+        if by_finger:
+            raise InputError("Only prints have fingers. Leave by_finger out for sequences.")
+        inputs, outputs = unzip_pairs(examples)
+        pairs = _Coded.of(inputs, outputs)
+
+        def estimator_for(training: Array) -> LocalizedEstimator[Array]:
+            xs, ys = [pairs.xs[i] for i in training], [pairs.ys[i] for i in training]
+            return self._estimator_for(replace(pairs, xs=xs, ys=ys))
+
+        estimator = self._estimator_for(pairs)
+        return _SequenceValidation(
+            loss=estimator.loss,
+            groups=group_by_keys([[source] for source in inputs]),
+            bandwidths=bandwidths_around(self.bandwidth),
+            seed=self.seed,
+            estimator=estimator,
+            xs=pairs.xs,
+            ys=pairs.ys,
+            estimator_for=estimator_for,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SequenceValidation(EstimatorValidation[Array]):
+    """Each fold's decoder knows only the windows of its own training pairs."""
+
+    estimator_for: Callable[[Array], LocalizedEstimator[Array]]
+
+    def unfitted(self, training: Array) -> LocalizedEstimator[Array]:
+        return self.estimator_for(training)

@@ -3,25 +3,44 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median_low
 
 import numpy as np
 
+from lsp.core import SymbolKernel, WindowParts
 from lsp.core.arrays import Array
 from lsp.core.covariance import part_covariance
+from lsp.core.parameters import SEED
 from lsp.core.threads import Progress, portion, silent
-from lsp.core.windows import SymbolKernel, WindowParts
-from lsp.errors import InputError, check_float, check_int
+from lsp.errors import InputError
 from lsp.io.pairs import Pair
 from lsp.io.tables import Row
-from lsp.sequences.model import MAX_WINDOW, SequenceModel, codes
+from lsp.sequences.model import SequenceModel, codes
+from lsp.sequences.parameters import CORRELATION, COUNT, LENGTH, MAX_WINDOW, NOISE, WIDTH
 
 _INPUT_LETTERS, _OUTPUT_LETTERS = np.array(list("ACGT")), np.array(list("wxyz"))
-_MOST_TESTED, _MOST_POSITIONS = 100, 60
+_N_LETTERS = 4
+_GENERATED_TESTS = 30
+_MOST_TESTED = 100
+_CURVE_POINTS = 7
+_MOST_SEQUENCES, _MOST_POSITIONS = 128, 60  # That go into the matrix C.
+_FITTING = 0.7  # Its share of the progress bar.
 
 
 @dataclass(frozen=True)
 class SequenceTask:
-    """Pairs to train on and pairs to test on."""
+    """Pairs of strings to train on and pairs to test on, from `generated` or `held_out`.
+
+    Args:
+        training: `(input, output)` pairs, each of two strings of one length.
+        test: more such pairs.
+
+    >>> import lsp
+    >>> task = lsp.SequenceTask.generated(count=20, width=2)
+    >>> answers, right = task.solve(lsp.SequenceModel())
+    >>> len(answers), right > 0.97
+    (30, True)
+    """
 
     training: list[Pair]
     test: list[Pair]
@@ -29,51 +48,65 @@ class SequenceTask:
     @classmethod
     def generated(
         cls,
-        count: int = 20,
-        length: int = 40,
-        width: int = 2,
-        noise: float = 0.0,
-        correlation: float = 0.0,
-        seed: int = 0,
+        count: int = COUNT.default,
+        length: int = LENGTH.default,
+        width: int = WIDTH.default,
+        noise: float = NOISE.default,
+        correlation: float = CORRELATION.default,
+        seed: int = SEED.default,
     ) -> "SequenceTask":
-        """A random rule maps each input letter and the next `width − 1` to an output letter.
+        """A task in which a random rule maps the letters ACGT to wxyz.
 
         Args:
             count: the training pairs. Thirty more, without noise, are the test.
+            length: the letters in each sequence.
+            width: how many input letters, from its own position on, decide an output letter.
             noise: the chance that a training output letter is drawn at random.
             correlation: the chance that an input letter repeats the one before.
-        """
-        check_int("The number of sequences", count, 1, 5000)
-        check_int("Their length", length, 1, MAX_WINDOW)
-        check_int("The rule's width", width, 1, 8)
-        check_float("The noise", noise, 0, 1)
-        check_float("The correlation", correlation, 0, 1)
-        rng = np.random.default_rng(check_int("The seed", seed, 0, 2**63 - 1))
-        rule = rng.permutation(4**width).reshape((4,) * width) % 4
+            seed: fixes the rule and the sequences.
 
-        def pair(spoiled: float) -> Pair:
-            fresh = np.maximum.accumulate(np.arange(length) * (rng.random(length) >= correlation))
-            x = rng.integers(4, size=length)[fresh]
-            y = rule[tuple(np.pad(x, (0, k))[k:] for k in range(width))]
-            y = np.where(rng.random(length) < spoiled, rng.integers(4, size=length), y)
+        Raises:
+            InputError: if a setting is out of its range.
+        """
+        COUNT.check(count)
+        LENGTH.check(length)
+        WIDTH.check(width)
+        NOISE.check(noise)
+        CORRELATION.check(correlation)
+        rng = np.random.default_rng(SEED.check(seed))
+        # The output letter for every run of input letters. Each is the answer equally often.
+        rule = rng.permutation(_N_LETTERS**width).reshape((_N_LETTERS,) * width) % _N_LETTERS
+
+        def pair(noise: float) -> Pair:
+            is_new = rng.random(length) >= correlation
+            last_new = np.maximum.accumulate(np.arange(length) * is_new)
+            x = rng.integers(_N_LETTERS, size=length)[last_new]
+            padded = np.pad(x, (0, width))
+            y = rule[tuple(padded[ahead : ahead + length] for ahead in range(width))]
+            spoiled = rng.random(length) < noise
+            y = np.where(spoiled, rng.integers(_N_LETTERS, size=length), y)
             return "".join(_INPUT_LETTERS[x]), "".join(_OUTPUT_LETTERS[y])
 
-        test = [pair(0) for _ in range(30)]
-        return cls([pair(noise) for _ in range(count)], test)
+        test = [pair(noise=0) for _ in range(_GENERATED_TESTS)]
+        return cls(training=[pair(noise) for _ in range(count)], test=test)
 
     @classmethod
     def held_out(cls, pairs: Sequence[Pair]) -> "SequenceTask":
-        """Test on the last quarter of `pairs`, or on the last hundred."""
+        """A task that tests on the last quarter of `pairs`, or at most on the last hundred.
+
+        Raises:
+            InputError: if there are fewer than two pairs.
+        """
         if len(pairs) < 2:
             raise InputError("There must be at least two pairs: one to train on and one to test.")
-        cut = len(pairs) - min(math.ceil(len(pairs) / 4), _MOST_TESTED)
-        return cls(list(pairs[:cut]), list(pairs[cut:]))
+        tested = min(math.ceil(len(pairs) / 4), _MOST_TESTED)
+        return cls(training=list(pairs[:-tested]), test=list(pairs[-tested:]))
 
     def solve(self, model: SequenceModel, progress: Progress = silent) -> tuple[list[str], float]:
         """A fresh copy of `model`'s answers on the test pairs, and the share of right letters."""
         inputs, outputs = zip(*self.training, strict=True)
-        fitted = replace(model).fit(inputs, outputs, progress=portion(progress, 0, 0.7))
-        answers = fitted.predict([x for x, _ in self.test], progress=portion(progress, 0.7, 1))
+        fitted = replace(model).fit(inputs, outputs, progress=portion(progress, 0, _FITTING))
+        answers = fitted.predict([x for x, _ in self.test], progress=portion(progress, _FITTING, 1))
         truth = "".join(y for _, y in self.test)
         return answers, float(np.mean(codes("".join(answers)) == codes(truth)))
 
@@ -92,20 +125,22 @@ class SequenceTask:
         whole = replace(
             model, window=longest, context=0, loss="hamming", bandwidth=model.bandwidth * widening
         )
-        sizes = np.unique(np.geomspace(1, len(self.training), 7).round().astype(int)).tolist()
+        sizes = sorted({round(n) for n in np.geomspace(1, len(self.training), _CURVE_POINTS)})
         rows: list[Row] = []
-        for k, n in enumerate(sizes):
-            share = portion(progress, k / len(sizes), (k + 1) / len(sizes))
+        for done, n in enumerate(sizes):
+            step = portion(progress, done / len(sizes), (done + 1) / len(sizes))
+            smaller = replace(self, training=self.training[:n])
             for name, estimator in (("local", model), ("whole sequence", whole)):
-                _, right = SequenceTask(self.training[:n], self.test).solve(estimator, share)
+                _, right = smaller.solve(estimator, step)
                 rows.append({"n_train": n, "estimator": name, "error": 1 - right})
         return rows
 
     def covariance(self, model: SequenceModel) -> Array:
         """`C_pq` with `S = k²` between the first input windows of up to 128 sequences."""
-        inputs = [codes(x) for x, _ in (self.training + self.test)[:128]]
-        length = sorted(map(len, inputs))[(len(inputs) - 1) // 2]  # Half are at least this long.
-        ids = np.arange(np.clip(length - model.window + 1, 1, _MOST_POSITIONS))
-        parts = WindowParts(model.window, model.context)
-        windows = np.stack([parts.inputs(x, ids) for x in inputs if len(x) >= length])
-        return part_covariance(windows, SymbolKernel(model.bandwidth / math.sqrt(2)))
+        inputs = [codes(x) for x, _ in (self.training + self.test)[:_MOST_SEQUENCES]]
+        length = median_low(map(len, inputs))  # Half of them are at least this long.
+        positions = np.arange(np.clip(length - model.window + 1, 1, _MOST_POSITIONS))
+        parts = WindowParts(length=model.window, context=model.context)
+        windows = np.stack([parts.inputs(x, positions) for x in inputs if len(x) >= length])
+        squared_kernel = SymbolKernel(model.bandwidth / math.sqrt(2))
+        return part_covariance(windows, squared_kernel)

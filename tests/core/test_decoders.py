@@ -97,6 +97,6 @@ def test_distant_tasks_are_separate_ridge_regressions():
 
 def test_a_rare_task_gains_from_its_neighbours():
     shared, alone = (fit_tasks(distance, 3, 80) for distance in (0.3, 10))
-    assert np.bincount(shared.pairs[2])[0] > 5 * np.sum(shared.pairs[2] == 3)
+    assert np.bincount(shared.drawn_task)[0] > 5 * np.sum(shared.drawn_task == 3)
     errors = [np.mean((fit.predicted - fit.truth)[:, 3] ** 2) for fit in (shared, alone)]
     assert errors[0] < errors[1] / 2

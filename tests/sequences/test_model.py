@@ -73,3 +73,21 @@ def test_correlation_along_the_sequence_shows_in_c():
 def test_bad_pairs(inputs, outputs, message):
     with pytest.raises(lsp.InputError, match=message):
         lsp.SequenceModel().fit(inputs, outputs)
+
+
+@pytest.mark.parametrize(
+    ("loss", "metric"), [("hamming", "wrong_letters"), ("window", "wrong_windows")]
+)
+def test_cross_validation_scores_the_models_own_answers_by_its_loss(loss, metric):
+    pairs = SequenceTask.generated(count=2, length=60).training
+    model = lsp.SequenceModel(loss=loss)
+    search = lsp.cross_validate(model, pairs, lams=[model.lam], folds=2)
+    plain = []
+    for (x, y), (other, truth) in (pairs, pairs[::-1]):
+        (answer,) = model.fit([x], [y]).predict([other])
+        size = 1 if loss == "hamming" else model.window
+        starts = range(len(truth) - size + 1)
+        plain.append(np.mean([answer[i : i + size] != truth[i : i + size] for i in starts]))
+    assert search.metric == metric
+    assert sorted(search.errors[search.bandwidths.index(2), 0]) == pytest.approx(sorted(plain))
+    assert min(plain) > 0

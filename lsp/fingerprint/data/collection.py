@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
+from lsp.core.arrays import Array
 from lsp.errors import InputError, check_choice
 from lsp.fingerprint.data.labels import UNITS, Label, PixelLabel, is_label, read_label
 from lsp.fingerprint.data.prints import Print
@@ -22,6 +24,14 @@ MAX_TOTAL_PIXELS = 1_000_000_000
 
 class _Full(InputError):
     """No more fits, so the rest of a ZIP need not be tried."""
+
+
+class _Match(NamedTuple):
+    """The names of an image and of its label, and the units that the label was read in."""
+
+    image: str
+    label: str
+    units: str
 
 
 @dataclass
@@ -39,32 +49,27 @@ class Collection:
     origins: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     units: str = "auto"
-    _matched: dict[tuple[str, str, str], Print] = field(default_factory=dict)
+    _matched: dict[_Match, Print] = field(default_factory=dict)
     _pixels: int = 0
 
     def add(
         self, name: str, read: Callable[[], bytes], origin: str | None = None, unpack: bool = True
     ) -> list[str]:
         """Take an image, a label or a ZIP of them, and return the names of the new images."""
-        name = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", name))
-        origin, added = origin or name, list[str]()
+        name = _printable(name)
+        origin = origin or name
+        added: list[str] = []
         try:
             data = read()
             if is_label(data):
-                label = read_label(data)
-                self._reserve(len(self.labels), _weight(label))
-                self._forget_label(name)
-                self.labels[name], self.origins[name] = label, origin
+                self._add_label(name, read_label(data), origin)
             elif not is_zip(data):
                 for page, (image, pages) in enumerate(read_pages(data), 1):
-                    self._reserve(len(self.images), image.size)
                     title = name if pages == 1 else f"{name} (page {page})"
-                    title = unique_name(title, self.images.keys() | sample_prints().keys())
-                    self.images[title], self.origins[title] = Print(title, image), origin
-                    added.append(title)
+                    added.append(self._add_image(title, image, origin))
             elif unpack:
                 for member, read_member in zip_members(data):
-                    added += self.add(member, read_member, origin, unpack=False)
+                    added += self.add(member, read_member, origin=origin, unpack=False)
             else:
                 raise InputError("It is a ZIP inside a ZIP. Unpack it and add it on its own.")
         except InputError as error:
@@ -72,6 +77,19 @@ class Collection:
                 raise
             self.problems.append(f"{name}: {error}")
         return added
+
+    def _add_label(self, name: str, label: Label, origin: str) -> None:
+        self._reserve(count=len(self.labels), pixels=_weight(label))
+        self._forget_label(name)
+        self.labels[name] = label
+        self.origins[name] = origin
+
+    def _add_image(self, name: str, image: Array, origin: str) -> str:
+        self._reserve(count=len(self.images), pixels=image.size)
+        name = unique_name(name, taken=self.images.keys() | sample_prints().keys())
+        self.images[name] = Print(name=name, image=image)
+        self.origins[name] = origin
+        return name
 
     def _reserve(self, count: int, pixels: int) -> None:
         if count >= MAX_IMAGES or self._pixels + pixels > MAX_TOTAL_PIXELS:
@@ -88,24 +106,26 @@ class Collection:
         """
         place, samples = Path(path), sample_prints()
         if place.is_dir():
-            files = {p.relative_to(place).as_posix(): p for p in place.rglob("*") if p.is_file()}
-            if avoid and avoid.resolve().is_relative_to(place.resolve()):
-                files = {
-                    k: p for k, p in files.items() if avoid.resolve() not in p.resolve().parents
-                }
-            names = sorted(name for name in files if not is_clutter(name))
-            for name in names:
-                self.add(name, partial(read_bytes, files[name]), str(path))
-            if not names:
-                self.problems.append(f"{path}: The folder holds no images.")
-        elif path in samples or (path == "samples" and not place.exists()):
-            self.images |= {
-                name: item for name, item in samples.items() if path in (name, "samples")
-            }
+            self._add_folder(place, origin=str(path), avoid=avoid)
+        elif str(path) in samples:
+            self.images[str(path)] = samples[str(path)]
+        elif path == "samples" and not place.exists():
+            self.images |= samples
         elif path == "generated" and not place.exists():
             self.images |= generated_prints()
         else:
-            self.add(place.name, partial(read_bytes, place), str(path))
+            self.add(place.name, partial(read_bytes, place), origin=str(path))
+
+    def _add_folder(self, folder: Path, *, origin: str, avoid: Path | None) -> None:
+        files = [file for file in folder.rglob("*") if file.is_file()]
+        if avoid and avoid.resolve().is_relative_to(folder.resolve()):
+            files = [file for file in files if avoid.resolve() not in file.resolve().parents]
+        by_name = {file.relative_to(folder).as_posix(): file for file in files}
+        names = sorted(name for name in by_name if not is_clutter(name))
+        for name in names:
+            self.add(name, partial(read_bytes, by_name[name]), origin=origin)
+        if not names:
+            self.problems.append(f"{origin}: The folder holds no images.")
 
     def remove(self, name: str) -> None:
         """Forget an image or a label."""
@@ -117,12 +137,16 @@ class Collection:
     def _forget_label(self, name: str) -> None:
         if name in self.labels:
             self._pixels -= _weight(self.labels.pop(name))
-        self._matched = {key: item for key, item in self._matched.items() if name not in key[:2]}
+        self._matched = {
+            match: item
+            for match, item in self._matched.items()
+            if name not in (match.image, match.label)
+        }
 
     def labels_of(self, images: Iterable[str]) -> list[str]:
         """The label files that `prints` has matched to these images."""
         wanted = set(images)
-        return [label for image, label, _ in self._matched if image in wanted]
+        return [match.label for match in self._matched if match.image in wanted]
 
     @property
     def ambiguous(self) -> bool:
@@ -134,27 +158,39 @@ class Collection:
     def prints(self) -> tuple[dict[str, Print], list[str]]:
         """The images with their labels, and a line for each label that could not be used."""
         check_choice("The labels' unit", self.units, UNITS)
-        prints, problems = dict(self.images), []
+        prints, problems = dict(self.images), list[str]()
+        if not self.labels:
+            return prints, problems
         by_stem = defaultdict(list)
-        for name in self.images if self.labels else ():
-            by_stem[PurePosixPath(name).stem.casefold()].append(name)
+        for name in self.images:
+            by_stem[_stem(name)].append(name)
         for name, label in self.labels.items():
             try:
-                owner = _owner(name, by_stem[PurePosixPath(name).stem.casefold()])
+                owner = _owner(name, by_stem[_stem(name)])
                 if prints[owner] is not self.images[owner]:
                     raise InputError(f"{owner} has a label already. Keep one of the two.")
-                key, image = (owner, name, self.units), self.images[owner].image
-                if key not in self._matched:
-                    self._matched[key] = Print(
-                        owner, image, label.angles(image.shape, self.units), "file"
-                    )
-                prints[owner] = self._matched[key]
+                match = _Match(image=owner, label=name, units=self.units)
+                if match not in self._matched:
+                    image = self.images[owner].image
+                    angles = label.angles(image.shape, self.units)
+                    self._matched[match] = Print(owner, image, given=angles, label_source="file")
+                prints[owner] = self._matched[match]
             except InputError as error:
                 problems.append(f"{name}: {error}")
         return prints, problems
 
 
+def _printable(name: str) -> str:
+    composed = unicodedata.normalize("NFC", name)
+    return "".join(letter if letter.isprintable() else " " for letter in composed)
+
+
+def _stem(name: str) -> str:
+    return PurePosixPath(name).stem.casefold()
+
+
 def _weight(label: Label) -> int:
+    """What a label counts for against the limit on pixels."""
     return label.values.size if isinstance(label, PixelLabel) else label.angle.size
 
 

@@ -14,6 +14,8 @@ from lsp.io.arrays import read_npy
 from lsp.io.pixels import like_image
 
 UNITS = ("auto", "radians", "degrees")
+_ROUNDING = 1e-3
+_LEAST_TELLING_PEAK = 0.5  # Smaller angles could as well be degrees.
 _GT_START = b"DIRIMG00"
 _GT_HEADER = struct.Struct("<8s6i")
 _GT_BORDER, _GT_STEP = 14, 8
@@ -23,7 +25,7 @@ def as_label(label: ArrayLike, shape: tuple[int, ...]) -> Array:
     """`(H, W)` float32 radians in `[0, π)`, with NaN for background."""
     angle = np.require(like_image(label, shape, "label"), np.float32, ["C", "W", "A"])
     low, high = np.fmin.reduce(angle, axis=None), np.fmax.reduce(angle, axis=None)
-    if max(-low, high) > 2 * np.pi + 1e-3:
+    if max(-low, high) > 2 * np.pi + _ROUNDING:
         raise InputError(
             f"The label reaches {max(-low, high):g}, which is no angle in radians. "
             "Convert degrees with numpy.radians, and mark background with NaN."
@@ -43,10 +45,11 @@ class PixelLabel:
         unless they are whole numbers or too close to zero to tell."""
         known = np.abs(self.values[np.isfinite(self.values)])
         peak = known.max(initial=0)
-        if peak > 2 * np.pi + 1e-3:
+        if peak > 2 * np.pi + _ROUNDING:
             return "degrees"
         whole = (known == np.rint(known)).all()
-        return "radians" if peak == 0 or (0.5 < peak < np.pi + 1e-3 and not whole) else None
+        spans_radians = _LEAST_TELLING_PEAK < peak < np.pi + _ROUNDING and not whole
+        return "radians" if peak == 0 or spans_radians else None
 
     def angles(self, shape: tuple[int, ...], units: str) -> Array:
         """`(H, W)` radians. `units` settles a file that is ambiguous."""
@@ -70,29 +73,29 @@ class GridLabel:
 
     def angles(self, shape: tuple[int, ...], units: str = "auto") -> Array:
         """`(H, W)` radians between the nodes, NaN where the nearest node is background."""
-        axes = list(zip(shape, self.angle.shape, self.border, self.step, strict=True))
-        if any(
-            not 0 < side - border - (nodes - 1) * step <= border + 2 * step
-            for side, nodes, border, step in axes
-        ):
+        border, step = np.array(self.border), np.array(self.step)
+        last_node = border + (np.array(self.angle.shape) - 1) * step
+        beyond_grid = np.array(shape) - last_node
+        if (beyond_grid <= 0).any() or (beyond_grid > border + 2 * step).any():
             raise InputError(
                 f"Its grid of {self.angle.shape[1]}×{self.angle.shape[0]} nodes was made for "
                 f"another size than {shape[1]}×{shape[0]} pixels. Give its own image."
             )
 
         def spread(nodes: Array, order: int) -> Array:
-            step = np.array(self.step)
             return ndimage.affine_transform(
                 nodes.astype(np.float32),
-                np.diag(1 / step),
-                -np.array(self.border) / step,
-                shape,
+                matrix=np.diag(1 / step),
+                offset=-border / step,
+                output_shape=shape,
                 order=order,
                 mode="grid-constant",
             )
 
-        angle, _ = to_polar(*(spread(self.known * f(2 * self.angle), 1) for f in (np.cos, np.sin)))
-        angle[spread(self.known, 0) < 0.5] = np.nan
+        cosine = spread(self.known * np.cos(2 * self.angle), order=1)
+        sine = spread(self.known * np.sin(2 * self.angle), order=1)
+        angle, _ = to_polar(cosine, sine)
+        angle[spread(self.known, order=0) < 0.5] = np.nan
         return angle
 
 
@@ -123,7 +126,12 @@ def _read_gt(data: bytes) -> GridLabel:
         if sane and len(data) >= _GT_HEADER.size + 2 * rows * columns:
             nodes = np.frombuffer(data, np.uint8, 2 * rows * columns, _GT_HEADER.size)
             angle, strength = nodes.reshape(rows, columns, 2).transpose(2, 0, 1)
-            return GridLabel(angle * (np.pi / 256), strength > 0, (top, left), (down, across))
+            return GridLabel(
+                angle=angle * (np.pi / 256),
+                known=strength > 0,
+                border=(top, left),
+                step=(down, across),
+            )
     raise InputError("The .gt file is truncated or its header is damaged. Copy it again.")
 
 
@@ -133,5 +141,6 @@ def gt_bytes(angle: Array, confidence: Array, mask: Array) -> bytes:
     nodes = np.s_[top : len(mask) - top : _GT_STEP, left : mask.shape[1] - left : _GT_STEP]
     coded = np.rint(wrap_angle(angle[nodes]) * (256 / np.pi)) % 256
     strength = np.clip(np.rint(255 * confidence[nodes]), 1, 255) * mask[nodes]
-    header = _GT_HEADER.pack(_GT_START, left, top, _GT_STEP, _GT_STEP, *coded.shape[::-1])
+    rows, columns = coded.shape
+    header = _GT_HEADER.pack(_GT_START, left, top, _GT_STEP, _GT_STEP, columns, rows)
     return header + np.stack([coded, strength], axis=-1).astype(np.uint8).tobytes()

@@ -17,6 +17,7 @@ from lsp.paths import ASSETS
 
 _LEVELS = 2048  # A label is a 16-bit PNG: v·π/2048, and 2048 itself for background.
 _DAMAGE = {"": 0.15, "-worn": 0.55}
+_TILTS = (0.0, -0.24, 0.12, -0.12, 0.24)  # In radians.
 _NAMES = [(pattern, suffix) for suffix in _DAMAGE for pattern in reversed(PATTERNS)]
 
 _generated: dict[str, Print] = {}
@@ -25,7 +26,7 @@ _generated: dict[str, Print] = {}
 def write_samples(folder: Path) -> None:
     """Generate a clean and a worn print of each class, each from another finger."""
     for seed, (pattern, suffix) in enumerate(_NAMES):
-        tilt = 0.12 * ((3 * seed + 2) % 5 - 2)
+        tilt = _TILTS[seed % len(_TILTS)]
         made = generate_print(pattern, damage=_DAMAGE[suffix], seed=seed + 10, rotation=tilt)
         coded = np.where(made.mask, np.rint(made.angle * (_LEVELS / np.pi)) % _LEVELS, _LEVELS)
         write_bytes(folder / f"{pattern}{suffix}.png", png_bytes(to_pillow(made.image)))
