@@ -5,6 +5,7 @@ runs over the border wraps around.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -29,6 +30,7 @@ def hann_window(size: int) -> Array:
     return np.outer(line, line).ravel().astype(np.float32)
 
 
+@cache
 def cosine_basis(size: int, order: int) -> Array:
     """`(size², r)` orthonormal patch-sized cosines, with frequencies `u² + v² < order²`."""
     frequencies = np.arange(min(order, size))

@@ -34,7 +34,7 @@ def figure(x: str = "", y: str = "", log: str = "", height: int = 440, **layout:
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "legend": {"orientation": "h", "y": 1.01, "yanchor": "bottom", "x": 0},
-        "template": "none",
+        "template": {},  # The page brings its own, and a named one is slow to copy.
     }
     return go.Figure(layout=base).update_layout(layout)
 

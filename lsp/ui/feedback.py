@@ -11,7 +11,7 @@ import streamlit as st
 from lsp.core.threads import Progress
 from lsp.errors import InputError
 
-_UPDATE_SECONDS = 0.08
+_UPDATE_SECONDS = 0.12
 _WORD_JOINER = "\u2060"
 _STARTS_A_LINK = re.compile(r"(?i)(:(?=\S)|www(?=\.)|@)")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -45,20 +45,26 @@ def guarded() -> Iterator[None]:
         st.error(as_text(str(error)))
 
 
-def place_progress_bar() -> None:
+def place_progress_bar(*, at_once: bool) -> None:
+    """Unless it is shown `at_once`, work is announced only when it reports after a while.
+
+    That spares the browser two redraws for each quick step.
+    """
     _run.slot = st.container(key="progress").empty()
+    _run.at_once = at_once
 
 
 @contextmanager
 def working(doing: str) -> Iterator[Progress]:
     """Show progress. Each update is also where Streamlit stops a run whose controls have moved."""
-    slot, updated = _run.slot, time.monotonic()
-    slot.progress(0.0, doing)
+    slot, shown, updated = _run.slot, _run.at_once, time.monotonic()
+    if shown:
+        slot.progress(0.0, doing)
 
     def report(share: float, step: str) -> None:
-        nonlocal updated
+        nonlocal shown, updated
         if time.monotonic() - updated > _UPDATE_SECONDS:
-            updated = time.monotonic()
+            shown, updated = True, time.monotonic()
             detail = f": {step[0].lower()}{step[1:]}" if step and step != doing else ""
             slot.progress(min(share, 1.0), doing + detail)
 
@@ -67,4 +73,5 @@ def working(doing: str) -> Iterator[Progress]:
     except InputError:
         slot.empty()
         raise
-    slot.empty()
+    if shown:
+        slot.empty()

@@ -2,31 +2,44 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 import streamlit as st
 
 from lsp.paths import ASSETS
-from lsp.ui import components, feedback, server, settings
+from lsp.ui import components, feedback, server, settings, slider
 from lsp.ui.library import library
 
 
+@dataclass(frozen=True)
+class Run:
+    """One run of a page's script.
+
+    Attributes:
+        answers_slider: whether a hand is waiting, so that the picture should be sent first.
+        afterwards: takes work that should be done only once the page has been drawn.
+    """
+
+    answers_slider: bool
+    afterwards: list[Callable[[], None]] = field(default_factory=list)
+
+
 @contextmanager
-def page(title: str) -> Iterator[list[Callable[[], None]]]:
-    """Yields a list for work that should be done only once the page has been drawn."""
+def page(title: str) -> Iterator[Run]:
+    run = Run(answers_slider=slider.take_move())
     logo = str(ASSETS / "logo.svg")
     st.set_page_config(page_title=f"{title} · LSP Explorer", page_icon=logo, layout="wide")
     st.logo(logo, size="large")
     st.html(ASSETS / "style.css")
     server.note_tab(library().clear)
-    feedback.place_progress_bar()
+    feedback.place_progress_bar(at_once=not run.answers_slider)
     components.mark_page_start()
     settings.enter_page(title)
-    afterwards: list[Callable[[], None]] = []
     with feedback.guarded():
-        yield afterwards
+        yield run
     components.mark_page_drawn()
     with feedback.guarded():
-        for work in afterwards:
+        for work in run.afterwards:
             work()
 
 

@@ -8,12 +8,17 @@ import streamlit as st
 
 from lsp.ui import components
 
-_DRAGGING = "_dragging"
+_DRAGGING, _MOVED = "_dragging", "_moved"
 
 
 def dragging() -> bool:
     """Whether this run is for a slider that is still held. Its last position gets a run too."""
     return bool(st.session_state.get(_DRAGGING))
+
+
+def take_move() -> bool:
+    """Whether this run answers a slider. Only the first to ask in a run is told so."""
+    return bool(st.session_state.pop(_MOVED, False))
 
 
 def end_drag() -> None:
@@ -40,6 +45,7 @@ def slider(
     name = f"slider-{key}"
 
     def move(message: dict[str, Any]) -> None:
+        st.session_state[_MOVED] = True
         st.session_state[_DRAGGING] = message["dragging"]
         if message["index"] in range(len(stops)):
             moved(message["index"])

@@ -22,8 +22,8 @@ def visit(browser, address):
     """Open pages in tabs of their own, none of which may end on an error."""
     pages = []
 
-    def open_page(path):
-        pages.append(driver.open_page(browser, f"{address}/{path}"))
+    def open_page(path, **options):
+        pages.append(driver.open_page(browser, f"{address}/{path}", **options))
         return pages[-1]
 
     yield open_page

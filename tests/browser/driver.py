@@ -8,32 +8,35 @@ import time
 import urllib.request
 from contextlib import contextmanager, suppress
 
+import numpy as np
 from playwright.sync_api import sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 PLOT = ".js-plotly-plot"
 STROKES = f"document.querySelector('{PLOT}')?.layout?.shapes?.[0]?.path"
 ANCHOR = STROKES.replace("path", "x0")
 
 
 @contextmanager
-def serve(**options):
-    """Yield the address and the process of a fresh `lsp app`."""
+def serve(script=None, **options):
+    """Yield the address and the process of a fresh `lsp app`, or of Streamlit on a `script`."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "lsp", "app", "--port", str(port), "--no-browser"]
+    if script:
+        flags = [f"--server.port={port}", "--server.headless=true", "--server.address=localhost"]
+        command = [sys.executable, "-m", "streamlit", "run", script, *flags]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, **options)
-    address, direct = (
-        f"http://localhost:{port}",
-        urllib.request.build_opener(urllib.request.ProxyHandler({})),
-    )
+    address = f"http://localhost:{port}"
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        for _ in range(600):
+        for _ in range(1200):
             with suppress(OSError), direct.open(f"{address}/_stcore/health", timeout=2):
                 break
             assert process.poll() is None, "The server stopped."
-            time.sleep(0.1)
+            time.sleep(0.05)
         else:
             raise TimeoutError("The server did not answer.")
         yield address, process
@@ -91,18 +94,44 @@ def move(page, label, key="ArrowRight"):
     redrawn(page, before)
 
 
-def click_at(page, x, y):
-    """Click the first chart at these data coordinates."""
-    left, top = page.locator(PLOT).first.evaluate(
+def spot(page, x, y):
+    """Where on the screen the first chart has these data coordinates."""
+    return page.locator(PLOT).first.evaluate(
         """(plot, [x, y]) => {
             const box = plot.getBoundingClientRect(), {xaxis, yaxis} = plot._fullLayout;
-            return [box.x + xaxis._offset + xaxis.l2p(x), box.y + yaxis._offset + yaxis.l2p(y)];
+            return [box.x + xaxis._offset + xaxis.d2p(x), box.y + yaxis._offset + yaxis.d2p(y)];
         }""",
         [x, y],
     )
-    page.mouse.move(left - 1, top)
-    page.wait_for_timeout(200)
-    page.mouse.click(left, top)
+
+
+def click_at(page, x, y, touch=False):
+    """Click or tap the first chart at these data coordinates."""
+    press = page.touchscreen.tap if touch else page.mouse.click
+    press(*spot(page, x, y))
+
+
+def drag(page, path):
+    """Drag the mouse through these data coordinates of the first chart."""
+    first, *others = [spot(page, x, y) for x, y in path]
+    page.mouse.move(*first)
+    page.mouse.down()
+    for place in others:
+        page.mouse.move(*place, steps=4)
+    page.mouse.up()
+    settle(page)
+
+
+def swipe(page, start, end, steps=10):
+    """Move a finger between two places on the screen."""
+    send = page.context.new_cdp_session(page).send
+    for step, (x, y) in enumerate(np.linspace(start, end, steps).tolist()):
+        kind = "touchMove" if step else "touchStart"
+        send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+        page.wait_for_timeout(30)
+    page.wait_for_timeout(200)  # A finger that has come to rest leaves no momentum.
+    send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    settle(page)
 
 
 def metrics(page):

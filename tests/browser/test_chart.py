@@ -18,7 +18,7 @@ pytestmark = pytest.mark.browser
 
 def x_ranges(page):
     return page.locator(PLOT).first.evaluate(
-        """plot => Object.keys(plot._fullLayout._plots).map(id => plot._fullLayout._plots[id].xaxis.range)"""
+        "plot => Object.values(plot._fullLayout._plots).map(panel => panel.xaxis.range)"
     )
 
 
@@ -77,7 +77,9 @@ def test_hovering_reads_out_the_angle_and_the_confidence(visit):
     page = visit("orientation")
     page.mouse.move(*spot(page, 100, 120))
     text = page.locator(".lsp-readout").inner_text()
-    angle, confidence = re.fullmatch(r"x 100, y 120 · angle (\d+)° · confidence (.*)", text).groups()
+    angle, confidence = re.fullmatch(
+        r"x 100, y 120 · angle (\d+)° · confidence (.*)", text
+    ).groups()
     label = np.degrees(sample_prints()["sample:whorl"].given[120, 100])
     assert int(angle) == pytest.approx(label, abs=5)
     assert 0.8 < float(confidence) <= 1

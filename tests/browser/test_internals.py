@@ -1,9 +1,7 @@
 """Notice when an upgrade of Streamlit or Starlette takes away what lsp.ui.internals relies on."""
 
 import inspect
-import os
 
-import psutil
 import pytest
 from starlette.formparsers import MultiPartParser
 from streamlit.runtime import Runtime

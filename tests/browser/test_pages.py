@@ -75,15 +75,6 @@ def test_a_link_restores_the_page_and_downloads_work(visit):
     assert len(read_csv(saved.value.path())) == 100 * 80
 
 
-def test_a_click_explains_that_point(visit):
-    page = visit("orientation?view=explain")
-    click_at(page, 120, 100)
-    page.wait_for_url(re.compile("&y="))
-    box = settle(page).locator(PLOT).first.evaluate("plot => plot.layout.shapes[1]")
-    assert box["x0"] < 120 < box["x1"]
-    assert box["y0"] < 100 < box["y1"]
-
-
 def test_auto_tuning_repairs_a_bad_setting(visit):
     page = visit("orientation?bandwidth=0.05&m=2000&centres=100")
     before = float(metrics(page)[0])

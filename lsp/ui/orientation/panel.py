@@ -54,8 +54,7 @@ def _start_first_upload_with_best() -> bool:
     return True
 
 
-def choose_print() -> Print:
-    item = shown_print()
+def choose_print(item: Print) -> None:
     st.session_state["print"] = item.name
     st.selectbox(
         "Print",
@@ -64,7 +63,6 @@ def choose_print() -> Print:
         help="This is the input $x$ to predict: one of your uploads, or a generated sample.",
         on_change=lambda: show_print(st.session_state["print"]),
     )
-    return item
 
 
 def damage_controls() -> None:
