@@ -1,9 +1,8 @@
 """Mounting the JavaScript modules of `lsp/ui/web`, which the app serves along with Plotly's."""
 
 import hashlib
-import json
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -63,24 +62,21 @@ def last_serial(key: str | None = None) -> int:
     return _serials().get(key, 0) if key else max(_serials().values(), default=0)
 
 
+def is_news(key: str, message: dict[str, Any] | None) -> bool:
+    """Whether a message from the component `key` is later than all before it. It is then noted."""
+    if not message or message["serial"] <= last_serial(key):
+        return False
+    _serials()[key] = message["serial"]
+    return True
+
+
 def mount(module: str, *, key: str, data: str, **listeners: Callable[[Any], None]) -> None:
     """Give the JSON `data` to a module's component. A listener gets each message once."""
 
     def deliver(name: str) -> None:
         message = st.session_state[key].get(name)
-        if message and message["serial"] > last_serial(key):
-            _serials()[key] = message["serial"]
+        if is_news(key, message):
             listeners[name](message)
 
-    callbacks = {f"on_{name}_change": lambda name=name: deliver(name) for name in listeners}
+    callbacks = {f"on_{name}_change": partial(deliver, name) for name in listeners}
     _component(module)(key=key, data=data.encode(), **callbacks)
-
-
-def mark_page_start() -> None:
-    """Have the browser fetch Plotly while the first result is still being worked out."""
-    mount("page", key="marker-start", data=json.dumps({"answers": 0}))
-
-
-def mark_page_drawn() -> None:
-    """Tell a slider that is being dragged that it may report its next position."""
-    mount("page", key="marker-end", data=json.dumps({"answers": last_serial()}))

@@ -12,6 +12,7 @@ from lsp.core.threads import Progress
 from lsp.errors import InputError
 
 _UPDATE_SECONDS = 0.12
+_HURRIED_SECONDS = 1.0
 _WORD_JOINER = "\u2060"
 _STARTS_A_LINK = re.compile(r"(?i)(:(?=\S)|www(?=\.)|@)")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -45,26 +46,37 @@ def guarded() -> Iterator[None]:
         st.error(as_text(str(error)))
 
 
-def place_progress_bar(*, at_once: bool) -> None:
-    """Unless it is shown `at_once`, work is announced only when it reports after a while.
-
-    That spares the browser two redraws for each quick step.
-    """
+def place_progress_bar() -> None:
     _run.slot = st.container(key="progress").empty()
-    _run.at_once = at_once
+
+
+def hurry() -> None:
+    """For a fragment's own run, which has no progress bar and which no control can interrupt.
+
+    Work that turns out to be slow is given up, and begun again in a run of the whole page.
+    """
+    _run.slot = None
+    _run.deadline = time.monotonic() + _HURRIED_SECONDS
+
+
+def _give_up_if_slow(share: float, step: str) -> None:
+    if time.monotonic() > _run.deadline:
+        st.rerun()
 
 
 @contextmanager
 def working(doing: str) -> Iterator[Progress]:
     """Show progress. Each update is also where Streamlit stops a run whose controls have moved."""
-    slot, shown, updated = _run.slot, _run.at_once, time.monotonic()
-    if shown:
-        slot.progress(0.0, doing)
+    slot, updated = _run.slot, time.monotonic()
+    if slot is None:
+        yield _give_up_if_slow
+        return
+    slot.progress(0.0, doing)
 
     def report(share: float, step: str) -> None:
-        nonlocal shown, updated
+        nonlocal updated
         if time.monotonic() - updated > _UPDATE_SECONDS:
-            shown, updated = True, time.monotonic()
+            updated = time.monotonic()
             detail = f": {step[0].lower()}{step[1:]}" if step and step != doing else ""
             slot.progress(min(share, 1.0), doing + detail)
 
@@ -73,5 +85,4 @@ def working(doing: str) -> Iterator[Progress]:
     except InputError:
         slot.empty()
         raise
-    if shown:
-        slot.empty()
+    slot.empty()

@@ -1,8 +1,11 @@
 """What surrounds every page: its style, its progress bar and its handling of errors."""
 
+import json
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from itertools import count
+from typing import TypeVar
 
 import streamlit as st
 
@@ -10,37 +13,56 @@ from lsp.paths import ASSETS
 from lsp.ui import components, feedback, server, settings, slider
 from lsp.ui.library import library
 
-
-@dataclass(frozen=True)
-class Run:
-    """One run of a page's script.
-
-    Attributes:
-        answers_slider: whether a hand is waiting, so that the picture should be sent first.
-        afterwards: takes work that should be done only once the page has been drawn.
-    """
-
-    answers_slider: bool
-    afterwards: list[Callable[[], None]] = field(default_factory=list)
+T = TypeVar("T")
 
 
 @contextmanager
-def page(title: str) -> Iterator[Run]:
-    run = Run(answers_slider=slider.take_move())
+def page(title: str) -> Iterator[list[Callable[[], None]]]:
+    """Yields a list for slow work that should be done only once the page has been drawn."""
     logo = str(ASSETS / "logo.svg")
     st.set_page_config(page_title=f"{title} · LSP Explorer", page_icon=logo, layout="wide")
     st.logo(logo, size="large")
     st.html(ASSETS / "style.css")
     server.note_tab(library().clear)
-    feedback.place_progress_bar(at_once=not run.answers_slider)
-    components.mark_page_start()
+    feedback.place_progress_bar()
     settings.enter_page(title)
+    run = time.monotonic_ns()
+    _mark("start", started=str(run))
+    afterwards: list[Callable[[], None]] = []
     with feedback.guarded():
-        yield run
-    components.mark_page_drawn()
+        yield afterwards
+    _mark("end", answers=components.last_serial(), finished=None if afterwards else str(run))
     with feedback.guarded():
-        for work in run.afterwards:
+        for work in afterwards:
             work()
+
+
+def follow_sliders(draw: Callable[[], T]) -> T:
+    """Draw the part of a page that should follow the hand, and return what `draw` does.
+
+    While a slider moves, this part alone is drawn again, which spares the browser most of its
+    work. The whole page follows when the slider comes to rest.
+    """
+    runs = count()
+
+    @st.fragment
+    def part() -> T:
+        alone = next(runs) > 0
+        if alone and not slider.take_shortcut():
+            st.rerun()  # One of the part's own controls was used, which may change anything.
+        if alone:
+            feedback.hurry()
+        drawn = draw()
+        data = json.dumps({"answers": components.last_serial(), "shortcut": True})
+        components.mount("page", key="marker-shortcut", data=data, move=slider.move_by_shortcut)
+        return drawn
+
+    return part()
+
+
+def _mark(place: str, **news: object) -> None:
+    """Tell web/page.js how far the run has come."""
+    components.mount("page", key=f"marker-{place}", data=json.dumps(news))
 
 
 def report_failure(error: Exception) -> bool:

@@ -6,9 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from lsp.ui import components
+from lsp.ui import components, session
 
-_DRAGGING, _MOVED = "_dragging", "_moved"
+_DRAGGING, _SHORTCUT = "_dragging", "_shortcut"
 
 
 def dragging() -> bool:
@@ -16,9 +16,21 @@ def dragging() -> bool:
     return bool(st.session_state.get(_DRAGGING))
 
 
-def take_move() -> bool:
-    """Whether this run answers a slider. Only the first to ask in a run is told so."""
-    return bool(st.session_state.pop(_MOVED, False))
+def _listeners() -> dict[str, Callable[[dict[str, Any]], None]]:
+    return session.own("slider_listeners", dict)
+
+
+def move_by_shortcut(message: dict[str, Any]) -> None:
+    """Take a move that a slider has sent through `frame.follow_sliders`."""
+    st.session_state[_SHORTCUT] = True
+    name = message["name"]
+    if name in _listeners() and components.is_news(name, message):
+        _listeners()[name](message)
+
+
+def take_shortcut() -> bool:
+    """Whether there has been such a move since this was last asked."""
+    return bool(st.session_state.pop(_SHORTCUT, False))
 
 
 def end_drag() -> None:
@@ -45,12 +57,13 @@ def slider(
     name = f"slider-{key}"
 
     def move(message: dict[str, Any]) -> None:
-        st.session_state[_MOVED] = True
         st.session_state[_DRAGGING] = message["dragging"]
         if message["index"] in range(len(stops)):
             moved(message["index"])
 
+    _listeners()[name] = move
     data = {
+        "name": name,
         "label": label,
         "stops": list(stops),
         "index": index,

@@ -68,7 +68,7 @@ def settle(page):
         """() => {
             const resting = document.querySelector('[data-test-script-state=notRunning]');
             if (!resting) window.busyAt = Date.now();
-            return Date.now() - window.busyAt > 500;
+            return Date.now() - window.busyAt > 600;
         }""",
         polling=20,
     )

@@ -51,7 +51,7 @@ def show(scene: Scene) -> None:
     box = st.expander("Export", key="export", on_change="rerun")
     if not box.open:
         return
-    if scene.refine:
+    if scene.is_draft:
         box.info("The files will be here when the draft has been refined.")
         return
     prediction, prints = scene.prediction, list((library().uploads or sample_prints()).values())

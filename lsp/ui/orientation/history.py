@@ -42,7 +42,7 @@ def record(scene: Scene) -> Score | None:
     earlier = list(trials)
     if earlier and earlier[-1].key == scene.key:
         earlier.pop()
-    elif not scene.refine and not slider.dragging():
+    elif not scene.is_draft and not slider.dragging():
         trials.append(
             Trial(
                 key=scene.key,

@@ -54,7 +54,8 @@ def _start_first_upload_with_best() -> bool:
     return True
 
 
-def choose_print(item: Print) -> None:
+def choose_print() -> Print:
+    item = shown_print()
     st.session_state["print"] = item.name
     st.selectbox(
         "Print",
@@ -63,6 +64,7 @@ def choose_print(item: Print) -> None:
         help="This is the input $x$ to predict: one of your uploads, or a generated sample.",
         on_change=lambda: show_print(st.session_state["print"]),
     )
+    return item
 
 
 def damage_controls() -> None:

@@ -19,6 +19,6 @@ def finish_picture(fig: Figure, scene: Scene, *, readout: bool = True) -> Figure
     """A zoom outlasts a new setting or view, but not a new print."""
     if readout:
         put_field_readout(fig, scene.prediction.field)
-    if scene.refine:
+    if scene.is_draft:
         mark_as_draft(fig)
     return ask_of_page(fig, zoom=scene.prediction.item.image_digest)

@@ -18,7 +18,7 @@ from lsp.fingerprint.model.fitting import RECIPE, fit_to_prints
 from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction
 from lsp.fingerprint.sobel import sobel_orientation
-from lsp.ui import library, slider
+from lsp.ui import library
 from lsp.ui.feedback import Prompt
 from lsp.ui.orientation import controls, saved
 from lsp.ui.session import Shelf
@@ -60,7 +60,7 @@ class Scene:
     Attributes:
         fit_key, key: name the fit and the prediction.
         wanted: the settings that were asked for, which a draft's `model` falls short of.
-        refine: if the prediction comes from a draft of the fit, this makes the full one.
+        fit_in_full: if the prediction comes from a draft of the fit, this makes the full one.
     """
 
     model: OrientationModel
@@ -71,7 +71,11 @@ class Scene:
     fit_key: Hashable
     key: Hashable
     wanted: OrientationModel
-    refine: Callable[[], object] | None
+    fit_in_full: Callable[[], object] | None
+
+    @property
+    def is_draft(self) -> bool:
+        return self.fit_in_full is not None
 
     @property
     def trained_on_shown(self) -> bool:
@@ -112,7 +116,7 @@ class Scene:
         source = controls.TRAIN_ON.title_of(training.kind)
         origin = f"from {source}" if training.kind == "saved" else f"trained on {source}"
         return (
-            f"{data}, {origin}{' (a draft)' if self.refine else ''}\n"
+            f"{data}, {origin}{' (a draft)' if self.is_draft else ''}\n"
             f"{model.features} features, {model.loss} loss, patch size {model.patch_size}, stride "
             f"{model.stride}, λ = {model.lam:g}, σ = {model.bandwidth:g}, m = {model.n_samples:,}, "
             f"M = {model.n_centers:,}"
@@ -195,7 +199,7 @@ def build_scene(
             fit_key=(fit_key, drafted),
             key=key,
             wanted=model,
-            refine=fit_in_full if drafted else None,
+            fit_in_full=fit_in_full if drafted else None,
         )
 
     return SCENES.get(key, predict)
@@ -242,23 +246,16 @@ def scene_for(tuned: Mapping[str, Any], item: Print) -> Scene:
     )
 
 
-def finish_drafts(*scenes: Scene | None) -> None:
-    """Once the hand is off the slider, fit in full what was drafted and draw the page again.
-
-    After the default model, prepare a draft's prints instead, so that the first comes as quickly.
-    """
-    if slider.dragging():
-        return
-    drafts = [scene.refine for scene in scenes if scene and scene.refine]
-    for refine in drafts:
-        refine()
-    if drafts:
-        st.rerun()
-    if any(scene and scene.is_default for scene in scenes):
-        _prepare_drafting()
+def refine(drafts: Sequence[Scene]) -> None:
+    """Fit in full what was drafted, and draw the page again."""
+    for scene in drafts:
+        assert scene.fit_in_full is not None
+        scene.fit_in_full()
+    st.rerun()
 
 
 @cache
-def _prepare_drafting() -> None:
+def prepare_drafting() -> None:
+    """Generate a draft's prints in the background, so that the first draft is as quick as any."""
     work = partial(_draft, RECIPE, Training("generated"), silent)
     threading.Thread(target=work, name="lsp-drafting").start()

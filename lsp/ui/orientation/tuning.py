@@ -43,12 +43,20 @@ _SWEEPS: Shelf[list[Row]] = Shelf(name="sweeps", doing="Sweeping", keep=4)
 def ask() -> None:
     """Open this view, and start the search."""
     controls.VIEW.set("tune")
-    st.session_state["_tune"] = True
+    _request("search")
+
+
+def _request(work: str) -> None:
+    st.session_state[f"_run_{work}"] = True
+
+
+def _take_request(work: str) -> bool:
+    return bool(st.session_state.pop(f"_run_{work}", False))
 
 
 def show(scene: Scene) -> None:
     with st.container(), guarded():
-        _search(scene, asked=st.session_state.pop("_tune", False))
+        _search(scene, asked=_take_request("search"))
     for column, setting in zip(st.columns(2), ("patch_size", "stride"), strict=True):
         with column, guarded():
             _sweep(scene, setting)
@@ -149,7 +157,8 @@ def _sweep(scene: Scene, setting: str) -> None:
         return list(sweep(model, scene.training.prints(progress), setting, progress))
 
     help = f"Measure the error and the time at each {name}, on a fifth of the training prints."
-    asked = st.button(f"Sweep the {name}", help=help)
+    st.button(f"Sweep the {name}", help=help, on_click=partial(_request, setting))
+    asked = _take_request(setting)
     rows = _SWEEPS.get(key, run) if asked else _SWEEPS.peek(key)
     if rows:
         reference = name_references(scene.training.listed) or "the exact label"

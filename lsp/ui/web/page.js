@@ -1,7 +1,8 @@
 // What the charts and the sliders of a page share: Plotly, and the pace of the server's answers.
 
 const waiting = new Set();
-let answered = 0;
+const run = { answers: 0, started: null, finished: null };
+let shortcutPart = null;
 let latest = 0;
 let plotly;
 
@@ -26,18 +27,27 @@ export function nextSerial() {
   return latest;
 }
 
-/** Resolves once the page has been drawn for the message `serial`, or after `patience` ms. */
+/** Says whether the page was drawn for the message `serial`, once it is or after `patience` ms. */
 export function answerTo(serial, patience) {
   return new Promise((resolve) => {
-    const finish = () => {
+    const finish = (answered) => {
       waiting.delete(check);
-      resolve();
+      resolve(answered);
     };
-    const check = () => answered >= serial && finish();
+    const check = () => run.answers >= serial && finish(true);
     waiting.add(check);
-    setTimeout(finish, patience);
+    setTimeout(() => finish(false), patience);
     check();
   });
+}
+
+/**
+ * A way to send a move that redraws only the part of the page that follows the sliders.
+ * It cannot interrupt the server, so there is none while the whole page is being worked on.
+ */
+export function shortcut() {
+  const idle = run.finished === run.started;
+  return idle && shortcutPart?.node.isConnected ? shortcutPart.send : null;
 }
 
 /** Make an element with these properties and children. */
@@ -47,9 +57,11 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-/** An invisible component at a page's start and end. The last says which message it answers. */
-export default function page({ text }) {
-  answered = Math.max(answered, JSON.parse(text).answers);
+/** Invisible markers that say how far the server's run has come. See lsp/ui/frame.py. */
+export default function page({ text, parentElement, setStateValue }) {
+  const { answers = 0, shortcut: offersShortcut, ...news } = JSON.parse(text);
+  Object.assign(run, news, { answers: Math.max(run.answers, answers) });
+  if (offersShortcut) shortcutPart = { node: parentElement, send: setStateValue };
   for (const check of waiting) check();
-  loadPlotly().catch(() => {}); // A chart reports the failure.
+  loadPlotly().catch(() => {}); // It loads while the server works. A chart reports any failure.
 }

@@ -1,14 +1,18 @@
 // A slider that reports while it is dragged. Its Python side is lsp/ui/slider.py.
 
-import { answerTo, element, nextSerial } from "./page.js";
+import { answerTo, element, nextSerial, shortcut } from "./page.js";
 
 // A drag waits this long for a picture before it gives that one up for the newest position.
-const PATIENCE_MS = 1000;
+const PATIENCE_MS = 1200;
+const REST_MS = 120; // After this long at one position, the whole page catches up.
+
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 class Slider {
   held = false; // The pointer is down, or a key repeats.
   busy = false; // The server has not answered the last report yet.
-  sent = { serial: 0, dragging: false };
+  overdue = false; // Nor did it in time, so the next report must interrupt it.
+  sent = { serial: 0, partial: false }; // After a partial report, the page has yet to catch up.
 
   constructor(parent) {
     this.input = element("input", { type: "range", min: 0, step: 1 });
@@ -66,18 +70,21 @@ class Slider {
     const moved = index !== this.sent.index;
     if (this.held) {
       if (!moved || !this.data.live || this.busy) return;
-    } else if (!moved && (this.busy || !this.sent.dragging)) {
+    } else if (!moved && (this.busy || !this.sent.partial)) {
       return; // The work under way is for this very position, so let it finish.
     }
+    const quick = moved && !this.busy && !this.overdue ? shortcut() : null;
     const serial = nextSerial();
-    this.sent = { serial, index, dragging: this.held };
+    this.sent = { serial, index, partial: this.held || Boolean(quick) };
     this.busy = true;
-    this.send("move", { ...this.sent });
-    await answerTo(serial, PATIENCE_MS);
-    if (this.sent.serial === serial) {
-      this.busy = false;
-      this.report();
-    }
+    (quick ?? this.send)("move", { name: this.data.name, serial, index, dragging: this.held });
+    const answered = await answerTo(serial, PATIENCE_MS);
+    if (this.sent.serial !== serial) return;
+    this.busy = false;
+    this.overdue = !answered;
+    const atRest = !this.held && this.input.valueAsNumber === index;
+    if (atRest) await pause(REST_MS);
+    if (this.sent.serial === serial) this.report();
   }
 }
 
