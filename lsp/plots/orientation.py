@@ -106,7 +106,7 @@ def pair(
     """Two titled fields, and a map of the angle between them."""
     first, second = fields.values()
     title = f"Difference: {score(first, second, mask).rmsd:.1f}°" if mask.any() else "Difference"
-    fig = side_by_side(image, {**fields, title: None}, mask, picture=picture)
+    fig = side_by_side(image, {**fields, title: None}, mask, height=420, picture=picture)
     put_picture(fig, _difference_picture(image, first, second, mask), image.shape, panel=2)
     pictures.put_scale(fig, "Inferno", high=_WORST_DEGREES, title="difference in degrees")
     return fig

@@ -54,7 +54,7 @@ def search_map(search: Search, applied: Mapping[str, float] | None = None) -> Fi
     fig.update_xaxes(tickvals=columns, ticktext=lams, range=[-0.5, len(columns) - 0.5], **fixed)
     bandwidths = [f"{bandwidth:g}" for bandwidth in search.bandwidths]
     fig.update_yaxes(tickvals=rows, ticktext=bandwidths, range=[-0.5, len(rows) - 0.5], **fixed)
-    return ask_of_page(fig, narrow={"height": 300, "margin": {"l": 0, "r": 0}})
+    return ask_of_page(fig, narrow={"height": 300, "margin": {"l": 52, "r": 0}})
 
 
 def sweep_curve(rows: Sequence[Row], setting: str) -> Figure:
