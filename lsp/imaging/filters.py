@@ -57,6 +57,13 @@ def blur(image: Array, sigma: float, reach: float = 3.0) -> Array:
     return correlate(np.ascontiguousarray(image, np.float32), taps, taps)
 
 
+def blur_stack(stack: Array, sigma: float) -> Array:
+    """`blur` for `(H, ..., W)` many images at once, which are stacked along the middle axes."""
+    taps, unchanged = gaussian_taps(sigma), np.ones(1, np.float32)
+    down = correlate(stack.reshape(len(stack), -1), taps, unchanged)
+    return correlate(down.reshape(-1, stack.shape[-1]), unchanged, taps).reshape(stack.shape)
+
+
 @jit
 def pool(image: Array, cell: int) -> Array:
     """The mean over each `cell × cell` block; blocks at the far borders may be smaller."""

@@ -50,7 +50,7 @@ def gradient_mask(
     """`foreground_mask` with this closing and this opening of the grid of cells."""
     activity = _mean_gradient(pixels)
     cells = activity > max(_threshold(activity), _FLAT)
-    cells = _fill_holes(close_gaps(cells))
+    cells = fill_holes(close_gaps(cells), largest=_LARGEST_FILLED_HOLE)
     cells = _drop_small_regions(drop_lines(cells))
     height, width = pixels.shape
     return enlarge(blur(cells, sigma=1.0), float(_CELL), height, width) > 0.5
@@ -78,9 +78,10 @@ def _threshold(activity: Array) -> float:
     return float(max(0.2 * foreground, 1.5 * background if evenly_noisy else 0))
 
 
-def _fill_holes(cells: Array) -> Array:
+def fill_holes(cells: Array, largest: int) -> Array:
+    """Fill the holes of at most `largest` cells. A gap that reaches the border is no hole."""
     enclosed = segmentation.clear_border(measure.label(~cells, connectivity=1))
-    large = morphology.remove_small_objects(enclosed > 0, max_size=_LARGEST_FILLED_HOLE)
+    large = morphology.remove_small_objects(enclosed > 0, max_size=largest)
     return cells | ((enclosed > 0) & ~large)
 
 

@@ -1,0 +1,132 @@
+"""Fit the finder to generated scenes. It never sees a real print or a photograph."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from skimage import morphology
+
+from lsp.core.arrays import Array
+from lsp.core.threads import Progress, map_blocks, portion, silent
+from lsp.fingerprint.finder.classifiers import BACKGROUND, RIDGES, STRIPES, UNFITTED, Classifiers
+from lsp.fingerprint.finder.cues import ridge_cues
+from lsp.fingerprint.finder.levels import level_of
+from lsp.fingerprint.finder.outline import outline_cues
+from lsp.fingerprint.finder.scenes import Scene, Stock, draw_scene
+from lsp.fingerprint.finder.sighting import sight
+from lsp.imaging.classifier import PatchClassifier
+from lsp.imaging.filters import resize
+
+N_SCENES = 2000
+_SCENES_PER_PIECE = 12  # Of each kind in the stock.
+_OUTLINED_SHARE = 0.6  # Of the scenes.
+
+_RIGHT_OCTAVES = 0.33  # Ridges within this many octaves of a level's period count as ridges.
+_WRONG_OCTAVES = (0.75, 1.9)  # Those this far from it count as background.
+_SHORTEST_PERIOD = 2.4
+_WRONG_SCALE_SHARE = 0.6
+_WRONG_SCALE_PERIODS = 40  # The side of the piece that is looked at too closely, in its periods.
+_FALSE_ALARM = 0.4  # A vote for ridges above this, well away from any, is trained on again.
+_LEAST_FALSE_CELLS = 10
+
+
+class Example(NamedTuple):
+    """A feature map, its labels, and the cells to train on."""
+
+    features: Array
+    labels: Array
+    mask: Array
+
+
+def refit_finder(path: str | Path, progress: Progress = silent) -> None:
+    """Fit the finder as it is shipped, and write it to `path`."""
+    fit_finder(progress=progress).save(path)
+
+
+def fit_finder(n_scenes: int = N_SCENES, progress: Progress = silent) -> Classifiers:
+    """Both classifiers, fitted to the first `n_scenes` scenes."""
+    stock = Stock.draw(n_scenes // _SCENES_PER_PIECE, portion(progress, 0, 0.1))
+    ridges = _fit_ridges(stock, n_scenes, portion(progress, 0.1, 0.75))
+    outlined = round(_OUTLINED_SHARE * n_scenes)
+    return Classifiers(ridges, _fit_outline(stock, outlined, ridges, portion(progress, 0.75, 1)))
+
+
+def _fit(classifier: PatchClassifier, examples: list[Example], report: Progress) -> PatchClassifier:
+    maps, labels, masks = zip(*examples, strict=True)
+    return classifier.fit(maps, labels, masks, progress=report)
+
+
+def _fit_ridges(stock: Stock, n_scenes: int, progress: Progress) -> PatchClassifier:
+    """Fit roughly, collect the clutter that passes for ridges, and fit again with more of that."""
+
+    def examples_of(number: int) -> list[Example]:
+        return ridge_examples(draw_scene(stock, number), np.random.default_rng(number))
+
+    drawn = map_blocks(examples_of, range(n_scenes), portion(progress, 0, 0.7), "Drawing scenes")
+    return fit_ridges(
+        [example for examples in drawn for example in examples], portion(progress, 0.7, 1)
+    )
+
+
+def fit_ridges(examples: list[Example], progress: Progress = silent) -> PatchClassifier:
+    rough = replace(UNFITTED.ridges, n_samples=60_000, n_centers=400, metric_rounds=1)
+    rough = _fit(rough, examples, portion(progress, 0, 0.2))
+
+    def false_alarms(example: Example) -> Example:
+        near_ridges = morphology.dilation(example.labels == RIDGES, morphology.disk(2))
+        alarms = rough.votes(example.features)[RIDGES] > _FALSE_ALARM
+        return example._replace(mask=alarms & ~near_ridges)
+
+    found = map_blocks(false_alarms, examples, portion(progress, 0.2, 0.4), "Finding false alarms")
+    hard = [example for example in found if example.mask.sum() >= _LEAST_FALSE_CELLS]
+    return _fit(UNFITTED.ridges, examples + hard, portion(progress, 0.4, 1))
+
+
+def ridge_examples(scene: Scene, rng: Generator) -> list[Example]:
+    """A scene at about its own scale, and often at a wrong one too."""
+    level = level_of(scene.pixels, scene.period * 2 ** rng.uniform(-_RIGHT_OCTAVES, _RIGHT_OCTAVES))
+    covered = resize(scene.mask, level.grid) > 0.5
+    labelled = [(level, np.where(covered, STRIPES if scene.striped else RIDGES, BACKGROUND))]
+    if rng.random() < _WRONG_SCALE_SHARE:
+        ratio = 2 ** rng.uniform(*_WRONG_OCTAVES)
+        too_close = rng.random() < 0.6 and scene.period / ratio >= _SHORTEST_PERIOD
+        period = scene.period / ratio if too_close else scene.period * ratio
+        level = level_of(_middle(scene.pixels, round(_WRONG_SCALE_PERIODS * period)), period)
+        labelled.append((level, np.full(level.grid, BACKGROUND)))
+    return [
+        Example(ridge_cues(level).astype(np.float16), labels, np.ones(level.grid, bool))
+        for level, labels in labelled
+    ]
+
+
+def _middle(pixels: Array, side: int) -> Array:
+    top, left = (max(length - side, 0) // 2 for length in pixels.shape)
+    return pixels[top : top + side, left : left + side].copy()
+
+
+def _fit_outline(
+    stock: Stock, n_scenes: int, ridges: PatchClassifier, progress: Progress
+) -> PatchClassifier:
+    def example_of(number: int) -> Example | None:
+        return outline_example(draw_scene(stock, number), ridges, np.random.default_rng(number))
+
+    drawn = map_blocks(example_of, range(n_scenes), portion(progress, 0, 0.85), "Outlining prints")
+    examples = [example for example in drawn if example is not None]
+    return _fit(UNFITTED.outline, examples, portion(progress, 0.85, 1))
+
+
+def outline_example(scene: Scene, ridges: PatchClassifier, rng: Generator) -> Example | None:
+    """The surroundings of what the fitted classifier of `ridges` finds, if it finds the print."""
+    if scene.striped or not scene.mask.any():
+        return None
+    sighting = sight(
+        scene.pixels, scene.period * 2 ** rng.uniform(-_RIGHT_OCTAVES, _RIGHT_OCTAVES), ridges
+    )
+    core = sighting.core()
+    if not core.any():
+        return None
+    cues, near = outline_cues(sighting.level, sighting.ridges, core)
+    labels = np.where(resize(scene.mask, near.shape) > 0.5, RIDGES, BACKGROUND)
+    return Example(cues.astype(np.float16), labels, near)

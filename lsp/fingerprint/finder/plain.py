@@ -1,0 +1,47 @@
+"""Prints on a plain background, whose outline the gradient mask draws best."""
+
+from functools import cached_property
+
+import numpy as np
+from skimage import measure, morphology
+
+from lsp.core.arrays import Array
+from lsp.fingerprint.finder.levels import shrink
+from lsp.imaging.filters import pool, resize
+from lsp.imaging.foreground import foreground_mask
+
+_USUAL_PERIOD = 9.0
+_SHORTEST_USUAL, _LONGEST_USUAL = 7.0, 12.0  # The gradient mask is made for these periods.
+_RIM = morphology.disk(2)  # In cells of a level: about three ridges.
+_EXPLAINED_SHARE = 0.92
+_COVERED_SHARE = 0.6
+
+
+class GradientMask:
+    """The gradient mask of a picture, drawn at the usual period and compared on a level's cells."""
+
+    def __init__(self, pixels: Array, period: float, grid: tuple[int, int]) -> None:
+        self._shape = pixels.shape
+        if not _SHORTEST_USUAL <= period <= _LONGEST_USUAL:
+            height, width = (max(round(side * _USUAL_PERIOD / period), 1) for side in pixels.shape)
+            pixels = shrink(pixels, (height, width))
+        self._drawn = foreground_mask(pixels)
+        self._cells = resize(pool(self._drawn.astype(np.float32), 4), grid) > 0.5
+
+    @cached_property
+    def mask(self) -> Array:
+        """`(H, W)` the mask at the picture's own size."""
+        if self._drawn.shape == self._shape:
+            return self._drawn
+        return resize(self._drawn, self._shape) > 0.5
+
+    def is_explained_by(self, ridges: Array) -> bool:
+        """Whether it holds hardly anything but these cells of `ridges` and their rim."""
+        near = morphology.dilation(ridges, _RIM)
+        return bool(self._cells.any() and near[self._cells].mean() >= _EXPLAINED_SHARE)
+
+    def misses(self, ridges: Array) -> Array:
+        """The regions of `ridges` that it mostly leaves out, such as faint or small prints."""
+        regions = measure.label(ridges, connectivity=1)
+        covered = np.bincount(regions.ravel(), self._cells.ravel())
+        return ridges & (covered < _COVERED_SHARE * np.bincount(regions.ravel()))[regions]
