@@ -162,9 +162,10 @@ class LiveRun:
         with self.store.lock:
             cost_left = self._cost(self._missing(rounds))
             spent = self._last_finish - self._started
-            if self._cost_done and spent > _SECONDS_TO_JUDGE_SPEED:
-                return cost_left * spent / self._cost_done
-            return cost_left / n_workers() if self.plan.seconds else None
+            measured = cost_left * spent / self._cost_done if self._cost_done else None
+            if self.plan.seconds and (measured is None or spent < _SECONDS_TO_JUDGE_SPEED):
+                return cost_left / n_workers()
+            return measured
 
     def _missing(self, rounds: int | None = None) -> list[Job]:
         jobs = chain.from_iterable(self.plan.rounds[:rounds])

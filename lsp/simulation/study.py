@@ -74,16 +74,21 @@ def work_for(problem: Problem) -> Batched:
     return Batched(do=partial(run_batch, problem), key=batch_of, most=_MOST_IN_A_BATCH)
 
 
-def guess_seconds(problem: Problem, trial: Trial) -> float:
-    """Roughly one core's time for a trial in a batch of several, from rates measured on one."""
+def guess_seconds(problem: Problem, trial: Trial, *, n_gammas: int) -> float:
+    """Roughly one core's time for a trial, which shares some work with the other values of γ.
+
+    The factors are seconds per operation, as measured on one machine.
+    """
     rows, dim = trial.n_train * trial.n_parts, problem.dim
     local_size, part_size = min(rows, dim), min(trial.n_train, dim)
+    shared = rows * dim * (2.3e-8 + 2.5e-11 * local_size)
     overhead = 2e-3 + 1e-4 * trial.n_parts
     passes_over_the_data = 4e-9 * rows * dim
-    products = 1e-11 * rows * dim * (0.7 * local_size + 2 * part_size)
+    products = 1e-11 * rows * dim * (0.2 * local_size + 2 * part_size)
     factorisations = 5e-11 * local_size**3 + 2e-10 * trial.n_parts * part_size**3
     testing = 1.2e-8 * problem.n_test * trial.n_parts * dim
-    return overhead + passes_over_the_data + products + factorisations + testing
+    own = overhead + passes_over_the_data + products + factorisations + testing
+    return own + shared / min(n_gammas, _MOST_IN_A_BATCH)
 
 
 def finished_studies(

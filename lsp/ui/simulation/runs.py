@@ -32,12 +32,12 @@ def within_memory(studies: Iterable[Study]) -> list[Study]:
 
 
 def live_run(view: str, studies: Sequence[Study]) -> LiveRun:
-    """The view's run of studies that share their problem and their number of runs."""
+    """The view's run of studies that differ only in `n` and their parts."""
     problem, runs = studies[0].problem, studies[0].runs
     plan = Plan(
         work=work_for(problem),
         rounds=[[job for study in studies for job in study.trials(run)] for run in range(runs)],
-        seconds=partial(guess_seconds, problem),
+        seconds=partial(guess_seconds, problem, n_gammas=len(studies[0].gammas)),
     )
     return LIVE.run(view, settings=problem, plan=plan, start=_start_if_quick)
 
