@@ -113,6 +113,7 @@ def _axis(
         "tickvals": place(ticks),
         "ticktext": [f"{tick:g}" for tick in ticks],
         "range": place([min(values), max(values)]).tolist(),
+        "ticklabelstandoff": 8,  # Clear of the dots on the edge.
         "showgrid": False,
         "zeroline": False,
     }

@@ -16,8 +16,10 @@ from lsp.runs.jobs import Outcome
 from lsp.simulation import sines
 from lsp.simulation.data import Problem
 from lsp.simulation.lapack import FAST_SOLVER
-from lsp.simulation.ridge import Ridge, fit_ridge, is_dual
+from lsp.simulation.ridge import PLAIN_SOLVER, Ridge, fit_ridge, is_dual
 from lsp.simulation.trial import Moments, Trial, arrange, held_out, outcome_of
+
+_SMALL_MATRIX = 40  # Up to this size NumPy's own loop over the parts beats calling LAPACK for each.
 
 
 def batch_of(trial: Trial) -> tuple[int, ...]:
@@ -74,6 +76,7 @@ def _fit_methods(x: Array, y: Array, local_gram: Array | None) -> dict[str, Ridg
     held, targets = held_out(n), y[..., None]
     parts = arrange("independent", x)
     part_grams = parts @ parts.mT if is_dual(parts) else None
+    part_solver = PLAIN_SOLVER if min(parts.shape[1:]) <= _SMALL_MATRIX else FAST_SOLVER
     return {
         "local": fit_ridge(
             arrange("local", x),
@@ -89,7 +92,7 @@ def _fit_methods(x: Array, y: Array, local_gram: Array | None) -> dict[str, Ridg
             gram=None if part_grams is None else part_grams.sum(0, np.float64, keepdims=True),
         ),
         "independent": fit_ridge(
-            parts, arrange("independent", targets), held=held, gram=part_grams, solver=FAST_SOLVER
+            parts, arrange("independent", targets), held=held, gram=part_grams, solver=part_solver
         ),
     }
 

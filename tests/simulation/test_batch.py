@@ -9,7 +9,7 @@ from lsp.simulation.data import Problem
 from lsp.simulation.trial import METHODS, Trial, fit_methods, outcome_of, run_trial
 
 # (k, |P|, n): each method in each form, a k of more than one tile, and the smallest sizes.
-SHAPES = [(40, 3, 10), (12, 4, 20), (3, 2, 30), (30, 1, 15), (150, 12, 15), (1, 1, 5), (1, 2, 5)]
+SHAPES = [(40, 3, 10), (12, 4, 20), (3, 2, 30), (30, 1, 15), (150, 6, 45), (1, 1, 5), (1, 2, 5)]
 SETTINGS = [{}, {"variation": 0.6}, {"distance": "absolute", "noise": 0.1}, {"n_test": 40}]
 
 
