@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import lsp
+from lsp.core.bound import CONDITIONS
 from lsp.fingerprint.comparison.work import Comparison
 from lsp.simulation import study
 from tests.ui.pages import (
@@ -121,7 +122,7 @@ def test_one_number_of_parts_draws_every_method():
 def test_a_link_to_theorem_4_opens_scaling_with_its_conditions():
     app = finish(visit("simulation", **SMALL, simulation_view="theorem"))
     assert app.session_state["simulation_view"] == "scaling"
-    assert "bounded kernel, a target" in texts(app.caption)
+    assert CONDITIONS in texts(app.caption)
     assert not app.toast
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from lsp.core.bound import CONDITIONS
 from lsp.simulation.data import Problem
 from lsp.simulation.ridge import LAMS
 from lsp.simulation.study import Study, most_parts
@@ -18,9 +19,8 @@ CURVES = (
 )
 THEOREM = (
     "The dashed line has Theorem 4's slope: $n^{-1/4}$, and $(n|P|)^{-1/4}$ if the parts are "
-    "independent. **Here it is an analogy, not a prediction.** The theorem needs a bounded kernel, "
-    r"a target that lies in the kernel's function space, and $\lambda = (r^2/m + s/(n|P|))^{1/2}$. "
-    "This kernel is unbounded, λ is chosen by hold-out, and the theorem's constant is unknown."
+    f"independent. {CONDITIONS} **Here it is an analogy, not a prediction:** this kernel is "
+    "unbounded, λ is chosen by hold-out, and the theorem's constant is unknown."
 )
 _WHY_ABOVE = """
 The curve gives Local-LS its best λ. The simulation must choose λ from a fifth of the examples.
