@@ -8,6 +8,7 @@ SECTIONS = (
     "engine",
     "default_model",
     "locality",
+    "decay",
     "simulation",
     "tuning",
     "latency",

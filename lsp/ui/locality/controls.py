@@ -37,10 +37,9 @@ def _before_field() -> dict[str, object]:
 
 
 def images_changed() -> None:
-    """Start other images with a central anchor, and with the estimate and similarity that suit."""
+    """Start other images with a central anchor, and with the similarity that suits them."""
     ANCHOR_X.set(CENTRAL)
     ANCHOR_Y.set(CENTRAL)
-    ESTIMATE.set(ESTIMATE.default)
     before = _before_field()
     if matches_field():
         st.session_state.update(before)
