@@ -4,9 +4,7 @@ import streamlit as st
 
 from lsp.ui import library
 from lsp.ui.frame import page
-from lsp.ui.locality import controls, numbers, payoff, views
-from lsp.ui.locality.scene import current_scene, snippets
-from lsp.ui.reproduce import reproduce
+from lsp.ui.locality import controls, payoff, views
 from lsp.ui.settings import bind_to_url
 
 with page("Locality"):
@@ -22,18 +20,7 @@ with page("Locality"):
         if view != "theorem":
             controls.ESTIMATE.show(label_visibility="collapsed")
 
-    # Messages come and go inside this container, so that the charts below keep their place.
-    with st.container():
-        scene = payoff.payoff_scene() if view == "theorem" else current_scene()
-        if view == "theorem":
-            st.markdown(numbers.meaning(scene))
-        else:
-            numbers.numbers(scene)
-        numbers.notes(scene)
-
     if view == "theorem":
-        payoff.show(scene)
-        reproduce(lambda: payoff.payoff_snippets(scene))
+        payoff.show()
     else:
-        (views.map_and_decay if view == "map" else views.whole_matrix)(scene)
-        reproduce(lambda: snippets(scene))
+        views.show(view)

@@ -124,7 +124,9 @@ class _Fit:
         self._rings = rings
         self._pseudo = pseudo
         self._power = power
-        self._candidates = Exponentials(rings.radius[1:], rings.weights[1:], power)
+        # Squaring would let the first few rings decide alone, so the far ones get more weight.
+        self._weights = (rings.weights * rings.radius ** (power - 1))[1:]
+        self._candidates = Exponentials(rings.radius[1:], self._weights, power)
 
     def complete(self, decay: Decay) -> Decay:
         """`decay` with γ, `s` and the quality of the fit."""
@@ -140,25 +142,28 @@ class _Fit:
         if strength <= margin(amounts[best], confidence=0.9):
             return decay
 
+        low, high = candidates.interval(self._pseudo, best)
+        may_not_fall = low == 0 and high * radius[-1] > _FLAT
+        if may_not_fall or math.isinf(high):
+            return replace(decay, interval=(low, high))
+
+        gamma = float(candidates.gammas[best])
+        at_first_ring = float(curve[0, 0]) ** (1 / self._power)
         s = float(self._s(curve, decay.peak)[0])
         s_low, s_high = self._s_interval(s)
-        low, high = candidates.interval(self._pseudo, best)
         unexplained = self._unexplained(curve[:, 0])
-        decay = replace(
+        return replace(
             decay,
             fitted=radius.size,
+            gamma=gamma,
             interval=(low, high),
+            amplitude=at_first_ring * math.exp(gamma * radius[1]),
             s=s if s_high <= _WIDEST_INTERVAL * s_low else math.nan,
             s_interval=(s_low, s_high),
             s_with_tail=self._s_with_tail(s, decay.peak),
             r_squared=1 - unexplained,
             misfit=1 + math.sqrt(unexplained),
         )
-        if low == 0 and high * radius[-1] > _FLAT:
-            return decay  # The data do not even show that C falls.
-        gamma = float(candidates.gammas[best])
-        at_first_ring = float(curve[0, 0]) ** (1 / self._power)
-        return replace(decay, gamma=gamma, amplitude=at_first_ring * math.exp(gamma * radius[1]))
 
     def _s(self, curves: Array, peaks: Array | float) -> Array:
         """`s` for each of the `curves (R, k)`. No part is closer to the anchor than itself."""
@@ -184,6 +189,6 @@ class _Fit:
 
     def _unexplained(self, curve: Array) -> float:
         """The share of the profile's sum of squares that neither `curve` nor noise accounts for."""
-        weights, mean = self._rings.weights[1:], self._pseudo.mean(axis=1)
+        weights, mean = self._weights, self._pseudo.mean(axis=1)
         beyond_noise = np.maximum(np.abs(mean - curve) - margin(self._pseudo), 0)
         return float(weights @ beyond_noise**2 / (weights @ mean**2))

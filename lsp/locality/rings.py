@@ -105,9 +105,10 @@ class Rings:
         self.floor = max(self.floor, float(np.abs(noise).max(initial=0)))
 
     def cancel(self) -> bool:
-        """Whether `C` so changes sign near the anchor that positive ring means miss most of it."""
+        """Whether `C` so changes sign that positive ring means surely miss most of it nearby."""
         near = (self.radius > 0) & (self.radius <= _SIGN_REACH * self._similarity.patch_size)
         whole = self.cells[near] @ self.squares[near]
         positive = near & (self.means.mean(axis=1) > 0)
         kept = self.cells[positive] @ squared(self.means[positive])
-        return bool(whole.mean() > margin(whole) and kept.mean() < whole.mean() / 2)
+        lost_beyond_half = whole / 2 - kept
+        return bool(lost_beyond_half.mean() > margin(lost_beyond_half))

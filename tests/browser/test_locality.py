@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import PLOT, click_at, metrics, settle
+from tests.helpers import read_csv
 
 pytestmark = pytest.mark.browser
 
@@ -36,6 +37,16 @@ def test_the_anchor_stays_in_place_when_the_stride_changes(visit):
         settle(page).get_by_role("slider", name="Stride").press("ArrowRight")
     page.wait_for_url(re.compile("stride=8"))
     assert ring_centre(settle(page)) == pytest.approx((230, 300), abs=5)
+
+
+def test_the_download_after_a_click_is_the_moved_map(visit):
+    page = visit("locality")
+    click_at(page, 109.5, 59.5)
+    page.wait_for_url(re.compile("anchor_y="))
+    with settle(page).expect_download(timeout=20_000) as saved:
+        page.get_by_role("button", name="Map (CSV)").click()
+    peak = max(read_csv(saved.value.path()), key=lambda row: float(row["c"]))
+    assert (int(peak["left"]), int(peak["top"])) == (100, 50)
 
 
 def test_the_main_link_forgets_the_squared_loss_of_the_tours_link(visit):

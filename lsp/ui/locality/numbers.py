@@ -130,11 +130,12 @@ def notes(scene: Scene) -> None:
             "inner product of raw pixels measures. Any other similarity or features bend the "
             "correlation, so C has a rate of its own."
         )
-        st.button(
+        if st.button(
             "Use the matching similarity",
             help="This chooses the inner product and raw features.",
             on_click=controls.match_field,
-        )
+        ):
+            st.rerun()  # The sidebar changes too.
 
 
 def scope_of_intervals(scene: Scene) -> str:

@@ -19,9 +19,9 @@ from lsp.ui import patches
 from lsp.ui.charts import chart
 from lsp.ui.library import chosen_prints
 from lsp.ui.live import LivePage
-from lsp.ui.locality import controls
+from lsp.ui.locality import controls, numbers
 from lsp.ui.locality.scene import Images, Scene, build_scene, current_similarity, snippets
-from lsp.ui.reproduce import call
+from lsp.ui.reproduce import call, reproduce
 from lsp.ui.session import Shelf
 
 
@@ -37,7 +37,7 @@ PAYOFFS: Shelf[Payoff] = Shelf(name="payoffs", doing="Preparing the experiment",
 LIVE = LivePage("parts runs", unit="repeat", holds_uploads=True, every=0.5)
 
 
-def payoff_scene() -> Scene:
+def _scene() -> Scene:
     """The prints of the experiment, measured as the theorem needs: by the squared kernel."""
     kind = controls.DATA.value
     if kind in EXAMPLES:
@@ -68,8 +68,12 @@ def _prepare(scene: Scene, progress: Progress) -> Payoff:
     return Payoff(experiment=experiment, s=s)
 
 
-def show(scene: Scene) -> None:
+def show() -> None:
     """Run the experiment, and draw its curves as they come."""
+    with st.container():  # Messages come and go in here, so that the chart keeps its place.
+        scene = _scene()
+        st.markdown(numbers.meaning(scene))
+        numbers.notes(scene)
     settings = scene.key, controls.FIXED_M.value
     payoff = PAYOFFS.get(settings, lambda progress: _prepare(scene, progress))
     experiment = payoff.experiment
@@ -108,9 +112,10 @@ def show(scene: Scene) -> None:
         st.latex(r"\Big(\frac{r^2}{m} + \frac{r^2 + s}{n|P|}\Big)^{1/4}")
         st.caption(f"{bound.CONDITIONS} This experiment uses λ = {QUICK_MODEL.lam:f}.")
         controls.FIXED_M.show(live=False)
+    reproduce(lambda: _snippets(scene))
 
 
-def payoff_snippets(scene: Scene) -> dict[str, list[str]]:
+def _snippets(scene: Scene) -> dict[str, list[str]]:
     """The Python that gives the curves and the rate."""
     return {
         "python": [

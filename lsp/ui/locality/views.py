@@ -1,6 +1,7 @@
 """The Locality page's views of `C`: the map with its decay, and the whole matrix."""
 
 from functools import partial
+from itertools import count
 
 import numpy as np
 import streamlit as st
@@ -10,10 +11,13 @@ from lsp.locality.exports import FILES, export_map
 from lsp.locality.matrix import coarse_matrix
 from lsp.plots import locality as plots
 from lsp.plots.style import ask_of_page
+from lsp.ui import feedback
 from lsp.ui.charts import chart, download
 from lsp.ui.locality import controls, numbers, pins
-from lsp.ui.locality.scene import Scene
+from lsp.ui.locality.scene import Scene, current_scene, snippets
+from lsp.ui.reproduce import reproduce
 from lsp.ui.session import Shelf
+from lsp.ui.settings import bind_to_url
 
 _DOWNLOADS = ("Map (CSV)", "Profile (CSV)", "Both (NPZ)")
 
@@ -56,12 +60,12 @@ def _map(scene: Scene) -> None:
     )
     nearest_y, nearest_x = scene.anchor_pixel
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for setting, central, count in (
+        for setting, central, side in (
             (controls.ANCHOR_X, nearest_x, width),
             (controls.ANCHOR_Y, nearest_y, height),
         ):
-            pixel = central if setting.value == controls.CENTRAL else min(setting.value, count - 1)
-            setting.show_place(pixel, count)
+            pixel = central if setting.value == controls.CENTRAL else min(setting.value, side - 1)
+            setting.show_place(pixel, side)
         controls.LOG.show()
         controls.UNDERLAY.show()
 
@@ -85,7 +89,7 @@ def _decay(scene: Scene) -> None:
             download(label, name, partial(export_map, result, name), quiet=True)
 
 
-def map_and_decay(scene: Scene) -> None:
+def _map_and_decay(scene: Scene) -> None:
     """Draw the map beside its radial profile."""
     left, right = st.columns(2, gap="medium")
     with left:
@@ -94,7 +98,7 @@ def map_and_decay(scene: Scene) -> None:
         _decay(scene)
 
 
-def whole_matrix(scene: Scene) -> None:
+def _whole_matrix(scene: Scene) -> None:
     """Draw `C` between all pairs of a coarse grid of patches."""
     matrix, places = MATRICES.get(
         scene.key, lambda _: coarse_matrix(scene.images.pixels, scene.result)
@@ -108,3 +112,27 @@ def whole_matrix(scene: Scene) -> None:
         fig = plots.covariance_matrix(matrix, "patch", log=controls.LOG.value)
         chart(fig, "matrix", caption, title=scene.title)
     controls.LOG.show()
+
+
+def show(view: str) -> None:
+    """Draw the numbers and a view. A click on the map redraws this part of the page alone."""
+    runs = count()
+
+    @st.fragment
+    def part() -> None:
+        if next(runs) > 0:
+            feedback.hurry()
+            bind_to_url(controls.ALL)
+        with feedback.guarded():
+            # Messages come and go inside this container, so that the charts keep their place.
+            with st.container():
+                scene = current_scene()
+                numbers.numbers(scene)
+                numbers.notes(scene)
+            if view == "map":
+                _map_and_decay(scene)
+            else:
+                _whole_matrix(scene)
+            reproduce(lambda: snippets(scene))
+
+    part()
