@@ -3,21 +3,21 @@
 import streamlit as st
 
 from lsp.paths import APP_ROOT
-from lsp.ui import components, internals
-from lsp.ui.frame import report_failure
-from lsp.ui.server import housekeeping
+from lsp.ui import internals, warm_up, web_files
+from lsp.ui.server import housekeeping, report_failure
 
 PAGES = ("start", "orientation", "locality", "simulation", "compare", "sequences")
 
 
 def main() -> None:
+    warm_up.wait_for_imports()
     # No icons: the browser would fetch a page's Material icon from Google, as its favicon.
     pages = [st.Page(APP_ROOT / "pages" / f"{name}.py", title=name.capitalize()) for name in PAGES]
     st.navigation(pages, position="top").run()
 
 
 # As a plain script, a deep link to a fresh server would skip this file for the pages/ folder.
-app = st.App(main, lifespan=housekeeping, routes=components.ROUTES, on_script_error=report_failure)
+app = st.App(main, lifespan=housekeeping, routes=web_files.ROUTES, on_script_error=report_failure)
 
 if internals.in_script_run() and __name__ == "__main__":  # Run as a script, as AppTest does.
     main()

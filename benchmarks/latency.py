@@ -1,63 +1,86 @@
-"""From a slider move to the redrawn figure, in Chromium on the same cores as the server."""
+"""How soon the app answers in Chromium, against the release on the same cores."""
 
-import re
 import statistics
-import tempfile
 import time
-from pathlib import Path
+from typing import Any
 
-from benchmarks.measure import data_dir
-from lsp.io.archives import zip_bytes
+from playwright.sync_api import Browser, Page
+
+from benchmarks.measure import data_dir, report
+from benchmarks.release import RELEASE, checkout
 from tests.browser import driver
 
-CONTROLS = {"Regularisation λ": 0.5, "Stride": 0.5, "Patch size": 1.0, "Bandwidth σ": 1.0}
+TARGETS = {"Regularisation λ": 3, "Stride": 3, "Patch size": 2, "Bandwidth σ": 2}
+MOVES = 5
+LATER_STARTS = 3
+# The clock runs in the page: from the key press to the first frame that has other strokes.
+STOPWATCH = f"""() => {{
+    const before = {driver.STROKES};
+    window.answer = new Promise((resolve) => addEventListener("keydown", ({{ timeStamp }}) => {{
+        const look = () => ({driver.STROKES} ?? before) === before
+            ? requestAnimationFrame(look)
+            : resolve((performance.now() - timeStamp) / 1000);
+        look();
+    }}, {{ once: true, capture: true }}));
+}}"""
+
+
+def timed_move(page: Page, label: str) -> float:
+    page.evaluate(STOPWATCH)
+    page.get_by_role("slider", name=label).press("ArrowRight")  # A new value, which no cache has.
+    return page.evaluate("window.answer")
+
+
+def start(browser: Browser, options: dict[str, Any]) -> float:
+    """Seconds from the command to the Start page's first figure, in a browser with no cache."""
+    page = browser.new_page()
+    began = time.perf_counter()
+    with driver.serve(**options) as (address, _):
+        page.goto(address, wait_until="commit")
+        page.wait_for_function(driver.STROKES, timeout=120_000)
+        seconds = time.perf_counter() - began
+        driver.settle(page).close()
+    return seconds
+
+
+def with_upload(browser: Browser, address: str) -> Page:
+    page = driver.open_page(browser, f"{address}/orientation?lam=1e-7")
+    driver.upload(page, data_dir() / "fvc2004" / "DB1_B" / "103_5.tif")
+    return page
+
+
+def measure(browser: Browser, options: dict[str, Any]) -> dict[str, float]:
+    times = {"first start": start(browser, options)}
+    times["later start"] = statistics.median(start(browser, options) for _ in range(LATER_STARTS))
+    with driver.serve(**options) as (address, _):
+        for label in TARGETS:
+            page, moves = with_upload(browser, address), []
+            for _ in range(MOVES):
+                moves.append(timed_move(page, label))
+                driver.settle(page)
+            times[label] = statistics.median(moves)
+            page.close()
+        page = with_upload(browser, address)
+        page.get_by_text("Best", exact=True).click()
+        driver.settle(page).wait_for_timeout(2000)
+        for when in ("first", "later"):
+            began = time.perf_counter()
+            times[f"best model, {when} picture"] = timed_move(page, "Patch size")
+            driver.settle(page)
+            times[f"best model, {when} full fit"] = time.perf_counter() - began
+        page.close()
+    return times
 
 
 def main() -> None:
-    folder = data_dir() / "fvc2004" / "DB1_B"
-    with driver.serve() as (address, _), driver.chromium() as browser:
-        for label, target in CONTROLS.items():
-            page, times = driver.open_page(browser, f"{address}/orientation"), []
-            driver.upload(page, folder / "103_5.tif")
-            for key in ["ArrowRight"] * 5:  # Always a new value, so that no cache answers.
-                start = time.perf_counter()
-                driver.move(page, label, key)
-                times.append(time.perf_counter() - start)
-                driver.settle(page)
-            print(
-                f"{label}: median {statistics.median(times):.2f} s, worst {max(times):.2f} s "
-                f"(target {target} s)"
-            )
-            page.close()
-
-        page, times = driver.open_page(browser, f"{address}/locality"), []
-        with tempfile.TemporaryDirectory() as scratch:
-            archive = Path(scratch) / "DB1_B.zip"
-            archive.write_bytes(zip_bytes((p.name, p.read_bytes()) for p in folder.iterdir()))
-            page.set_input_files("input[type=file]", archive)
-            page.get_by_text("across 80 images").wait_for()
-        for x in range(200, 450, 50):
-            before = driver.settle(page).evaluate(driver.ANCHOR)
-            driver.click_at(page, x, 200)
-            start = time.perf_counter()
-            page.wait_for_function(f"before => ({driver.ANCHOR} ?? before) !== before", arg=before)
-            times.append(time.perf_counter() - start)
-        print(f"a new anchor on 80 prints: median {statistics.median(times):.2f} s")
-
-        driver.open_page(browser, f"{address}/simulation").close()  # Loads the compiled code.
-        page = driver.open_page(browser, f"{address}/sequences")
-        start = time.perf_counter()
-        page.get_by_role("link", name="Simulation").click()
-        page.wait_for_selector(f"{driver.PLOT} .js-line >> nth=10", state="attached")
-        print(
-            f"the simulation's first curves are drawn {time.perf_counter() - start:.2f} s "
-            "after opening it"
-        )
-        page.get_by_text("2 of 10 runs").wait_for()
-        driver.settle(page).get_by_role("button", name=re.compile("Run$")).first.click()
-        start = time.perf_counter()
-        page.get_by_text("10 of 10 runs").wait_for()
-        print(f"the other eight take {time.perf_counter() - start:.2f} s")
+    with driver.chromium() as browser:
+        with checkout("HEAD") as options:
+            ours = measure(browser, options)
+        with checkout(RELEASE) as options:
+            theirs = measure(browser, options)
+    targets = TARGETS | {"first start": 2, "later start": 2}
+    for name in ours:
+        report(name, ours[name], theirs[name], targets.get(name))
 
 
 if __name__ == "__main__":

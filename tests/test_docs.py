@@ -2,9 +2,13 @@
 
 import re
 
+import click
 import pytest
 
+import lsp
+from lsp.cli import lsp as command_group
 from tests.helpers import ROOT
+from tests.release.surface import PAGE_SETTINGS
 
 
 def run_examples(name):
@@ -30,3 +34,15 @@ def test_the_library_page():
     made = run_examples("docs/library.md")
     assert made["c"].gamma == pytest.approx(0.1, rel=0.25)
     assert made["model"].predict(["TACG"]) == ["zwxy"]
+
+
+@pytest.mark.parametrize("name", lsp.__all__)
+def test_every_public_name_has_an_example(name):
+    assert ">>> import lsp" in getattr(lsp, name).__doc__
+
+
+def test_every_help_text_is_a_sentence():
+    options = [option for command in command_group.commands.values() for option in command.params]
+    texts = [option.help for option in options if isinstance(option, click.Option)]
+    texts += [setting.help for page in PAGE_SETTINGS.values() for setting in page if setting.help]
+    assert [text for text in texts if not re.fullmatch(r"(\S+ ){3,}\S+\.", text or "")] == []

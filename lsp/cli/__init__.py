@@ -1,29 +1,41 @@
 """The `lsp` command."""
 
+import importlib
 import sys
 import warnings
+from collections import UserDict
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
-from lsp.cli import app, compare, locality, prints, sequences, simulate
+from lsp.cli import app
 from lsp.cli.console import complain
 from lsp.errors import InputError
+
+_MODULES = {
+    "app": "app",
+    "compare": "compare",
+    "locality": "locality",
+    "predict": "prints",
+    "samples": "prints",
+    "sequences": "sequences",
+    "simulate": "simulate",
+    "train": "prints",
+}
+
+
+class _Commands(UserDict[str, Any]):
+    """Imports a command from its module when it is asked for, so that `lsp app` waits for none."""
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(importlib.import_module(f"lsp.cli.{self.data[name]}"), name)
 
 
 @click.group(
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
-    commands=[
-        app.app,
-        prints.predict,
-        prints.train,
-        prints.samples,
-        locality.locality,
-        simulate.simulate,
-        compare.compare,
-        sequences.sequences,
-    ],
+    commands=_Commands(_MODULES),
 )
 @click.version_option(package_name="lsp-explorer")
 @click.pass_context

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import click
 from rich import progress as rich
@@ -9,8 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from lsp.core.threads import Progress
-from lsp.io.tables import Row
+if TYPE_CHECKING:  # These would load the engine, which `lsp app` does not wait for.
+    from lsp.core.threads import Progress
+    from lsp.io.tables import Row
 
 _LOG_SECONDS = 5
 
@@ -22,7 +24,7 @@ def complain(kind: str, message: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar() -> Iterator["Progress"]:
     """A bar on a terminal. A log gets a line now and then, once the work has taken a while."""
     console = Console(stderr=True)
     columns = (
@@ -46,7 +48,7 @@ def progress_bar() -> Iterator[Progress]:
         yield report
 
 
-def print_table(rows: Sequence[Row]) -> None:
+def print_table(rows: Sequence["Row"]) -> None:
     table = Table(*rows[0], box=None)
     for row in rows:
         cells = [f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row.values()]

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 import click
 
 from lsp.core.parameters import Parameter
-from lsp.fingerprint.model.parameters import MODEL_PARAMETERS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -43,11 +42,6 @@ def options(*parameters: Parameter[Any], **defaults: Any) -> Callable[[F], F]:
     return stacked(
         *(option(item, default=defaults.get(item.name, item.default)) for item in parameters)
     )
-
-
-def setting_options(defaults: dict[str, Any], *names: str) -> Callable[[F], F]:
-    """An option for each named setting; for all that `defaults` has if none is named."""
-    return options(*(p for p in MODEL_PARAMETERS if p.name in (names or defaults)), **defaults)
 
 
 def out_option(**more: Any) -> Callable[[F], F]:

@@ -2,15 +2,11 @@
 
 import html
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
-import plotly
 
 from lsp.io.tables import Row, columns_to_rows
 from lsp.plots.style import Figure
-
-PLOTLY_SCRIPT = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 
 
 def figure_json(fig: Figure) -> str:

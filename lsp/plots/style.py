@@ -85,22 +85,6 @@ def colour_bar(title: str, **more: Any) -> dict[str, Any]:
     return {"title": {"text": title, "side": "right"}, "thickness": 14} | more
 
 
-def clickable(fig: Figure, x: ArrayLike, y: ArrayLike) -> None:
-    """Lay invisible points over the figure: images and heat maps report no clicks of their own."""
-    marker = {"marker": {"opacity": 0}}
-    fig.add_scatter(
-        x=np.ravel(x),
-        y=np.ravel(y),
-        mode="markers",
-        hoverinfo="none",
-        showlegend=False,
-        selected=marker,
-        unselected=marker,
-        **marker,
-    )
-    fig.update_layout(hovermode="closest", hoverdistance=60)
-
-
 def ask_of_page(fig: Figure, **wishes: Any) -> Figure:
     """Tell the app's chart component what Plotly itself has no words for.
 

@@ -1,22 +1,12 @@
-"""Mounting the JavaScript modules of `lsp/ui/web`, which the app serves along with Plotly's."""
+"""Mounting the JavaScript modules of `lsp/ui/web` as Streamlit components."""
 
-import hashlib
 from collections.abc import Callable
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from starlette.requests import Request
-from starlette.responses import FileResponse, Response
-from starlette.routing import Route
 
-from lsp.plots.export import PLOTLY_SCRIPT
-from lsp.ui import session
-
-_FILES = {
-    path.name: path for path in (*(Path(__file__).parent / "web").glob("*.js"), PLOTLY_SCRIPT)
-}
+from lsp.ui import session, web_files
 
 # Data travels as bytes, which Streamlit passes on without looking for data frames in them.
 _LOADER = """
@@ -27,29 +17,8 @@ export default async (component) => {{
 
 
 @cache
-def _folder() -> str:
-    """Named after the files' versions, so that a browser may keep them for good."""
-    versions = [(name, path.stat().st_mtime_ns) for name, path in sorted(_FILES.items())]
-    return f"lsp-web/{hashlib.sha256(repr(versions).encode()).hexdigest()[:12]}"
-
-
-async def _serve(request: Request) -> Response:
-    path = _FILES.get(request.path_params["name"])
-    if path is None:
-        return Response(status_code=404)
-    headers = {"Cache-Control": "max-age=31536000, immutable"}
-    return FileResponse(path, media_type="text/javascript", headers=headers)
-
-
-ROUTES = [
-    Route("/lsp-web/{version}/{name}", _serve),
-    Route("/{base_url_path:path}/lsp-web/{version}/{name}", _serve),
-]
-
-
-@cache
 def _component(module: str) -> Callable[..., Any]:
-    loader = _LOADER.format(address=f"{_folder()}/{module}.js")
+    loader = _LOADER.format(address=f"{web_files.FOLDER}/{module}.js")
     return st.components.v2.component(f"lsp_{module}", js=loader, isolate_styles=False)
 
 

@@ -63,10 +63,3 @@ def follow_sliders(draw: Callable[[], T]) -> T:
 def _mark(place: str, **news: object) -> None:
     """Tell web/page.js how far the run has come."""
     components.mount("page", key=f"marker-{place}", data=json.dumps(news))
-
-
-def report_failure(error: Exception) -> bool:
-    """Stand in for the traceback of a fault, which goes to the server's log."""
-    cause = "The server ran out of memory" if isinstance(error, MemoryError) else "Something failed"
-    st.error(f"{cause}. Your images and settings are kept: change a setting to go on.")
-    return True

@@ -7,10 +7,6 @@ from lsp.imaging import parameters as imaging
 from lsp.imaging.features import FEATURE_KINDS
 from lsp.ui.settings import Setting
 
-LAMS = core.LAM.offered
-SAMPLE_SIZES = core.N_SAMPLES.offered
-CENTRE_COUNTS = core.N_CENTERS.offered
-
 
 def _use_usual_bandwidth() -> None:
     BANDWIDTH.set(FEATURE_KINDS[FEATURE_KIND.value].usual_bandwidth)

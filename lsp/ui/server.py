@@ -1,4 +1,4 @@
-"""Keeps uploads off the server's disk, and frees memory when a tab closes or all is quiet."""
+"""The server's own care: uploads off its disk, memory freed, and faults reported."""
 
 import asyncio
 import ctypes
@@ -8,8 +8,10 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
+import streamlit as st
+
 from lsp.io.files import MAX_FILE_BYTES
-from lsp.ui import internals
+from lsp.ui import internals, warm_up
 
 GRACE_SECONDS = 60  # For reconnecting. It must be less than Streamlit's own two minutes.
 _PATROL_SECONDS = 5
@@ -84,6 +86,14 @@ async def housekeeping(app: object) -> AsyncIterator[None]:
 
     task = asyncio.create_task(patrol())
     try:
-        yield
+        with warm_up.in_background():
+            yield
     finally:
         task.cancel()
+
+
+def report_failure(error: Exception) -> bool:
+    """Stand in for the traceback of a fault, which goes to the server's log."""
+    cause = "The server ran out of memory" if isinstance(error, MemoryError) else "Something failed"
+    st.error(f"{cause}. Your images and settings are kept: change a setting to go on.")
+    return True

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import streamlit as st
 
@@ -17,33 +17,6 @@ def own(name: str, make: Callable[[], T]) -> T:
     if f"_{name}" not in st.session_state:
         st.session_state[f"_{name}"] = make()
     return st.session_state[f"_{name}"]
-
-
-def _shelves() -> dict[str, dict[Hashable, Any]]:
-    return own("shelves", dict)
-
-
-def peek(what: str, key: Hashable) -> Any:
-    """What `remember` holds for `key`, or `None`."""
-    return _shelves().get(what, {}).get(key)
-
-
-def remembered(what: str) -> list[Any]:
-    """All that `remember` holds under this name."""
-    return list(_shelves().get(what, {}).values())
-
-
-def remember(what: str, key: Hashable, compute: Callable[[Progress], T], keep: int = 3) -> T:
-    """The result for `key`, made under a progress bar that says `what`. The last `keep` stay."""
-    shelf = _shelves().setdefault(what, {})
-    result = shelf.pop(key, None)
-    if result is None:
-        with working(what) as progress:
-            result = compute(progress)
-    shelf[key] = result
-    for old in list(shelf)[:-keep]:
-        shelf.pop(old, None)
-    return result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,4 +63,4 @@ class Shelf(Generic[T]):
 
 def forget() -> None:
     """Drop the results that may hold pieces of an image that was removed."""
-    _shelves().clear()
+    st.session_state.pop("_shelves", None)

@@ -23,7 +23,9 @@ def x_ranges(page):
 
 
 def show_view(page, name):
+    before = page.url
     page.get_by_role("radio", name=name).or_(page.get_by_role("button", name=name)).first.click()
+    page.wait_for_url(lambda url: url != before)
     settle(page)
 
 

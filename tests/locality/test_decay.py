@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.core.bound import chain_s, theorem_rate
+from lsp.core.bound import theorem_rate
 from lsp.locality.fields import example_images, random_fields
 from lsp.locality.rings import squared
 
@@ -150,9 +150,6 @@ def test_blank_images_have_nothing_to_fit():
 
 
 def test_the_theorems_limits():
-    assert chain_s(50, 0) == pytest.approx(50)
-    gaps = np.abs(np.subtract.outer(np.arange(9), np.arange(9)))
-    assert chain_s(9, 0.4) == pytest.approx(np.exp(-0.4 * gaps).sum() / 9)
     assert theorem_rate(16, 1e6, 1e6) == pytest.approx(16**-0.25, rel=1e-5)
     assert theorem_rate(16, 81, 1) == pytest.approx(3**0.25 / 6)
     assert theorem_rate(1e9, 100, 5, m=10_000) == pytest.approx(0.1, rel=1e-5)

@@ -11,6 +11,7 @@ from lsp.core.arrays import Array
 from lsp.core.threads import Progress
 from lsp.fingerprint.comparison.methods import summarise
 from lsp.fingerprint.comparison.work import Comparison
+from lsp.fingerprint.data.prints import name_references
 from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import comparison as plots
 from lsp.runs.jobs import Job, Outcome
@@ -99,7 +100,8 @@ def _title(subject: str, work: Comparison) -> str:
     model = work.model
     return (
         f"{subject}\n{_sizes(work)}, {model.features} features, patches of {model.patch_size} px "
-        f"at stride {model.stride}, m = {model.n_samples:,}, M = {model.n_centers:,}"
+        f"at stride {model.stride}, m = {model.n_samples:,}, M = {model.n_centers:,}\n"
+        f"Scored against {name_references(work.prints)}"
     )
 
 

@@ -1,0 +1,81 @@
+"""Loading the engine while the browser loads the page, so that the first figure comes sooner.
+
+The engine is imported inside the functions here, because the server must not wait for it.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+_PAGE_MODULES = ("lsp.ui.frame", "lsp.ui.tour", "lsp.ui.orientation.exports")
+_CROP = slice(140, 236)
+
+_importing = threading.Lock()
+
+
+def wait_for_imports() -> None:
+    """Two threads that import numba at once can be handed each other's half-made modules."""
+    with _importing:
+        pass
+
+
+def _load() -> None:
+    """Run a tiny fit and a prediction, which load the kernels or else compile them."""
+    try:
+        for module in _PAGE_MODULES:
+            import_module(module)
+    finally:
+        _importing.release()
+    import lsp
+
+    sample = lsp.read_prints("sample:whorl")["sample:whorl"]
+    image, label = sample.image[_CROP, _CROP], sample.label[_CROP, _CROP]
+    model = lsp.OrientationModel(n_samples=40, n_centers=20).fit([image], [label], [image >= 0])
+    model.predict(image)
+
+
+def _compile_the_rest() -> None:
+    """Fill numba's cache, beginning with the kernels that `_load` needs last."""
+    import numpy as np
+
+    import lsp
+    from lsp.core.angles import to_polar
+    from lsp.imaging.patches import GridCover
+
+    image = lsp.read_prints("sample:whorl")["sample:whorl"].image
+    to_polar(image, image)
+    cover = GridCover.of(image >= 0, size=20, stride=20, wrap=False, taper=False)
+    cover.average([(slice(1), np.ones((1, 2, 400), np.float32))], channels=2)
+    lsp.foreground_mask(image)
+    lsp.OrientationModel.default().predict(image)
+
+
+def _is_first_start() -> bool:
+    cache = Path(os.environ.get("NUMBA_CACHE_DIR") or _PACKAGE)
+    return os.access(cache, os.W_OK) and not any(cache.rglob("*.nbi"))
+
+
+@contextmanager
+def in_background() -> Iterator[None]:
+    """numba compiles one kernel at a time, so on a first start a second process shares the work."""
+    compiler = None
+    if _is_first_start():
+        compiler = subprocess.Popen([sys.executable, "-m", __name__], cwd=_PACKAGE.parent)
+    _importing.acquire()
+    threading.Thread(target=_load, name="lsp-warm-up").start()
+    try:
+        yield
+    finally:
+        if compiler:
+            compiler.kill()
+            compiler.wait()
+
+
+if __name__ == "__main__":
+    _compile_the_rest()
