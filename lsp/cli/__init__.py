@@ -18,6 +18,7 @@ _MODULES = {
     "compare": "compare",
     "locality": "locality",
     "predict": "prints",
+    "refit": "refit",
     "samples": "prints",
     "sequences": "sequences",
     "simulate": "simulate",

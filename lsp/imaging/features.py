@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lsp.core.arrays import Array
+from lsp.imaging import ridges
 from lsp.imaging.filters import pad_evenly, pool
 from lsp.imaging.patches import gather, normalize_rows
 from lsp.imaging.tensors import CELL, context, read_field, tensor_field
@@ -47,6 +48,10 @@ class FeatureKind(ABC):
     def picture(self, pixels: Array, mask: Array) -> Picture:
         """Do the work that all the patches of an image share."""
         return Picture(pixels, mask)
+
+    def emphasis(self, picture: Picture, ids: Array, size: int) -> Array | None:
+        """`(n,)` how often training should draw each of the patches `ids`; `None` for evenly."""
+        return None
 
     @abstractmethod
     def describe(self, picture: Picture, ids: Array, size: int) -> Array:
@@ -111,19 +116,58 @@ class GradientTensors(FeatureKind):
 
     def describe(self, picture: Picture, ids: Array, size: int) -> Array:
         assert picture.field is not None
-        height, width = picture.mask.shape
-        top, left = np.divmod(ids, width)
-        centre_rows = (top + size / 2) % height / CELL - 0.5
-        centre_columns = (left + size / 2) % width / CELL - 0.5
-        offsets, weights = context(size)
-        return read_field(picture.field, centre_rows, centre_columns, offsets, weights)
+        return read_field(picture.field, *_centres(picture, ids, size), *context(size))
 
     def describe_whole(self, picture: Picture, frame: tuple[int, int], cell: int) -> Array:
         assert picture.field is not None
         return _unit_length(pad_evenly(picture.field, _in_cells(frame, CELL), fill=0).ravel())
 
 
-FEATURE_KINDS = {kind.name: kind for kind in (RawPixels(), NormalizedPixels(), GradientTensors())}
+class RidgeMaps(FeatureKind):
+    """The three maps of `ridges.py` around the patch. Training favours where the ridges turn."""
+
+    name = "ridges"
+    help = (
+        "ridges is like gradient, but it discounts outlines and creases, looks more closely at "
+        "tight curves, and draws more training patches from them."
+    )
+    usual_bandwidth = 1.5
+    bandwidths = (0.5, 0.8, 1.5, 3.0, 6.0)
+    reads_surroundings = True
+
+    def picture(self, pixels: Array, mask: Array) -> Picture:
+        return Picture(pixels, mask, field=ridges.ridge_maps(pixels, mask))
+
+    def emphasis(self, picture: Picture, ids: Array, size: int) -> Array:
+        assert picture.field is not None
+        weights = ridges.emphasis(picture.field).astype(np.float64)
+        in_pixels = weights.repeat(CELL, axis=0).repeat(CELL, axis=1)
+        height, width = picture.mask.shape
+        at_centres = np.roll(in_pixels[:height, :width], shift=-(size // 2), axis=(0, 1))
+        return at_centres.ravel()[ids]
+
+    def describe(self, picture: Picture, ids: Array, size: int) -> Array:
+        assert picture.field is not None
+        centres = _centres(picture, ids, size)
+        pairs = zip(picture.field, ridges.readings(size), strict=True)
+        return np.hstack([read_field(values, *centres, *reading) for values, reading in pairs])
+
+    def describe_whole(self, picture: Picture, frame: tuple[int, int], cell: int) -> Array:
+        assert picture.field is not None
+        tuned = picture.field[0]
+        return _unit_length(pad_evenly(tuned, _in_cells(frame, CELL), fill=0).ravel())
+
+
+FEATURE_KINDS = {
+    kind.name: kind for kind in (RawPixels(), NormalizedPixels(), GradientTensors(), RidgeMaps())
+}
+
+
+def _centres(picture: Picture, ids: Array, size: int) -> tuple[Array, Array]:
+    """The row and the column of each patch's centre, in cells of the field."""
+    height, width = picture.mask.shape
+    top, left = np.divmod(ids, width)
+    return (top + size / 2) % height / CELL - 0.5, (left + size / 2) % width / CELL - 0.5
 
 
 def _in_cells(frame: tuple[int, int], cell: int) -> tuple[int, int]:

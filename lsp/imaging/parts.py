@@ -35,12 +35,13 @@ class PatchParts(Parts[Picture]):
         check_output(y, x.mask.shape)
         return gather(y, ids, self.size)
 
-    def distribution(self, x: Picture) -> tuple[Array, None]:
-        """Uniform on the patches whose centre is foreground."""
+    def distribution(self, x: Picture) -> tuple[Array, Array | None]:
+        """The patches whose centre is foreground: evenly, unless the features emphasise some."""
         height, width = x.mask.shape
         half = self.size // 2
         centred = np.roll(x.mask, shift=(-half, -half), axis=(0, 1))
         if not self.wrap:
             centred[height - self.size + 1 :] = False
             centred[:, width - self.size + 1 :] = False
-        return np.flatnonzero(centred), None
+        ids = np.flatnonzero(centred)
+        return ids, self.features.emphasis(x, ids, self.size)

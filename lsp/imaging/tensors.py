@@ -35,7 +35,6 @@ _FAINT_POWER = 0.01  # Ridges under this share of the print's mean power stay fa
 _FAINT_ENERGY = 0.02  # Cells under this share of the median energy get short vectors.
 
 # Where a part reads the field, on a square lattice around its centre.
-_LATTICE_REACH = 3
 _LATTICE_SQUARED_RADIUS = 12
 _WEIGHT_FALLOFF = 9
 _LEAST_LATTICE_STEP = 2  # In cells.
@@ -51,7 +50,7 @@ def tensor_field(pixels: Array, mask: Array) -> Array:
     inside = np.ascontiguousarray(mask[crop], np.float32)
     used = pool(inside, CELL) > 0
     sums = np.zeros((*used.shape, 3), np.float32)
-    sums[used] = _energy_sums(even_contrast(pixels[crop], inside), used)
+    sums[used] = _energy_sums(_even_contrast(pixels[crop], inside), used)
     vectors, energy = sums[..., :2], sums[..., 2:]
     energy += np.float32(_FAINT_ENERGY * np.median(energy[used]) + 1e-12)
     field[cells] = vectors / energy
@@ -73,7 +72,7 @@ def bounding_box(mask: Array) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
     return tuple(cells), tuple(slice(side.start * CELL, side.stop * CELL) for side in cells)
 
 
-def even_contrast(pixels: Array, mask: Array) -> Array:
+def _even_contrast(pixels: Array, mask: Array) -> Array:
     """The ridges without their shading, at one amplitude everywhere; 0 outside the mask."""
     ridges = pixels - blur(pixels, _SHADING_SIGMA)
     ridges *= mask
@@ -121,13 +120,18 @@ def context(patch_size: int) -> tuple[Array, Array]:
     It reads a disc of 37 points, 8 pixels apart for patches up to 24 pixels and wider for larger
     ones. The weights fall from the centre and have unit length.
     """
-    side = 2 * _LATTICE_REACH + 1
-    points = np.indices((side, side)).reshape(2, -1).T - _LATTICE_REACH
-    points = points[(points**2).sum(axis=1) <= _LATTICE_SQUARED_RADIUS]
-    weights = np.exp(-(points**2).sum(axis=1) / _WEIGHT_FALLOFF)
+    points, weights = disc(_LATTICE_SQUARED_RADIUS, _WEIGHT_FALLOFF)
     rounded_step = math.floor(patch_size / _PATCH_PIXELS_PER_STEP + 0.5)
-    step = max(_LEAST_LATTICE_STEP, rounded_step)
-    return step * points, (weights / np.linalg.norm(weights)).astype(np.float32)
+    return max(_LEAST_LATTICE_STEP, rounded_step) * points, weights
+
+
+def disc(squared_radius: int, falloff: float) -> tuple[Array, Array]:
+    """The `(n, 2)` whole points of a disc, and weights `exp(−r² / falloff)` at unit length."""
+    reach = math.isqrt(squared_radius)
+    points = np.indices((2 * reach + 1, 2 * reach + 1)).reshape(2, -1).T - reach
+    points = points[(points**2).sum(axis=1) <= squared_radius]
+    weights = np.exp(-(points**2).sum(axis=1) / falloff)
+    return points, (weights / np.linalg.norm(weights)).astype(np.float32)
 
 
 @jit

@@ -23,9 +23,7 @@ def test_a_read_only_install_trains_predicts_and_serves(browser, tmp_path):
     for folder in {path.parent for path in site.rglob("*.py")}:
         (folder / "__pycache__").touch()  # Unlike permissions, a file in the way stops root too.
     nowhere = str(site / "lsp" / "__pycache__")
-    environment = os.environ | dict.fromkeys(
-        ["XDG_CACHE_HOME", "LSP_CACHE_DIR", "NUMBA_CACHE_DIR"], nowhere
-    )
+    environment = os.environ | dict.fromkeys(["XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], nowhere)
     options = {"cwd": tmp_path, "env": environment | {"PYTHONPATH": str(site)}}
     script = f"""
 import contextlib, lsp.cli

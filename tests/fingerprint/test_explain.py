@@ -43,8 +43,9 @@ def test_the_default_model_regenerates_its_auxiliary_set(default_model, samples)
     check(with_training_set(stored), samples[0].image)
 
 
-def test_borrowed_votes_are_part_of_the_sum(small_model, samples):
-    model = holding(small_model, small_model.estimator.fitted, borrow=True)
+@pytest.mark.parametrize("steps", [["borrow"], ["smooth"], ["borrow", "smooth"]])
+def test_borrowed_votes_are_part_of_the_sum(small_model, samples, steps):
+    model = holding(small_model, small_model.estimator.fitted, **dict.fromkeys(steps, True))
     image = samples[0].image.copy()
     image[140:200, 110:170] = np.random.default_rng(0).random((60, 60))
     assert check(model, image).borrowed.any()

@@ -123,12 +123,13 @@ def test_other_resolutions_are_rescaled(default_model, samples, zoom):
 
 
 def test_borrowing_mends_a_lost_region_and_spares_a_core(default_model, samples):
-    plain = holding(default_model, default_model.estimator.fitted, borrow=False)
+    plain = holding(default_model, default_model.estimator.fitted, smooth=False)
+    borrowing = holding(plain, plain.estimator.fitted, borrow=True)
     image, lost = stripes(30, (240, 240)), np.s_[85:155, 85:155]
     image[lost] = np.random.default_rng(0).random((70, 70))
-    errors = [rmsd(m.predict(image).angle[lost], np.radians(30)) for m in (default_model, plain)]
+    errors = [rmsd(m.predict(image).angle[lost], np.radians(30)) for m in (borrowing, plain)]
     assert errors[0] < errors[1] / 2
-    assert rmsd(*(m.predict(samples[1].image).angle for m in (default_model, plain))) < 0.1
+    assert rmsd(*(m.predict(samples[1].image).angle for m in (borrowing, plain))) < 0.1
 
 
 def test_a_blank_image_has_no_period():

@@ -21,7 +21,7 @@ def test_the_papers_setting_on_db1(data_dir, features, bandwidth, limit):
     assert np.mean(errors) <= limit
 
 
-@pytest.mark.parametrize(("name", "limit", "sobel"), [("DB1_B", 4.6, 5.97), ("DB2_B", 6.0, 8.83)])
+@pytest.mark.parametrize(("name", "limit", "sobel"), [("DB1_B", 3.75, 5.97), ("DB2_B", 5.3, 8.83)])
 def test_default_model_against_the_reference(data_dir, default_model, name, limit, sobel):
     rows, errors, confidences = [], [], []
     for image, angle, mask in referenced(data_dir, name):

@@ -4,7 +4,8 @@ import pytest
 import lsp
 from lsp.core.angles import angle_difference
 from lsp.fingerprint.data.samples import write_samples
-from lsp.fingerprint.generator.patterns import PATTERNS
+from lsp.fingerprint.generator.patterns import PATTERNS, Flow
+from lsp.fingerprint.generator.synthesis import Anatomy, draw_finger
 from tests.helpers import iou, rmsd
 
 
@@ -35,3 +36,19 @@ def test_the_bundled_samples_are_what_the_generator_makes(samples, tmp_path):
     for item in samples:
         made = lsp.read_image(tmp_path / f"{item.name.removeprefix('sample:')}.png")
         assert np.abs(made - item.image).mean() < 0.01
+
+
+@pytest.mark.parametrize("pattern", PATTERNS[1:])
+def test_hairpins_and_elongation_keep_the_cores_and_the_labels(pattern):
+    anatomy = Anatomy(flow=Flow(hairpin=0.9, elongation=1.8), wander=0.05)
+    rng = np.random.default_rng(0)
+    finger = draw_finger(pattern, shape=(400, 320), period=9, rotation=1, anatomy=anatomy, rng=rng)
+    mask = finger.depth > 0
+    sobel = lsp.sobel_orientation(np.clip(0.5 + 0.3 * finger.ridges, 0, 1))
+    assert rmsd(sobel, finger.angle, mask) < 7
+    assert count_cores(finger.angle, mask) == (2 if pattern == "whorl" else 1)
+
+
+def test_a_bad_seed_is_refused():
+    with pytest.raises(lsp.InputError, match="seed"):
+        lsp.damage_print(np.ones((8, 8)), noise=0.1, seed=-1)

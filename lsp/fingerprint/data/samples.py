@@ -47,7 +47,10 @@ def generated_prints(progress: Progress = silent, count: int = N_PRINTS) -> dict
     prints = {}
     for number, made in enumerate(training_prints(progress, count), 1):
         name = f"generated:{number}"
-        prints[name] = _generated.setdefault(name, Print(name, made.image, made.angle, "exact"))
+        if name not in _generated:
+            label = np.where(made.mask, made.angle, np.nan)
+            _generated.setdefault(name, Print(name, made.image, label, "exact"))
+        prints[name] = _generated[name]
     return prints
 
 

@@ -37,6 +37,12 @@ class Flow:
     second_core_distance: Span = (0.5, 5)
     second_core_tilt: Span = (-0.8, 0.8)
 
+    # Around a pole, ridges are parabolas. Near a core, a `hairpin` of about 0.6 makes them a U,
+    # and an `elongation` stretches them lengthwise by this share, which sharpens their crests.
+    hairpin: float = 0
+    elongation: float = 0
+    core_reach: float = 7
+
     # Above the core, ridges bend down on both sides of the fingertip.
     tip_bend: Span = (0.1, 0.5)
     tip_start: float = 4
@@ -68,6 +74,8 @@ def ridge_flow(
         pairs = zip(cores, deltas, strict=True)
         angle = sum(np.angle(places - core) - np.angle(places - delta) for core, delta in pairs) / 2
         angle -= _fingertip_bend(places, flow, rng)
+        angle -= _hairpin_bend(places, cores, flow)
+        angle += _elongation_bend(angle, places, cores, flow)
     else:
         angle = _arch(places, flow, rng)
     warps = ((flow.broad_warp, flow.broad_warp_size), (flow.fine_warp, flow.fine_warp_size))
@@ -102,6 +110,33 @@ def _fingertip_bend(places: Array, flow: Flow, rng: np.random.Generator) -> Arra
     above_start = (places.imag - flow.tip_start) / flow.tip_onset
     bend = rng.uniform(*flow.tip_bend) / (1 + np.exp(-above_start))
     return bend * np.tanh(places.real / flow.tip_width)
+
+
+def _hairpin_bend(places: Array, cores: list[complex], flow: Flow) -> Array:
+    """The turn that makes the ridges on both sides of each core parallel."""
+    bend = np.zeros(places.shape)
+    tips = (_axis(cores), -_axis(cores))  # A whorl's two hairpins face away from each other.
+    for core, tip in zip(cores, tips, strict=False):
+        around = (places - core) / tip
+        nearness = np.exp(-np.abs(around) / flow.core_reach)
+        bend -= flow.hairpin * nearness * np.sin(np.angle(around))
+    return bend
+
+
+def _elongation_bend(angle: Array, places: Array, cores: list[complex], flow: Flow) -> Array:
+    """The turn that ridges at this `angle` make when the skin is stretched along the axis."""
+    distance = np.abs(places - np.mean(cores))
+    stretch = flow.elongation * np.exp(-0.5 * (distance / flow.core_reach) ** 2)
+    from_axis = angle - np.angle(_axis(cores))
+    along, across = np.cos(from_axis), np.sin(from_axis)
+    return -np.arctan(stretch * along * across / (1 + stretch * along**2))
+
+
+def _axis(cores: list[complex]) -> complex:
+    """The direction in which the first core points, at unit length."""
+    if len(cores) == 1:
+        return 1j
+    return (cores[0] - cores[1]) / abs(cores[0] - cores[1])
 
 
 def _arch(places: Array, flow: Flow, rng: np.random.Generator) -> Array:

@@ -31,6 +31,8 @@ class Anatomy:
     flow: Flow = field(default_factory=Flow)
     period_variation: float = 0.07  # The standard deviation of the period's logarithm.
     period_variation_size: float = 25
+    wander: float = 0  # The standard deviation, in radians, of the ridges from their flow.
+    wander_size: float = 4
 
     # The outline is a superellipse, whose power is 2 for an ellipse and more for a squarer one.
     half_width: Span = (0.36, 0.46)  # As a share of the image's width.
@@ -127,7 +129,10 @@ def draw_finger(
     flow += np.float32(rotation)
     variation = smooth_noise(places.shape, anatomy.period_variation_size, rng)
     periods = GRID_PERIOD * np.exp(anatomy.period_variation * variation)
-    ridges = Image.fromarray(grow_ridges(flow, periods, rng)).resize(
+    heading = flow
+    if anatomy.wander:
+        heading = flow + anatomy.wander * smooth_noise(places.shape, anatomy.wander_size, rng)
+    ridges = Image.fromarray(grow_ridges(heading, periods, rng)).resize(
         size=(width, height), resample=Image.Resampling.LANCZOS, box=(0, 0, grid_width, grid_height)
     )
     depth = _depth(places, (grid_height, grid_width), anatomy, rng)

@@ -10,10 +10,11 @@ from lsp.core.angles import to_polar, wrap_angle
 from lsp.core.arrays import Array
 from lsp.core.losses import LEAST_WEIGHT
 from lsp.errors import InputError
-from lsp.fingerprint.model.borrowing import own_and_borrowed
+from lsp.fingerprint.model.borrowing import borrow, own_and_borrowed
 from lsp.fingerprint.model.field import OrientationField
 from lsp.fingerprint.model.orientation import FOREGROUNDS, OrientationModel
 from lsp.fingerprint.model.scaling import scaled_picture
+from lsp.fingerprint.model.smoothing import smooth
 from lsp.imaging.features import Picture
 from lsp.imaging.filters import blur
 from lsp.imaging.patches import gather
@@ -45,7 +46,7 @@ class Explanation:
         alpha: `(m,)` its weights on the auxiliary set.
         neighbours: the training patches with the largest and the most negative weights.
         votes: `(n, c)` each covering patch's weighted share of φ at the pixel.
-        borrowed: `(c,)` the vote of the surroundings, if the model borrows and the region doubts.
+        borrowed: `(c,)` the vote of the surroundings, if the model borrows or smooths.
         angle: what the votes add up to.
     """
 
@@ -119,9 +120,7 @@ def explain(
         borrowed = np.zeros(1)
         angle = votes.sum() % np.pi
     else:
-        borrowed = (
-            _borrowed(estimator, picture, (row, column), votes) if model.borrow else np.zeros(2)
-        )
+        borrowed = _borrowed(model, picture, (row, column), own=votes.sum(axis=0))
         total = votes.sum(axis=0) + borrowed
         (angle,), _ = to_polar(total[:1], total[1:])
 
@@ -148,13 +147,22 @@ def _patch(values: Array, one_id: Array, size: int) -> Array:
 
 
 def _borrowed(
-    estimator: LocalizedEstimator[Picture], picture: Picture, point: tuple[int, int], votes: Array
+    model: OrientationModel, picture: Picture, point: tuple[int, int], own: Array
 ) -> Array:
-    """The surroundings' vote at a pixel, on the scale of its own `votes`."""
-    decoded = estimator.predict(picture)
-    _, borrowed = own_and_borrowed(decoded, picture.mask)
-    per_confidence = np.hypot(*votes.sum(axis=0)) / max(decoded.confidence[point], 1e-9)
-    return per_confidence * borrowed[:, point[0], point[1]]
+    """The surroundings' vote at a pixel, on the scale of the sum of its `own` votes."""
+    vote = np.zeros(2)
+    if not (model.borrow or model.smooth):
+        return vote
+    decoded = model.estimator.predict(picture)
+    if model.borrow:
+        _, borrowed = own_and_borrowed(decoded, picture.mask)
+        per_confidence = np.hypot(*own) / max(decoded.confidence[point], 1e-9)
+        vote = per_confidence * borrowed[:, point[0], point[1]]
+        decoded = borrow(decoded, picture.mask)
+    if model.smooth:  # It turns the sum, and this vote is what turns it as far.
+        angle = smooth(decoded, picture.mask).value[point]
+        vote = np.hypot(*(own + vote)) * np.array([np.cos(2 * angle), np.sin(2 * angle)]) - own
+    return vote
 
 
 def _neighbours(estimator: LocalizedEstimator[Picture], alpha: Array, size: int) -> list[Neighbour]:

@@ -1,6 +1,8 @@
 """Fitting an `OrientationModel` to named prints, and giving the default one its examples back."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from lsp.core.threads import Progress, portion, silent
 from lsp.fingerprint.data.prints import Print
@@ -11,7 +13,9 @@ from lsp.fingerprint.model.training import examples_of
 RECIPE = OrientationModel(**default.SETTINGS)
 """The default model before it is fitted."""
 
-_LABELLING = 0.1  # Its share of the progress bar.
+# Shares of a progress bar.
+_LABELLING = 0.1
+_GENERATING = 0.7
 
 
 def fit_to_prints(
@@ -26,6 +30,14 @@ def fit_to_prints(
     )
     fit_to_examples(model, examples, portion(progress, _LABELLING, 1))
     return model
+
+
+def refit_default(path: str | Path, progress: Progress = silent) -> None:
+    """Fit the default model as it is shipped, and write it to `path`."""
+    model = replace(RECIPE)
+    examples = default.default_examples(portion(progress, 0, _GENERATING))
+    fit_to_examples(model, examples, portion(progress, _GENERATING, 1))
+    model.save(path)
 
 
 def with_training_set(model: OrientationModel, progress: Progress = silent) -> OrientationModel:

@@ -23,8 +23,9 @@ from lsp.fingerprint.finder.period import ridge_period
 from lsp.fingerprint.model import default, format1
 from lsp.fingerprint.model.borrowing import borrow
 from lsp.fingerprint.model.field import OrientationField
-from lsp.fingerprint.model.parameters import BORROW, LOSS, PERIOD
+from lsp.fingerprint.model.parameters import BORROW, LOSS, PERIOD, SMOOTH
 from lsp.fingerprint.model.scaling import choose_scale, resize_field, scaled_picture
+from lsp.fingerprint.model.smoothing import smooth
 from lsp.fingerprint.model.training import (
     Arrays,
     Examples,
@@ -62,7 +63,7 @@ class OrientationModel:
         stride: the step between the parts of a prediction, at most `patch_size`.
         lam: the ridge penalty λ.
         bandwidth: σ of the Gaussian kernel.
-        features: "raw", "normalized" or "gradient".
+        features: "raw", "normalized", "gradient" or "ridges".
         loss: "angular" (sin²), or "squared" on the angle itself.
         n_samples: `m`, the number of training patches drawn.
         n_centers: `M`, the number of Nyström centres. From `m` on, the solver is exact.
@@ -72,6 +73,8 @@ class OrientationModel:
         compress: describe output patches by a few smooth cosines, which is several times faster.
         borrow: in regions of low confidence, let confident parts nearby vote too. It needs the
             angular loss, and does nothing under the other.
+        smooth: average the field where it turns gently, and more widely where it is in doubt,
+            but not at cores and deltas. It too needs the angular loss.
         period: the ridge period that the model is made for. If set, `predict` rescales prints
             whose own is far from it.
         weighted_mean: under the squared loss, divide by the sum of the weights α, as the paper
@@ -105,6 +108,7 @@ class OrientationModel:
     weighting: str = WEIGHTING.default
     compress: bool = True
     borrow: bool = BORROW.default
+    smooth: bool = SMOOTH.default
     period: float | None = PERIOD.default
     weighted_mean: bool = True
     foreground: str = "gradient"
@@ -280,7 +284,9 @@ class OrientationModel:
         decoded = estimator.predict(picture, progress)
         if self.loss == "squared":
             return replace(decoded, value=wrap_angle(decoded.value))
-        return borrow(decoded, picture.mask) if self.borrow else decoded
+        if self.borrow:
+            decoded = borrow(decoded, picture.mask)
+        return smooth(decoded, picture.mask) if self.smooth else decoded
 
     def validation(
         self,
@@ -298,7 +304,7 @@ class OrientationModel:
                 prints, patch_size=self.patch_size, features=self.features, progress=progress
             ),
             groups=groups,
-            decode=self._decode if self.borrow else None,
+            decode=self._decode if self.borrow or self.smooth else None,
         )
 
     def save(self, path: str | Path | IO[bytes]) -> None:
@@ -327,9 +333,12 @@ class OrientationModel:
 
     @classmethod
     def default(cls, *, progress: Progress = silent) -> "OrientationModel":
-        """A model that has seen generated prints only. The first call on a machine fits it."""
-        fit = default.default_fit(OrientationModel(**default.SETTINGS).estimator, progress)
-        return holding(OrientationModel(**default.SETTINGS), fit)
+        """A model that has seen generated prints only. It comes fitted with the package.
+
+        Args:
+            progress: as for `fit`. Loading is so quick that it is never called.
+        """
+        return holding(OrientationModel(**default.SETTINGS), default.shipped_fit())
 
 
 Model = TypeVar("Model", bound=OrientationModel)

@@ -19,6 +19,13 @@ BORROW = Parameter(
     default=False,
     help="In a region of low confidence, confident patches nearby vote too.",
 )
+SMOOTH = Parameter(
+    name="smooth",
+    title="Smooth away from cores",
+    default=False,
+    help="Average the predicted directions where they turn gently, and more widely where they are "
+    "in doubt. Cores and deltas stay sharp.",
+)
 PERIOD: Parameter[float | None] = Parameter(
     name="period",
     title="Ridge period in pixels",
@@ -51,6 +58,7 @@ MODEL_PARAMETERS: tuple[Parameter[Any], ...] = (
     EDGES,
     WEIGHTING,
     BORROW,
+    SMOOTH,
     PERIOD,
     FOREGROUND,
 )

@@ -22,6 +22,7 @@ SEED = Setting.of(core.SEED, kind="number")
 EDGE = Setting.of(imaging.EDGES)
 WEIGHTING = Setting.of(imaging.WEIGHTING)
 BORROW = Setting.of(orientation.BORROW)
+SMOOTH = Setting.of(orientation.SMOOTH)
 TRAIN_ON = Setting(
     key="train_on",
     label="Train on",
@@ -103,6 +104,7 @@ MODEL = {
     "edges": EDGE,
     "weighting": WEIGHTING,
     "borrow": BORROW,
+    "smooth": SMOOTH,
 }
 """The control of each of `OrientationModel`'s arguments."""
 TUNED = (*MODEL.values(), TRAIN_ON, UPLOAD_LABELS, HOLD_OUT)

@@ -14,6 +14,7 @@ _ADVANCED = (
     controls.EDGE,
     controls.WEIGHTING,
     controls.BORROW,
+    controls.SMOOTH,
     controls.PERIOD,
 )
 
