@@ -47,3 +47,10 @@ def test_no_confidence_and_no_mask_give_finite_answers():
     for result in (smoothed(GENTLE, confidence=0), smoothed(GENTLE, mask=~EVERYWHERE)):
         assert np.isfinite(result.confidence).all()
         assert rmsd(result.value, GENTLE) < 3
+
+
+def test_the_core_of_a_small_doubtful_print_stays_in_place():
+    offset = RIGHT - 120.3 - 1j * (DOWN - 110.3)
+    core = np.angle(offset) / 2
+    small = (np.abs(offset.real) < 60) & (np.abs(offset.imag + 30) < 60)
+    assert rmsd(smoothed(core, confidence=0.6, mask=small).value, core, small) < 1.5

@@ -4,7 +4,8 @@ A part is too small to tell a gentle flow with some noise on it from the flank o
 decoded field can tell, because its smoothed directions still turn sharply around a core or a delta.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ class Smoothing:
 
 _WIDE = Smoothing(sigma=28, turning_sigma=10, tolerated_turning=0.2)
 _NARROW = Smoothing(sigma=14, turning_sigma=12, tolerated_turning=0.08)
+_WIDEST_SHARE = 0.11  # Of the print's side. A wider mean would flatten a small print's pattern.
 
 # A direction's weight in a mean is a power of the confidence close around it.
 _TRUST_SIGMA = 6
@@ -100,7 +102,9 @@ def _blend(vectors: Array, confidence: Array, cover: Array) -> _Blend:
     doubt = _mean(1 - confidence, cover, _DOUBT_SIGMA)
     in_doubt = np.clip((doubt - _TOLERATED_DOUBT) / (_FULL_DOUBT - _TOLERATED_DOUBT), 0, 1)
 
-    wide, wide_gentleness = _smoothed(vectors, trust, cover, _WIDE)
+    side = CELL * math.sqrt(cover.sum())
+    widest = replace(_WIDE, sigma=min(_WIDE.sigma, _WIDEST_SHARE * side))
+    wide, wide_gentleness = _smoothed(vectors, trust, cover, widest)
     wide_share = in_doubt * wide_gentleness
     bridged = (1 - wide_share) * vectors + wide_share * wide
     narrow, narrow_share = _smoothed(bridged, trust, cover, _NARROW)
