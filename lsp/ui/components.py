@@ -1,12 +1,14 @@
 """Mounting the JavaScript modules of `lsp/ui/web` as Streamlit components."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache, partial
 from typing import Any
 
 import streamlit as st
 
 from lsp.ui import session, web_files
+
+Listener = Callable[[dict[str, Any]], None]
 
 # Data travels as bytes, which Streamlit passes on without looking for data frames in them.
 _LOADER = """
@@ -31,21 +33,25 @@ def last_serial(key: str | None = None) -> int:
     return _serials().get(key, 0) if key else max(_serials().values(), default=0)
 
 
-def is_news(key: str, message: dict[str, Any] | None) -> bool:
-    """Whether a message from the component `key` is later than all before it. It is then noted."""
-    if not message or message["serial"] <= last_serial(key):
-        return False
-    _serials()[key] = message["serial"]
-    return True
+def _listeners() -> dict[Hashable, Listener]:
+    """Streamlit never lets go of a callback, and a listener may hold an upload."""
+    return session.until_removal("listeners")
 
 
-def mount(module: str, *, key: str, data: str, **listeners: Callable[[Any], None]) -> None:
-    """Give the JSON `data` to a module's component. A listener gets each message once."""
+def deliver(key: str, name: str, message: dict[str, Any] | None) -> None:
+    """Give a message to a component's listener, unless that has had this one or a later one."""
+    if message and message["serial"] > last_serial(key):
+        _serials()[key] = message["serial"]
+        if listener := _listeners().get((key, name)):
+            listener(message)
 
-    def deliver(name: str) -> None:
-        message = st.session_state[key].get(name)
-        if is_news(key, message):
-            listeners[name](message)
 
-    callbacks = {f"on_{name}_change": partial(deliver, name) for name in listeners}
+def _deliver_own(key: str, name: str) -> None:
+    deliver(key, name, st.session_state[key].get(name))
+
+
+def mount(module: str, *, key: str, data: str, **listeners: Listener) -> None:
+    """Give the JSON `data` to a module's component, whose messages go to `listeners` by name."""
+    _listeners().update({(key, name): listener for name, listener in listeners.items()})
+    callbacks = {f"on_{name}_change": partial(_deliver_own, key, name) for name in listeners}
     _component(module)(key=key, data=data.encode(), **callbacks)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
@@ -17,6 +17,12 @@ def own(name: str, make: Callable[[], T]) -> T:
     if f"_{name}" not in st.session_state:
         st.session_state[f"_{name}"] = make()
     return st.session_state[f"_{name}"]
+
+
+def until_removal(name: str) -> dict[Hashable, Any]:
+    """This tab's dictionary of that name, which `forget` empties."""
+    shelves: dict[str, dict[Hashable, Any]] = own("shelves", dict)
+    return shelves.setdefault(name, {})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,9 +41,10 @@ class Shelf(Generic[T]):
     holds_uploads: bool = True
 
     def _results(self) -> dict[Hashable, T]:
-        shelves: dict[str, dict[Hashable, T]]
-        shelves = own("shelves" if self.holds_uploads else "lasting_shelves", dict)
-        return shelves.setdefault(self.name, {})
+        if self.holds_uploads:
+            return until_removal(self.name)
+        lasting: dict[str, dict[Hashable, T]] = own("lasting_shelves", dict)
+        return lasting.setdefault(self.name, {})
 
     def get(self, key: Hashable, compute: Callable[[Progress], T]) -> T:
         """The result for `key`, made under a progress bar unless it is on the shelf."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from lsp.ui import components, session
+from lsp.ui import components
 
 _DRAGGING, _SHORTCUT = "_dragging", "_shortcut"
 
@@ -16,16 +16,10 @@ def dragging() -> bool:
     return bool(st.session_state.get(_DRAGGING))
 
 
-def _listeners() -> dict[str, Callable[[dict[str, Any]], None]]:
-    return session.own("slider_listeners", dict)
-
-
 def move_by_shortcut(message: dict[str, Any]) -> None:
     """Take a move that a slider has sent through `frame.follow_sliders`."""
     st.session_state[_SHORTCUT] = True
-    name = message["name"]
-    if name in _listeners() and components.is_news(name, message):
-        _listeners()[name](message)
+    components.deliver(message["name"], "move", message)
 
 
 def take_shortcut() -> bool:
@@ -61,7 +55,6 @@ def slider(
         if message["index"] in range(len(stops)):
             moved(message["index"])
 
-    _listeners()[name] = move
     data = {
         "name": name,
         "label": label,
