@@ -13,7 +13,7 @@ from lsp.locality.similarity import Similarity
 
 _BUDGET = 2e11  # Multiplications for one map, beyond which images are paired in batches.
 _LEAST_BATCH = 128
-_BLOCK_PATCHES = 768
+_BLOCK_PATCHES = 1536
 _BLOCK_VALUES = 2**21
 
 

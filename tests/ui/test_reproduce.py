@@ -77,6 +77,7 @@ def test_start(shell):
         {"row": 20, "column": 9},
         {"images": "field", "field_gamma": 0.05, "similarity": "linear"},
         {"estimate": "stationary", "row": 3},
+        {"images": "noise", "stride": 2, "patch_size": 8},  # This many patches are batched.
     ],
 )
 def test_locality(shell, files, settings):

@@ -21,7 +21,7 @@ from lsp.ui.locality import controls
 from lsp.ui.reproduce import call, command
 from lsp.ui.session import Shelf
 
-_BATCH_SIZE = 16
+_BATCH_SIZE = 8
 _PAIRED_IN_FULL = 2.5e7  # Pairs of patches, beyond which batches keep a click on the map quick.
 
 EXAMPLE_IMAGES: Shelf[list[Array]] = Shelf(name="example images", doing="Making images", keep=1)
