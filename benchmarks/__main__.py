@@ -7,6 +7,7 @@ SECTIONS = (
     "accuracy",
     "engine",
     "default_model",
+    "finder",
     "locality",
     "decay",
     "simulation",

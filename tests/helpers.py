@@ -48,6 +48,13 @@ def referenced(data_dir, name):
         yield lsp.read_image(path), coded * (np.pi / 240), coded < 240
 
 
+def referenced_scenes(data_dir, kind):
+    """The same for each cluttered scene of one kind."""
+    for path in sorted((data_dir / "scenes").glob(f"{kind}-*")):
+        coded = np.asarray(Image.open(data_dir / "scenes/reference" / f"{path.stem}.png"))
+        yield lsp.read_image(path), coded * (np.pi / 240), coded < 240
+
+
 def saved(model):
     file = io.BytesIO()
     model.save(file)

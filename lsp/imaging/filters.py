@@ -13,6 +13,7 @@ from lsp.core.jit import jit
 
 @jit
 def _reflect(i: int, length: int) -> int:
+    """The index within `length` that mirrors `i`."""
     if 0 <= i < length:
         return i
     i %= 2 * length
@@ -90,7 +91,7 @@ def pool(image: Array, cell: int) -> Array:
 def enlarge(cells: Array, cell: float, height: int, width: int) -> Array:
     """Interpolate bilinearly between the centres of cells that are `cell` pixels wide."""
     rows, columns = cells.shape
-    wide = np.empty((rows, width), np.float32)
+    wide = np.empty((rows, width), np.float32)  # The rows are stretched first, then the columns.
     for j in range(width):
         x = min(max((j + 0.5) / cell - 0.5, 0.0), columns - 1.0)
         left = int(x)
@@ -109,7 +110,7 @@ def enlarge(cells: Array, cell: float, height: int, width: int) -> Array:
 
 def smooth_noise(shape: tuple[int, ...], scale: float, rng: np.random.Generator) -> Array:
     """A random field of about unit variance, smooth over `scale` pixels."""
-    cell = max(1.0, scale / 1.5)
+    cell = max(1.0, scale / 1.5)  # So smooth a field can be drawn on cells and then enlarged.
     grid = tuple(int(length / cell) + 2 for length in shape)
     taps = gaussian_taps(scale / cell)
     taps /= np.linalg.norm(taps)

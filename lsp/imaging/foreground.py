@@ -18,6 +18,10 @@ _GAP = morphology.disk(2)  # Gaps this narrow, as between broken ridges, are clo
 _LINE = morphology.disk(4)  # Lines this thin, such as a sensor's frame, are dropped.
 _LARGEST_FILLED_HOLE = 1500  # In cells: about 150×150 pixels.
 _LEAST_SHARE_OF_LARGEST = 0.25
+_FOREGROUND_ENERGY = 0.6  # This share of the gradients' energy lies below the foreground's level.
+_SHARE_OF_FOREGROUND = 0.2
+_EVEN_NOISE_RATIO = 1.35
+_NOISE_MARGIN = 1.5
 
 
 def foreground_mask(image: ArrayLike) -> Array:
@@ -68,14 +72,16 @@ def _mean_gradient(pixels: Array) -> Array:
 def _threshold(activity: Array) -> float:
     """A fifth of the foreground's level, or more where the background is noisy."""
     levels = np.sort(activity, axis=None)
+    # The 2nd, 5th and 20th percentiles. If they are close and low, the background is even noise.
     quietest = levels[levels.size // 50]
     quiet = levels[levels.size // 20]
     background = levels[levels.size // 5]
     # Weighting by the level finds the foreground's own, however little of the image it fills.
     energy = np.cumsum(np.square(levels - quiet, dtype=np.float64))
-    foreground = levels[np.searchsorted(energy, 0.6 * energy[-1])]
-    evenly_noisy = background < 1.35 * quietest and background < 0.5 * foreground
-    return float(max(0.2 * foreground, 1.5 * background if evenly_noisy else 0))
+    foreground = levels[np.searchsorted(energy, _FOREGROUND_ENERGY * energy[-1])]
+    evenly_noisy = background < _EVEN_NOISE_RATIO * quietest and background < foreground / 2
+    above_noise = _NOISE_MARGIN * background if evenly_noisy else 0
+    return float(max(_SHARE_OF_FOREGROUND * foreground, above_noise))
 
 
 def fill_holes(cells: Array, largest: int) -> Array:

@@ -39,8 +39,8 @@ UNFITTED = Classifiers(
         stride=2,
         bandwidth=0.7,
         lam=1e-6,
-        n_samples=200_000,
-        n_centers=1000,
+        n_samples=300_000,
+        n_centers=1500,
         metric_rounds=2,
     ),
     outline=PatchClassifier(

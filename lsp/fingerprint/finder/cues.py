@@ -25,6 +25,7 @@ def ridge_cues(level: Level) -> Array:
     cues = [
         *own.profile(),
         *shared.profile(),
+        *_log(shared.crosswise()),
         *(blur(cue, sigma) for cue in own.summary() for sigma in (_NEAR, _FAR)),
         *(blur(cue, _FAR) for cue in shared.summary()),
         *_flow_cues(own, shared),
@@ -51,9 +52,17 @@ class _Waves:
         self.by_direction = power[:, RIDGE_RINGS].mean(axis=1)
         self.direction = self.by_direction.argmax(axis=1)
         self._rows, self._columns = np.indices(self.direction.shape, sparse=True)
-        self.along = power[self._rows, :, self.direction, self._columns].transpose(2, 0, 1)
+        self._power = power
+        self.along = self._rings(self.direction)
         self.around = power.mean(axis=2).transpose(1, 0, 2)
         self.peak = self.along[RIDGE_RINGS].max(axis=0)
+
+    def _rings(self, direction: Array) -> Array:
+        return self._power[self._rows, :, direction, self._columns].transpose(2, 0, 1)
+
+    def crosswise(self) -> Array:
+        """`along` at a right angle. There the strokes of text show its lines, and lines strokes."""
+        return self._rings((self.direction + N_DIRECTIONS // 2) % N_DIRECTIONS)
 
     def _turned(self, steps: int) -> Array:
         return self.by_direction[self._rows, (self.direction + steps) % N_DIRECTIONS, self._columns]

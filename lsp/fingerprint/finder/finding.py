@@ -17,10 +17,11 @@ from lsp.fingerprint.finder.classifiers import Classifiers, shipped_classifiers
 from lsp.fingerprint.finder.outline import outline_votes
 from lsp.fingerprint.finder.plain import GradientMask
 from lsp.fingerprint.finder.search import best_sighting
-from lsp.fingerprint.finder.sighting import Sighting
+from lsp.fingerprint.finder.sighting import FAINT_SIGN, Sighting
 from lsp.imaging.classifier import PatchClassifier
 from lsp.imaging.filters import resize
 
+_KEPT_MARGIN = 0.04  # Of a blank border, as a share of the picture.
 _SEARCHING = 0.8  # Its share of the progress bar.
 _SHORTEST_PLAIN_PERIOD = 4.5  # In a tinier picture, the gradient mask takes in any frame.
 
@@ -55,24 +56,39 @@ def find_print(
         classifiers: in place of those that come with the package.
     """
     classifiers = classifiers or shipped_classifiers()
+    mask = np.zeros(pixels.shape, bool)
+    # A sensor's blank border is often half of the picture, and would be half of the work.
+    box = _box_around(pixels != pixels[0, 0], margin=round(_KEPT_MARGIN * max(pixels.shape)))
+    content = np.ascontiguousarray(pixels[box])
     with single_blas():
         searching = portion(progress, 0, _SEARCHING)
-        sighting = best_sighting(pixels, classifiers.ridges, searching, expected=period)
+        sighting = best_sighting(content, classifiers.ridges, searching, expected=period)
         if sighting is None:
-            return Finding(np.zeros(pixels.shape, bool), None)
+            return Finding(mask, None)
         progress(_SEARCHING, "Drawing the print's outline")
-        mask = _draw_mask(pixels, sighting, classifiers.outline)
+        mask[box] = _draw_mask(content, sighting, classifiers.outline)
     return Finding(mask, (period or sighting.period) if mask.any() else None)
+
+
+def _box_around(mask: Array, margin: int = 0) -> tuple[slice, slice]:
+    """The rows and the columns that hold `mask` with a `margin`; all of them if it is empty."""
+
+    def span(axis: int) -> slice:
+        occupied = np.flatnonzero(mask.any(axis=axis))
+        if not occupied.size:
+            return slice(None)
+        return slice(max(occupied[0] - margin, 0), occupied[-1] + 1 + margin)
+
+    return span(axis=1), span(axis=0)
 
 
 def _draw_mask(pixels: Array, sighting: Sighting, classifier: PatchClassifier) -> Array:
     level, core = sighting.level, sighting.core()
     gradient = GradientMask(pixels, sighting.period, level.grid)
-    all_there_is = gradient.is_explained_by(sighting.waves > 0.5)
     if not core.any():  # Straight or even stripes count as ridges only on a plain background.
-        return gradient.mask if all_there_is else np.zeros(pixels.shape, bool)
+        return gradient.mask & gradient.is_filled_with(sighting.waves)
     trusted = sighting.period >= _SHORTEST_PLAIN_PERIOD
-    if trusted and all_there_is and not gradient.misses(core).any():
+    if trusted and gradient.is_explained_by(sighting.wavy) and not gradient.misses(core).any():
         return gradient.mask
     votes = outline_votes(level, sighting.ridges, core, classifier)
     outlined = resize(votes, level.grid) > 0.5
@@ -85,17 +101,22 @@ def _draw_mask(pixels: Array, sighting: Sighting, classifier: PatchClassifier) -
 
 
 def find_period(pixels: Array, mask: Array, *, progress: Progress = silent) -> float | None:
-    """The period of the ridges within `mask`, or `None` if none are seen there."""
+    """The period of the ridges within `mask`, or `None` if none are seen there.
+
+    The caller vouches for the place, so less evidence will do than `find_print` needs.
+    """
     if not mask.any():
         return None
-    top, bottom = np.flatnonzero(mask.any(axis=1))[[0, -1]]
-    left, right = np.flatnonzero(mask.any(axis=0))[[0, -1]]
-    box = np.s_[top : bottom + 1, left : right + 1]
+    box = _box_around(mask)
     with single_blas():
         sighting = best_sighting(
             pixels[box].copy(), shipped_classifiers().ridges, progress, within=mask[box]
         )
-        return None if sighting is None else sighting.period
+        if sighting is None:
+            return None
+        inside = resize(mask[box], sighting.level.grid) > 0.5
+        filled = np.count_nonzero(sighting.wavy) > np.count_nonzero(inside) / 2
+        return sighting.period if filled or sighting.strength >= FAINT_SIGN else None
 
 
 def find_mask(pixels: Array) -> Array:

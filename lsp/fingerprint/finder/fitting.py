@@ -1,6 +1,7 @@
 """Fit the finder to generated scenes. It never sees a real print or a photograph."""
 
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,14 +15,15 @@ from lsp.fingerprint.finder.classifiers import BACKGROUND, RIDGES, STRIPES, UNFI
 from lsp.fingerprint.finder.cues import ridge_cues
 from lsp.fingerprint.finder.levels import level_of
 from lsp.fingerprint.finder.outline import outline_cues
-from lsp.fingerprint.finder.scenes import Scene, Stock, draw_scene
+from lsp.fingerprint.finder.scenes import Scene, draw_scene
 from lsp.fingerprint.finder.sighting import sight
+from lsp.fingerprint.finder.stock import Stock
 from lsp.imaging.classifier import PatchClassifier
 from lsp.imaging.filters import resize
 
-N_SCENES = 2000
-_SCENES_PER_PIECE = 12  # Of each kind in the stock.
-_OUTLINED_SHARE = 0.6  # Of the scenes.
+N_SCENES = 2400
+SCENES_PER_PIECE = 14  # Of each kind in the stock.
+_OUTLINED_SHARE = 0.55  # Of the scenes.
 
 _RIGHT_OCTAVES = 0.33  # Ridges within this many octaves of a level's period count as ridges.
 _WRONG_OCTAVES = (0.75, 1.9)  # Those this far from it count as background.
@@ -45,12 +47,26 @@ def refit_finder(path: str | Path, progress: Progress = silent) -> None:
     fit_finder(progress=progress).save(path)
 
 
-def fit_finder(n_scenes: int = N_SCENES, progress: Progress = silent) -> Classifiers:
-    """Both classifiers, fitted to the first `n_scenes` scenes."""
-    stock = Stock.draw(n_scenes // _SCENES_PER_PIECE, portion(progress, 0, 0.1))
-    ridges = _fit_ridges(stock, n_scenes, portion(progress, 0.1, 0.75))
-    outlined = round(_OUTLINED_SHARE * n_scenes)
-    return Classifiers(ridges, _fit_outline(stock, outlined, ridges, portion(progress, 0.75, 1)))
+def fit_finder(
+    settings: Classifiers = UNFITTED, n_scenes: int = N_SCENES, progress: Progress = silent
+) -> Classifiers:
+    """Classifiers with these `settings`, fitted to `n_scenes` scenes."""
+    stock = Stock(n_scenes // SCENES_PER_PIECE)
+
+    def for_ridges(number: int) -> list[Example]:
+        return ridge_examples(draw_scene(stock, number), np.random.default_rng(number))
+
+    drawn = map_blocks(for_ridges, range(n_scenes), portion(progress, 0, 0.5), "Drawing scenes")
+    examples = list(chain.from_iterable(drawn))
+    ridges = fit_with_false_alarms(settings.ridges, examples, portion(progress, 0.5, 0.8))
+
+    def for_outline(number: int) -> list[Example]:
+        return outline_examples(draw_scene(stock, number), ridges, np.random.default_rng(number))
+
+    numbers = range(round(_OUTLINED_SHARE * n_scenes))
+    drawn = map_blocks(for_outline, numbers, portion(progress, 0.8, 0.95), "Outlining prints")
+    examples = list(chain.from_iterable(drawn))
+    return Classifiers(ridges, _fit(settings.outline, examples, portion(progress, 0.95, 1)))
 
 
 def _fit(classifier: PatchClassifier, examples: list[Example], report: Progress) -> PatchClassifier:
@@ -58,30 +74,26 @@ def _fit(classifier: PatchClassifier, examples: list[Example], report: Progress)
     return classifier.fit(maps, labels, masks, progress=report)
 
 
-def _fit_ridges(stock: Stock, n_scenes: int, progress: Progress) -> PatchClassifier:
+def fit_with_false_alarms(
+    classifier: PatchClassifier, examples: list[Example], progress: Progress = silent
+) -> PatchClassifier:
     """Fit roughly, collect the clutter that passes for ridges, and fit again with more of that."""
-
-    def examples_of(number: int) -> list[Example]:
-        return ridge_examples(draw_scene(stock, number), np.random.default_rng(number))
-
-    drawn = map_blocks(examples_of, range(n_scenes), portion(progress, 0, 0.7), "Drawing scenes")
-    return fit_ridges(
-        [example for examples in drawn for example in examples], portion(progress, 0.7, 1)
+    rough = replace(
+        classifier,
+        n_samples=classifier.n_samples // 4,
+        n_centers=classifier.n_centers // 3,
+        metric_rounds=1,
     )
-
-
-def fit_ridges(examples: list[Example], progress: Progress = silent) -> PatchClassifier:
-    rough = replace(UNFITTED.ridges, n_samples=60_000, n_centers=400, metric_rounds=1)
-    rough = _fit(rough, examples, portion(progress, 0, 0.2))
+    rough = _fit(rough, examples, portion(progress, 0, 0.1))
 
     def false_alarms(example: Example) -> Example:
         near_ridges = morphology.dilation(example.labels == RIDGES, morphology.disk(2))
         alarms = rough.votes(example.features)[RIDGES] > _FALSE_ALARM
         return example._replace(mask=alarms & ~near_ridges)
 
-    found = map_blocks(false_alarms, examples, portion(progress, 0.2, 0.4), "Finding false alarms")
+    found = map_blocks(false_alarms, examples, portion(progress, 0.1, 0.3), "Finding false alarms")
     hard = [example for example in found if example.mask.sum() >= _LEAST_FALSE_CELLS]
-    return _fit(UNFITTED.ridges, examples + hard, portion(progress, 0.4, 1))
+    return _fit(classifier, examples + hard, portion(progress, 0.3, 1))
 
 
 def ridge_examples(scene: Scene, rng: Generator) -> list[Example]:
@@ -106,27 +118,16 @@ def _middle(pixels: Array, side: int) -> Array:
     return pixels[top : top + side, left : left + side].copy()
 
 
-def _fit_outline(
-    stock: Stock, n_scenes: int, ridges: PatchClassifier, progress: Progress
-) -> PatchClassifier:
-    def example_of(number: int) -> Example | None:
-        return outline_example(draw_scene(stock, number), ridges, np.random.default_rng(number))
-
-    drawn = map_blocks(example_of, range(n_scenes), portion(progress, 0, 0.85), "Outlining prints")
-    examples = [example for example in drawn if example is not None]
-    return _fit(UNFITTED.outline, examples, portion(progress, 0.85, 1))
-
-
-def outline_example(scene: Scene, ridges: PatchClassifier, rng: Generator) -> Example | None:
+def outline_examples(scene: Scene, ridges: PatchClassifier, rng: Generator) -> list[Example]:
     """The surroundings of what the fitted classifier of `ridges` finds, if it finds the print."""
     if scene.striped or not scene.mask.any():
-        return None
+        return []
     sighting = sight(
         scene.pixels, scene.period * 2 ** rng.uniform(-_RIGHT_OCTAVES, _RIGHT_OCTAVES), ridges
     )
     core = sighting.core()
     if not core.any():
-        return None
+        return []
     cues, near = outline_cues(sighting.level, sighting.ridges, core)
     labels = np.where(resize(scene.mask, near.shape) > 0.5, RIDGES, BACKGROUND)
-    return Example(cues.astype(np.float16), labels, near)
+    return [Example(cues.astype(np.float16), labels, near)]

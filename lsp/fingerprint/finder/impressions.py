@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lsp.core.arrays import Array
-from lsp.fingerprint.finder.marks import log_uniform
+from lsp.fingerprint.finder.canvas import log_uniform
 from lsp.fingerprint.generator.patterns import PATTERNS
 from lsp.fingerprint.generator.synthesis import generate_print
 from lsp.imaging.filters import blur, smooth_noise

@@ -15,6 +15,7 @@ _SHORTEST_USUAL, _LONGEST_USUAL = 7.0, 12.0  # The gradient mask is made for the
 _RIM = morphology.disk(2)  # In cells of a level: about three ridges.
 _EXPLAINED_SHARE = 0.92
 _COVERED_SHARE = 0.6
+_FILLING_VOTE = 0.68
 
 
 class GradientMask:
@@ -39,6 +40,10 @@ class GradientMask:
         """Whether it holds hardly anything but these cells of `ridges` and their rim."""
         near = morphology.dilation(ridges, _RIM)
         return bool(self._cells.any() and near[self._cells].mean() >= _EXPLAINED_SHARE)
+
+    def is_filled_with(self, votes: Array) -> bool:
+        """Whether these `votes` for the cells are high all over it."""
+        return bool(self._cells.any() and votes[self._cells].mean() >= _FILLING_VOTE)
 
     def misses(self, ridges: Array) -> Array:
         """The regions of `ridges` that it mostly leaves out, such as faint or small prints."""

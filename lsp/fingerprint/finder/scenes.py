@@ -1,26 +1,31 @@
 """The scenes that the finder learns from: generated prints among generated clutter.
 
-Prints, marks and surfaces are slow to draw, so a `Stock` of them is drawn once. A scene turns,
-stretches and tones a few of them, and then passes through a camera.
+A scene turns, stretches and tones a few pieces of the stock, and then passes through a camera.
 """
 
 import io
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 from PIL import Image
+from scipy import ndimage
 
 from lsp.core.arrays import Array
-from lsp.core.threads import Progress, map_blocks, portion, silent
-from lsp.fingerprint.finder.impressions import PERIOD, Impression, draw_impression, draw_stripes
-from lsp.fingerprint.finder.marks import MARKS, SIDE, log_uniform
-from lsp.fingerprint.finder.surfaces import SURFACES
+from lsp.fingerprint.finder.canvas import SIDE, log_uniform
+from lsp.fingerprint.finder.impressions import PERIOD, Impression, draw_stripes
+from lsp.fingerprint.finder.stock import SCENE_STREAM, Pieces, Stock
 from lsp.imaging.filters import blur, resize, smooth_noise
 
 _SHAPE = (480, 480)
-_PRINT_STREAM, _MARK_STREAM, _SURFACE_STREAM, _SCENE_STREAM = range(4)
+_KINDS = {
+    "latent": 0.36,  # A print pressed on clutter.
+    "plain": 0.18,  # A print on a sensor.
+    "finger": 0.14,  # A finger in front of clutter.
+    "stripes": 0.03,
+    "empty": 0.17,  # Clutter alone.
+    "page": 0.12,  # Closely set text alone.
+}
 
 
 class Scene(NamedTuple):
@@ -32,58 +37,32 @@ class Scene(NamedTuple):
     striped: bool
 
 
-@dataclass(frozen=True)
-class Stock:
-    """The pieces of which scenes are made."""
-
-    impressions: list[Impression]
-    marks: list[Array]
-    surfaces: list[Array]
-
-    @classmethod
-    def draw(cls, count: int, progress: Progress = silent) -> "Stock":
-        """`count` pieces of each kind."""
-
-        def impression(i: int) -> Impression:
-            return draw_impression(np.random.default_rng([_PRINT_STREAM, i]))
-
-        def mark(i: int) -> Array:
-            return MARKS[i % len(MARKS)](np.random.default_rng([_MARK_STREAM, i]))
-
-        def surface(i: int) -> Array:
-            drawn = SURFACES[i % len(SURFACES)](np.random.default_rng([_SURFACE_STREAM, i]))
-            return ((drawn - drawn.mean()) / drawn.std()).astype(np.float32)
-
-        numbers = range(count)
-        return cls(
-            list(map_blocks(impression, numbers, portion(progress, 0, 0.5), "Drawing prints")),
-            list(map_blocks(mark, numbers, portion(progress, 0.5, 0.7), "Drawing text")),
-            list(map_blocks(surface, numbers, portion(progress, 0.7, 1), "Drawing surfaces")),
-        )
-
-
 def draw_scene(stock: Stock, number: int) -> Scene:
-    """The scene of this `number`. A fifth have no print, and a few have stripes in its place."""
-    rng = np.random.default_rng([_SCENE_STREAM, number])
-    kind = rng.choice(
-        ["empty", "stripes", "plain", "latent", "finger"], p=[0.2, 0.04, 0.2, 0.4, 0.16]
-    )
-    if kind == "empty":
+    """The scene of this `number`."""
+    rng = np.random.default_rng([SCENE_STREAM, number])
+    kind = rng.choice(list(_KINDS), p=list(_KINDS.values()))
+    if kind in ("empty", "page"):
         ink, mask = np.zeros(_SHAPE, np.float32), np.zeros(_SHAPE, bool)
     elif kind == "stripes":
         ink, mask = draw_stripes(_SHAPE, rng)
     else:
-        ink, mask = _place(stock.impressions[rng.integers(len(stock.impressions))], rng)
-    if kind in ("plain", "stripes"):
+        ink, mask = _place(stock.impressions.pick(rng), rng)
+
+    plain = kind in ("plain", "stripes")
+    if plain:
         pixels = _press(ink, _sensor(rng), log_uniform(0.2, 1.3, rng), rng)
+    elif kind == "page":
+        pixels = _press(_lay_out(stock.pages, rng), _sensor(rng), rng.uniform(0.5, 1.3), rng)
     elif kind == "finger":
         pixels = _hold_up(ink, mask, _clutter(stock, rng), rng)
     else:
         pixels = _press(ink, _clutter(stock, rng), log_uniform(0.15, 0.9, rng), rng)
-    if mask.any() and rng.random() < (0.6 if kind in ("plain", "stripes") else 0.1):
+    if mask.any() and rng.random() < (0.6 if plain else 0.1):
         pixels, mask = _crop_closely(pixels, mask, rng)
-    zoom = rng.choice([log_uniform(0.28, 0.8, rng), 1, rng.uniform(1, 2)], p=[0.25, 0.69, 0.06])
-    pixels = _photograph(pixels, zoom, quiet=kind == "finger", rng=rng)
+
+    zoom = rng.choice([log_uniform(0.28, 0.8, rng), 1, rng.uniform(1, 2)], p=[0.28, 0.66, 0.06])
+    most_noise = 0.2 if plain else 0.012 if kind == "finger" else 0.05
+    pixels = _photograph(pixels, zoom, most_noise=most_noise, rng=rng)
     return Scene(pixels, resize(mask, pixels.shape) > 0.5, PERIOD * zoom, kind == "stripes")
 
 
@@ -124,13 +103,27 @@ def _place(impression: Impression, rng: Generator) -> Impression:
     return Impression(ink, mask)
 
 
-def _any_view(pieces: list[Array], rng: Generator) -> Array:
+def _any_view(pieces: Pieces[Array], rng: Generator) -> Array:
     """One of the `pieces` at any size, as often upright as turned."""
     upright = rng.random() < 0.4
     angle = np.pi / 2 * rng.integers(4) if upright else rng.uniform(0, 2 * np.pi)
     matrix = _turn(angle) * log_uniform(0.5, 1.3 if upright else 0.94, rng)
     tilt = rng.normal(0, 2e-4, 2) * (rng.random() < 0.3)
-    return _view(pieces[rng.integers(len(pieces))], matrix, np.full(2, SIDE / 2), tilt)
+    return _view(pieces.pick(rng), matrix, np.full(2, SIDE / 2), tilt)
+
+
+def _lay_out(pages: Pieces[Array], rng: Generator) -> Array:
+    """One of the `pages`, perhaps curled like an open book, and perhaps with margins."""
+    ink = _any_view(pages, rng)
+    if rng.random() < 0.3:
+        rows, columns = np.indices(_SHAPE, np.float32)
+        curl = rng.uniform(5, 30) * np.sin(columns / rng.uniform(80, 200) + rng.uniform(0, 7))
+        ink = ndimage.map_coordinates(ink, [rows + curl, columns], order=1)
+    if rng.random() < 0.5:
+        block = np.ones(rng.integers(120, 480, 2), np.float32)
+        middle = np.array(block.shape[::-1]) / 2
+        ink *= _view(block, _turn(rng.choice([0, rng.uniform(0, np.pi)])), middle)
+    return ink
 
 
 def _sensor(rng: Generator) -> Array:
@@ -186,11 +179,11 @@ def _hold_up(ink: Array, mask: Array, background: Array, rng: Generator) -> Arra
 
 def _crop_closely(pixels: Array, mask: Array, rng: Generator) -> tuple[Array, Array]:
     """Cut out a piece that is mostly print. Half of these get a dark frame."""
-    margin = rng.uniform(-0.25, 0.15)
+    margin = rng.uniform(-0.42, 0.15)
 
     def span(occupied: Array) -> slice:
         first, last = np.flatnonzero(occupied)[[0, -1]]
-        half = max((last - first) * (0.5 + margin + rng.normal(0, 0.04)), 40)
+        half = max((last - first) * (0.5 + margin + rng.normal(0, 0.04)), 28)
         return slice(max(int((first + last) / 2 - half), 0), int((first + last) / 2 + half))
 
     piece = span(mask.sum(axis=1)), span(mask.sum(axis=0))
@@ -201,19 +194,19 @@ def _crop_closely(pixels: Array, mask: Array, rng: Generator) -> tuple[Array, Ar
     return np.pad(pixels[piece], frame, constant_values=tones), np.pad(mask[piece], frame)
 
 
-def _photograph(pixels: Array, zoom: float, *, quiet: bool, rng: Generator) -> Array:
+def _photograph(pixels: Array, zoom: float, *, most_noise: float, rng: Generator) -> Array:
     """Resample by `zoom`, add a sensor's noise and round to 8 bits. Sharpen or compress some."""
     if zoom != 1:
         shape = tuple(round(zoom * side) for side in pixels.shape)
         pixels = resize(pixels, shape, sharp=rng.random() < 0.6)
     if rng.random() < 0.7:
-        noise = log_uniform(0.001, 0.012 if quiet else 0.05, rng)
+        noise = log_uniform(0.001, most_noise, rng)
         pixels = pixels + noise * rng.standard_normal(pixels.shape, np.float32)
     if rng.random() < 0.25:
         pixels = pixels + rng.uniform(0.5, 2) * (pixels - blur(pixels, rng.uniform(0.8, 2.5)))
     image = Image.fromarray(np.rint(np.clip(pixels, 0, 1) * 255).astype(np.uint8))
     if rng.random() < 0.4:
         file = io.BytesIO()
-        image.save(file, "JPEG", quality=int(rng.integers(70 if quiet else 35, 95)))
+        image.save(file, "JPEG", quality=int(rng.integers(50, 95)))
         image = Image.open(file)
     return np.asarray(image) / np.float32(255)

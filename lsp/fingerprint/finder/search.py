@@ -9,7 +9,14 @@ from lsp.core.arrays import Array
 from lsp.core.threads import Progress
 from lsp.fingerprint.finder.levels import CELL, LEAST_CELLS, WORKING_PERIOD
 from lsp.fingerprint.finder.period import ridge_period
-from lsp.fingerprint.finder.sighting import CONVINCING, ENOUGH, Sighting, sight, sureness
+from lsp.fingerprint.finder.sighting import (
+    CONVINCING,
+    ENOUGH,
+    FAINT_SIGN,
+    Sighting,
+    sight,
+    sureness,
+)
 from lsp.imaging.classifier import PatchClassifier
 from lsp.imaging.filters import resize
 
@@ -18,7 +25,6 @@ _LARGEST_LEVEL = 9_000_000  # In pixels. Ridges are not sought that would need a
 _MOST_ADDED_PIXELS = 1_000_000  # Nor is a picture magnified by more pixels than this.
 _LARGEST_GUESSED_LEVEL = 600_000  # A larger one is not worth a look on a guess.
 _CLOSE_OCTAVES = 0.3  # Ridges this close to a level's period need no level of their own.
-_FAINT_SIGN = 15.0  # The evidence that is worth a closer look.
 _FILLING_SHARE = 0.5  # Waves that fill this much of a level are worth one, however small it is.
 
 
@@ -41,12 +47,12 @@ def best_sighting(
     progress(0, "Looking for the print")
     first = expected or _guess(pixels)
     best = look(first) if first and _can_hold(pixels.shape, first) else None
-    if best is None or best.strength < (ENOUGH if expected else CONVINCING):
+    if best is None or not (best.strength >= ENOUGH if expected else best.settles_the_scale()):
         best = _most_promising(_scan(pixels.shape, look, progress))
     if best is None:
         return None
     close = abs(math.log2(best.period / best.level.period)) <= _CLOSE_OCTAVES
-    return best if close and best.strength >= CONVINCING else look(best.period)
+    return best if close and best.settles_the_scale() else look(best.period)
 
 
 def _level_size(shape: tuple[int, ...], period: float) -> float:
@@ -94,7 +100,7 @@ def _most_promising(sightings: list[Sighting]) -> Sighting | None:
     hopeful = [
         sighting
         for sighting in sightings
-        if waves(sighting) >= min(_FAINT_SIGN, _FILLING_SHARE * sighting.waves.size)
+        if waves(sighting) >= min(FAINT_SIGN, _FILLING_SHARE * sighting.waves.size)
     ]
     return max(hopeful, key=waves, default=None)
 

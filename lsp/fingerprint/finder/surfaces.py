@@ -5,10 +5,9 @@ Each function returns a square of side `SIDE`, at any brightness and contrast.
 
 import numpy as np
 from numpy.random import Generator
-from PIL import Image, ImageDraw
 
 from lsp.core.arrays import Array
-from lsp.fingerprint.finder.marks import SIDE, log_uniform
+from lsp.fingerprint.finder.canvas import SIDE, blank_sheet, log_uniform
 from lsp.imaging.filters import blur, resize, smooth_noise
 
 _SHAPE = (SIDE, SIDE)
@@ -48,8 +47,7 @@ def grain(rng: Generator) -> Array:
 
 def fur(rng: Generator) -> Array:
     """Short hairs that follow a flow, as ridges do, but at no fixed distance from one another."""
-    canvas = Image.new("L", _SHAPE, 128)
-    pen = ImageDraw.Draw(canvas)
+    canvas, pen = blank_sheet(tone=128)
     flow = rng.uniform(0.3, 1.2) * smooth_noise(_SHAPE, rng.uniform(50, 130), rng)
     width = int(rng.integers(2, 6))
     length = width * log_uniform(5, 20, rng)
@@ -75,8 +73,7 @@ def weave(rng: Generator) -> Array:
 
 def _heap(sizes: Array, elongation: float, rng: Generator) -> Array:
     """Polygons of these `sizes` dropped on one another."""
-    canvas = Image.new("L", _SHAPE, 100)
-    pen = ImageDraw.Draw(canvas)
+    canvas, pen = blank_sheet(tone=100)
     count, corners = len(sizes), int(rng.choice([4, 6, 9, 24]))
     around = np.exp(2j * np.pi * np.arange(corners) / corners)
     outlines = around * (1 + rng.normal(0, 1 / corners, (count, corners)))
@@ -113,8 +110,7 @@ def scenery(rng: Generator) -> Array:
 
 def wall(rng: Generator) -> Array:
     """Bricks or tiles."""
-    canvas = Image.new("L", _SHAPE, int(rng.choice([30, 230])))
-    pen = ImageDraw.Draw(canvas)
+    canvas, pen = blank_sheet(tone=int(rng.choice([30, 230])))
     height = log_uniform(9, 80, rng)
     length, joint = height * rng.uniform(1, 4), 1 + height * rng.uniform(0.05, 0.2)
     for course, top in enumerate(np.arange(0, SIDE, height)):

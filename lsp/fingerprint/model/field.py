@@ -12,8 +12,9 @@ class OrientationField:
     Attributes:
         angle: radians in `[0, π)`, counter-clockwise from the x axis as displayed.
         confidence: in `[0, 1]`; 0 off the mask.
-        mask: the foreground. Angles off it mean nothing.
-        period: the ridge period in pixels that was measured or given, if the model needed one.
+        mask: the foreground, which is empty if no print was found. Angles off it mean nothing.
+        period: the ridge period in pixels that was measured or given. It is `None` if no ridges
+            were seen, or if the model neither uses the finder nor rescales.
         scale: the factor by which the image was resized before predicting.
 
     >>> import lsp

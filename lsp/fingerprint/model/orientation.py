@@ -226,8 +226,8 @@ class OrientationModel:
             image: `(H, W)` grey or `(H, W, 3)` colour pixels.
             mask: `(H, W)` where to predict; by default the print's own foreground. If the finder
                 sees no print, the field's mask is empty and there is a warning.
-            period: the print's ridge period in pixels, in place of the measured one. Only a model
-                that has a `period` uses it.
+            period: the print's ridge period in pixels, in place of the measured one. The finder
+                looks there first, and a model that has a `period` rescales by it.
             progress: as for `fit`.
 
         Raises:
