@@ -76,7 +76,7 @@ class PatchClassifier:
         n_samples: `m`, the number of training patches drawn.
         n_centers: `M`, the number of Nyström centres.
         metric_rounds: how often the metric is learned anew from a rough fit. With 0, all
-            features count alike.
+            features count alike. Learning it takes several times more centres than features.
     """
 
     n_classes: int

@@ -56,9 +56,9 @@ def test_a_few_labelled_rows_will_do():
 
 
 def test_a_learned_metric_sees_past_useless_features():
-    features, labels = mosaic(0, useless=60)
+    features, labels = mosaic(0, useless=40)
     wrong = [
-        1 - accuracy(replace(SMALL, n_centers=40, metric_rounds=n).fit([features], [labels]), 60)
+        1 - accuracy(replace(SMALL, n_centers=250, metric_rounds=n).fit([features], [labels]), 40)
         for n in (0, 3)
     ]
     assert wrong[1] < wrong[0] / 2
