@@ -35,11 +35,10 @@ def pinned_curves() -> dict[str, Decay]:
     return {pin.legend: pin.decay for pin in _pins().values()}
 
 
-def _add(scene: Scene) -> None:
+def _add(key: Hashable, *, images: str, description: str, decay: Decay) -> None:
     pins = _pins()
     number = 1 + max((pin.number for pin in pins.values()), default=0)
-    pin = Pin(number, scene.images.title, description=scene.description, decay=scene.result.decay)
-    pins.setdefault((scene.key, scene.result.anchor), pin)
+    pins.setdefault(key, Pin(number, images, description=description, decay=decay))
 
 
 def pin_controls(scene: Scene) -> None:
@@ -50,7 +49,13 @@ def pin_controls(scene: Scene) -> None:
             "Pin this curve",
             help=f"Keep it, to compare with other settings or images. {_MOST_PINNED} pins fit.",
             on_click=_add,
-            args=(scene,),
+            # Streamlit keeps these for good, so they must not hold the images.
+            kwargs={
+                "key": (scene.key, scene.result.anchor),
+                "images": scene.images.title,
+                "description": scene.description,
+                "decay": scene.result.decay,
+            },
             icon=":material/push_pin:",
             disabled=len(pins) >= _MOST_PINNED,
         )
