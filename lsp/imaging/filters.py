@@ -4,6 +4,8 @@ scipy.ndimage gives the same numbers, and the tests hold these to it, but it doe
 and would take most of a prediction's time.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from PIL import Image
 
@@ -52,9 +54,12 @@ def gaussian_taps(sigma: float, reach: float = 3.0) -> Array:
     return (taps / taps.sum()).astype(np.float32)
 
 
+_shared_taps = lru_cache(maxsize=64)(gaussian_taps)  # On a small image they cost half of a blur.
+
+
 def blur(image: Array, sigma: float, reach: float = 3.0) -> Array:
     """Gaussian smoothing."""
-    taps = gaussian_taps(sigma, reach)
+    taps = _shared_taps(sigma, reach)
     return correlate(np.ascontiguousarray(image, np.float32), taps, taps)
 
 

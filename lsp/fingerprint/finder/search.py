@@ -10,9 +10,9 @@ from lsp.core.threads import Progress
 from lsp.fingerprint.finder.levels import CELL, LEAST_CELLS, WORKING_PERIOD
 from lsp.fingerprint.finder.period import ridge_period
 from lsp.fingerprint.finder.sighting import (
-    CONVINCING,
     ENOUGH,
     FAINT_SIGN,
+    SETTLING,
     Sighting,
     sight,
     sureness,
@@ -75,7 +75,7 @@ def _guess(pixels: Array) -> float | None:
 def _scan(
     shape: tuple[int, ...], look: Callable[[float], Sighting], progress: Progress
 ) -> list[Sighting]:
-    """Look at periods a factor √2 apart, from the longest down, until one is convincing.
+    """Look at periods a factor √2 apart, from the longest down, until one has ample evidence.
 
     Each level costs as much as all before it, so stopping early saves most of the work.
     """
@@ -84,7 +84,7 @@ def _scan(
     for step, period in enumerate(periods):
         progress(step / len(periods), f"Looking for ridges {period:.0f} px apart")
         sightings.append(look(period))
-        if sightings[-1].strength >= CONVINCING:
+        if sightings[-1].strength >= SETTLING:
             break
     return sightings
 

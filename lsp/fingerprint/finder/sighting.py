@@ -19,8 +19,9 @@ from lsp.imaging.filters import blur, pool, resize
 
 ENOUGH = 40.0
 """The evidence that a region needs to be called a print."""
-CONVINCING = 120.0
-"""The evidence that settles the scale."""
+SETTLING = 75.0
+"""The evidence after which no other scale is tried."""
+_CONVINCING = 120.0
 FAINT_SIGN = 15.0
 """The evidence that will do beside a convincing print, or for a closer look."""
 
@@ -73,13 +74,13 @@ class Sighting:
     def core(self) -> Array:
         """The surer cells of the regions that are prints. Beside one print, another needs less."""
         prints = self.evidence >= ENOUGH
-        if self.strength >= CONVINCING:  # The straight ridges of a finger's joints count now too.
+        if self.strength >= _CONVINCING:  # The straight ridges of a finger's joints count now too.
             prints = (self.evidence >= FAINT_SIGN) | (self.sure_cells >= ENOUGH)
         return prints[self.regions] & (self.ridges > _CORE_VOTE)
 
     def settles_the_scale(self) -> bool:
-        """Whether a print is convincing, or else holds most of the detail in the picture."""
-        if self.strength >= CONVINCING:
+        """Whether a print has ample evidence, or else holds most of the detail in the picture."""
+        if self.strength >= SETTLING:
             return True
         detail = pool(self.level.contrast, CELL) - LEAST_CONTRAST
         return bool(detail[self.core()].sum() > detail.sum() / 2)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lsp.core.arrays import Array
-from lsp.core.threads import blocks
+from lsp.core.threads import blocks, map_blocks
 from lsp.fingerprint.finder.levels import CELL
 
 WINDOW = 32
@@ -17,6 +17,7 @@ N_DIRECTIONS = 16
 
 _HIGHEST = 13  # In cycles per window.
 _CELLS_AT_ONCE = 512  # So that the Fourier coefficients stay in the processor's cache.
+_LEAST_ROWS_AT_ONCE = 8  # Neighbouring bands both transform the three rows that they share.
 
 
 @cache
@@ -51,12 +52,15 @@ def local_spectra(evened: Array) -> Array:
     """
     rows, columns = (side // CELL for side in evened.shape)
     padded = np.pad(evened, (WINDOW - CELL) // 2)
-    power = np.empty((rows, len(RINGS) * N_DIRECTIONS, columns), np.float32)
-    for band in blocks(rows, max(_CELLS_AT_ONCE // columns, 8)):
+
+    def power_of(band: slice) -> Array:
         strip = padded[CELL * band.start : CELL * (band.stop - 1) + WINDOW]
         pieces = sliding_window_view(strip, WINDOW, axis=1)[:, ::CELL].astype(np.complex64)
         across = (_waves(0) @ pieces.transpose(0, 2, 1)).reshape(len(strip), -1)
         stacks = sliding_window_view(across, WINDOW, axis=0)[::CELL].transpose(0, 2, 1)
         amplitude = np.abs(_waves(-_HIGHEST) @ stacks).reshape(len(stacks), -1, columns)
-        power[band] = _polar_bins() @ np.square(amplitude, out=amplitude)
+        return _polar_bins() @ np.square(amplitude, out=amplitude)
+
+    bands = blocks(rows, max(_CELLS_AT_ONCE // columns, _LEAST_ROWS_AT_ONCE))
+    power = np.concatenate(list(map_blocks(power_of, bands)))
     return power.reshape(rows, len(RINGS), N_DIRECTIONS, columns)

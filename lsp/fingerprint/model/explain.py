@@ -12,7 +12,8 @@ from lsp.core.losses import LEAST_WEIGHT
 from lsp.errors import InputError
 from lsp.fingerprint.model.borrowing import borrow, own_and_borrowed
 from lsp.fingerprint.model.field import OrientationField
-from lsp.fingerprint.model.orientation import FOREGROUNDS, OrientationModel
+from lsp.fingerprint.model.locating import FOREGROUNDS
+from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.fingerprint.model.scaling import scaled_picture
 from lsp.fingerprint.model.smoothing import smooth
 from lsp.imaging.features import Picture

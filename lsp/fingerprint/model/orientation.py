@@ -18,11 +18,10 @@ from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.errors import InputError, check_choice
 from lsp.fingerprint.data.fingers import group_prints
 from lsp.fingerprint.data.prints import Print, as_prints
-from lsp.fingerprint.finder.finding import find_mask, find_period, find_print
-from lsp.fingerprint.finder.period import ridge_period
 from lsp.fingerprint.model import default, format1
 from lsp.fingerprint.model.borrowing import borrow
 from lsp.fingerprint.model.field import OrientationField
+from lsp.fingerprint.model.locating import FOREGROUNDS, locate
 from lsp.fingerprint.model.parameters import BORROW, LOSS, PERIOD, SMOOTH
 from lsp.fingerprint.model.scaling import choose_scale, resize_field, scaled_picture
 from lsp.fingerprint.model.smoothing import smooth
@@ -36,20 +35,14 @@ from lsp.fingerprint.model.training import (
 from lsp.fingerprint.model.validation import PrintValidation, print_validation
 from lsp.imaging.features import FEATURE_KINDS, Picture
 from lsp.imaging.filters import resize
-from lsp.imaging.foreground import foreground_mask
 from lsp.imaging.parameters import EDGES, FEATURES, PATCH_SIZE, STRIDE, WEIGHTING, check_patches
 from lsp.imaging.parts import PatchParts
 from lsp.imaging.patches import cosine_basis
 from lsp.io.models import read_model, write_model
 from lsp.io.pixels import as_image, as_mask, check_patch_fits
 
-FOREGROUNDS = {"finder": find_mask, "gradient": foreground_mask, "format1": format1.format1_mask}
 _PREPARING = 0.15  # Its share of a fit's progress bar.
 _FINDING = 0.6  # Its share of a prediction's progress bar.
-NO_PRINT = (
-    "No print was found in the image, so the field's mask is empty. To get directions all the "
-    "same, as for fibres or wood grain, pass a mask of the whole image."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,8 +230,13 @@ class OrientationModel:
         pixels = as_image(image)
         check_patch_fits(pixels.shape, self.patch_size)
         region = None if mask is None else as_mask(mask, pixels.shape)
-        region, period = self._locate(
-            pixels, region, PERIOD.check(period), portion(progress, 0, _FINDING)
+        region, period = locate(
+            pixels,
+            mask=region,
+            period=PERIOD.check(period),
+            foreground=self.foreground,
+            rescales=self.period is not None,
+            progress=portion(progress, 0, _FINDING),
         )
         scale = choose_scale(
             pixels.shape, period=period, wanted=self.period, patch_size=self.patch_size
@@ -264,19 +262,6 @@ class OrientationModel:
             period=period,
             scale=scale,
         )
-
-    def _locate(
-        self, pixels: Array, mask: Array | None, period: float | None, progress: Progress
-    ) -> tuple[Array | None, float | None]:
-        """Fill in the mask and the period. A gradient mask is left until after the rescaling."""
-        if self.foreground != "finder":
-            return mask, None if self.period is None else period or ridge_period(pixels)
-        if mask is not None:
-            return mask, period or find_period(pixels, mask, progress=progress)
-        found = find_print(pixels, period=period, progress=progress)
-        if not found.mask.any():
-            warnings.warn(NO_PRINT, stacklevel=3)
-        return found.mask, found.period
 
     def _decode(
         self, estimator: LocalizedEstimator[Picture], picture: Picture, progress: Progress = silent
