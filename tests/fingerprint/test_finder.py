@@ -120,6 +120,7 @@ NO_PRINT = {
     "noise": lambda: np.random.default_rng(0).random((300, 300)),
     "portrait": data.astronaut,
     "grass": data.grass,
+    "stars": data.hubble_deep_field,
     "scanned page": data.page,
     "blank": lambda: np.ones((200, 200)),
     "one row": lambda: np.random.default_rng(0).random((1, 300)),
@@ -135,9 +136,11 @@ def test_nothing_is_claimed_without_a_print(name):
     assert not found.mask.any()
 
 
-@pytest.mark.parametrize(("degrees", "period"), [(0, 9), (90, 4), (50, 20)])
-def test_stripes_from_edge_to_edge_count_as_ridges(degrees, period):
-    found = find_print(as_image(stripes(degrees, period=period)))
+@pytest.mark.parametrize("sharp", [False, True])
+@pytest.mark.parametrize(("degrees", "period"), [(0, 9), (30, 9), (90, 6), (50, 20)])
+def test_stripes_from_edge_to_edge_count_as_ridges(degrees, period, sharp):
+    waves = stripes(degrees, period=period)
+    found = find_print(as_image(waves > 0.5 if sharp else waves))
     assert found.mask.all()
     assert found.period == pytest.approx(period, rel=0.06)
 

@@ -15,7 +15,8 @@ _SHORTEST_USUAL, _LONGEST_USUAL = 7.0, 12.0  # The gradient mask is made for the
 _RIM = morphology.disk(2)  # In cells of a level: about three ridges.
 _EXPLAINED_SHARE = 0.92
 _COVERED_SHARE = 0.6
-_FILLING_VOTE = 0.68
+_FILLING_VOTE = 0.6
+_CLEAR_VOTE = 0.75
 
 
 class GradientMask:
@@ -42,8 +43,9 @@ class GradientMask:
         return bool(self._cells.any() and near[self._cells].mean() >= _EXPLAINED_SHARE)
 
     def is_filled_with(self, votes: Array) -> bool:
-        """Whether these `votes` for the cells are high all over it."""
-        return bool(self._cells.any() and votes[self._cells].mean() >= _FILLING_VOTE)
+        """Whether these `votes` for the cells are fair all over it, and clear somewhere."""
+        inside = votes[self._cells]
+        return bool(inside.size and inside.mean() >= _FILLING_VOTE and inside.max() >= _CLEAR_VOTE)
 
     def misses(self, ridges: Array) -> Array:
         """The regions of `ridges` that it mostly leaves out, such as faint or small prints."""

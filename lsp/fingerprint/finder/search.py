@@ -25,7 +25,8 @@ _LARGEST_LEVEL = 9_000_000  # In pixels. Ridges are not sought that would need a
 _MOST_ADDED_PIXELS = 1_000_000  # Nor is a picture magnified by more pixels than this.
 _LARGEST_GUESSED_LEVEL = 600_000  # A larger one is not worth a look on a guess.
 _CLOSE_OCTAVES = 0.3  # Ridges this close to a level's period need no level of their own.
-_FILLING_SHARE = 0.5  # Waves that fill this much of a level are worth one, however small it is.
+_LONGEST_DOUBTFUL = 48  # At longer periods a picture has so few cells that chance fills them.
+_FILLING_VOTE = 0.6  # A level with this mean vote is full of waves, however few cells it has.
 
 
 def best_sighting(
@@ -94,14 +95,15 @@ def _most_promising(sightings: list[Sighting]) -> Sighting | None:
     if any(sighting.strength >= ENOUGH for sighting in sightings):
         return _strongest(sightings)
 
+    sightings = [sighting for sighting in sightings if sighting.level.period <= _LONGEST_DOUBTFUL]
+    filled = [sighting for sighting in sightings if sighting.waves.mean() >= _FILLING_VOTE]
+    if filled:
+        return max(filled, key=lambda sighting: float(sighting.waves.mean()))
+
     def waves(sighting: Sighting) -> float:
         return float(sureness(sighting.waves).sum())
 
-    hopeful = [
-        sighting
-        for sighting in sightings
-        if waves(sighting) >= min(FAINT_SIGN, _FILLING_SHARE * sighting.waves.size)
-    ]
+    hopeful = [sighting for sighting in sightings if waves(sighting) >= FAINT_SIGN]
     return max(hopeful, key=waves, default=None)
 
 

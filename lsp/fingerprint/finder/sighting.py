@@ -32,6 +32,7 @@ _SURE_VOTE = 0.9
 # Weak votes add up over a wide field of noise, so a region must also be clear somewhere.
 _CLEAR_VOTE = 0.75
 _LEAST_CLEAR_CELLS = 5
+_STRIPES_WEIGHT = 1.5  # Stripes share their vote with ruled paper, which is background.
 _FLOW_SIGMA = 1.5  # In cells. It keeps ragged lines from passing for turning ones.
 _USUAL_TURNING = 0.12  # The evidence of ridges that turn less is discounted. See `_turning`.
 
@@ -108,7 +109,7 @@ def sight(
     return Sighting(
         level=level,
         ridges=ridges,
-        waves=ridges + votes[STRIPES],
+        waves=np.minimum(ridges + _STRIPES_WEIGHT * votes[STRIPES], 1),
         regions=regions,
         sure_cells=sure_cells,
         evidence=sure_cells * np.minimum(turning / _USUAL_TURNING, 1),
