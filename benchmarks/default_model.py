@@ -44,6 +44,13 @@ def main() -> None:
     report("with our mask, against GMFS + GBFOE", own_mask, gbfoe, 1)
     report("both given the mask, against SNFOE", given_mask, snfoe, 10)
     report("with our mask, against SNFOE given one", own_mask, snfoe)
+    smaller = [np.rint(255 * x).astype(np.uint8) for x, _, _ in referenced(data_dir(), "DB2_B")]
+    ours, theirs = seconds(
+        lambda: [model.predict(image) for image in smaller],
+        lambda: [classical.run(image, segment.run(image)) for image in smaller],
+        repeats=2,
+    )
+    report("DB2_B, against GMFS + GBFOE", ours / len(smaller), theirs / len(smaller), 1)
 
 
 if __name__ == "__main__":
