@@ -10,7 +10,7 @@ from lsp.core import bound
 from lsp.paths import ASSETS
 from lsp.ui import library, tour
 from lsp.ui.feedback import guarded
-from lsp.ui.frame import page
+from lsp.ui.frame import let_browser_draw, page
 from lsp.ui.orientation import exports, panel
 from lsp.ui.reproduce import reproduce
 from lsp.ui.settings import bind_to_url
@@ -66,6 +66,8 @@ with page("Start"):
     with figure, guarded():
         scene = tour.opening()
         reproduce(lambda: exports.snippets(scene))
+
+    let_browser_draw()
 
     script = (ASSETS / "tour.md").read_text("utf-8").replace("{conditions}", bound.CONDITIONS)
     *texts, paper, ours = script.split("\n---\n")

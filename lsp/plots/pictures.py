@@ -12,7 +12,7 @@ from plotly.colors import sample_colorscale
 from lsp.core.arrays import Array
 from lsp.fingerprint.exports import SEGMENT_COLOUR, lightened, segment_step, segments
 from lsp.io.images import png_bytes, to_pillow
-from lsp.plots.style import Figure, ask_of_page, colour_bar, figure
+from lsp.plots.style import Figure, ask_of_page, colour_bar
 
 _LONGEST = 1400  # A larger picture is shown at this many pixels.
 _GAP = 0.015  # On each side of a panel, as a share of its width.
@@ -116,11 +116,16 @@ def panels(
         else:
             down["scaleanchor"] = x
     layout["annotations"] = [_title(title, panel) for panel, title in enumerate(titles)]
-    fig = figure(margin={"l": 0, "r": 0, "t": 0, "b": 0}, showlegend=False, **layout)
-    for panel in range(count):  # Axes without a trace are not drawn.
-        x, y = _refs(panel).values()
-        fig.add_scatter(x=[0], y=[0], mode="none", hoverinfo="skip", xaxis=x, yaxis=y)
+    layout |= {"margin": {"l": 0, "r": 0, "t": 0, "b": 0}, "showlegend": False, "template": {}}
+    # A figure that is made in one piece takes a fraction of the time of one that is updated.
+    fig = Figure(data=[_placeholder(panel) for panel in range(count)], layout=layout)
     return ask_of_page(fig, narrow=_phone_arrangement(windows, titles, linked=window is not None))
+
+
+def _placeholder(panel: int) -> dict[str, Any]:
+    """Axes without a trace are not drawn."""
+    x, y = _refs(panel).values()
+    return {"x": [0], "y": [0], "mode": "none", "hoverinfo": "skip", "xaxis": x, "yaxis": y}
 
 
 def _title(text: str, panel: int) -> dict[str, Any]:
@@ -148,7 +153,7 @@ def one_panel(mask: Array, height: int = 500) -> Figure:
 def put_picture(fig: Figure, uri: str, shape: tuple[int, ...], panel: int = 0) -> None:
     """Stretch a `data_uri` over the pixels of an image of this shape."""
     size = {"x": -0.5, "y": -0.5, "sizex": shape[1], "sizey": shape[0], "sizing": "stretch"}
-    fig.add_layout_image(source=uri, layer="below", **size, **_refs(panel))
+    fig.layout.images += ({"source": uri, "layer": "below", **size, **_refs(panel)},)
 
 
 def put_strokes(
@@ -158,7 +163,9 @@ def put_strokes(
     if len(strokes):
         path = "M%.1f,%.1fL%.1f,%.1f" * len(strokes) % tuple(strokes.ravel().tolist())
         line = {"color": colour, "width": width}
-        fig.add_shape(type="path", path=path, line=line, opacity=1, **_refs(panel))
+        fig.layout.shapes += (
+            {"type": "path", "path": path, "line": line, "opacity": 1, **_refs(panel)},
+        )
 
 
 def put_field(fig: Figure, angle: Array, mask: Array, panel: int = 0, step: int = 0) -> None:

@@ -15,6 +15,8 @@ from lsp.ui.library import library
 
 T = TypeVar("T")
 
+_FIRST_DRAWING_SECONDS = 0.6
+
 
 @contextmanager
 def page(title: str) -> Iterator[list[Callable[[], None]]]:
@@ -58,6 +60,13 @@ def follow_sliders(draw: Callable[[], T]) -> T:
         return drawn
 
     return part()
+
+
+def let_browser_draw() -> None:
+    """On a tab's first run, pause so that what was sent is drawn before more holds it up."""
+    if "_has_drawn" not in st.session_state:
+        st.session_state["_has_drawn"] = True
+        time.sleep(_FIRST_DRAWING_SECONDS)
 
 
 def _mark(place: str, **news: object) -> None:

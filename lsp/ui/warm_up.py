@@ -3,6 +3,7 @@
 The engine is imported inside the functions here, because the server must not wait for it.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
 _PAGE_MODULES = ("lsp.ui.frame", "lsp.ui.tour", "lsp.ui.orientation.exports")
+_OBJECTS_PER_COLLECTION = 200_000  # At Python's usual 700, imports spend much time on collecting.
 _CROP = slice(140, 236)
 
 _importing = threading.Lock()
@@ -67,6 +69,7 @@ def in_background() -> Iterator[None]:
     compiler = None
     if _is_first_start():
         compiler = subprocess.Popen([sys.executable, "-m", __name__], cwd=_PACKAGE.parent)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     _importing.acquire()
     threading.Thread(target=_load, name="lsp-warm-up").start()
     try:

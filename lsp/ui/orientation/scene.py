@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from lsp.core.arrays import Array
-from lsp.core.threads import Progress, portion, silent
+from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.errors import InputError
 from lsp.fingerprint.data.prints import DEFAULT_MODEL, SOBEL, Print
 from lsp.fingerprint.data.samples import generated_prints
@@ -189,11 +189,13 @@ def build_scene(
     key = fit_key, drafted, model.lam, model.stride, item.name, item.digest, damage, period
 
     def predict(progress: Progress) -> Scene:
-        tuned = fitted.with_lam(model.lam).with_stride(model.stride)
+        with single_blas():  # Setting this limit for each step would take as long as the steps.
+            tuned = fitted.with_lam(model.lam).with_stride(model.stride)
+            prediction = Prediction.of(tuned, item, damage=damage, period=period, progress=progress)
         return Scene(
             model=tuned,
             training=training,
-            prediction=Prediction.of(tuned, item, damage=damage, period=period, progress=progress),
+            prediction=prediction,
             damage=damage,
             period=period,
             fit_key=(fit_key, drafted),

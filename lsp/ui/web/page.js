@@ -5,6 +5,7 @@ const run = { answers: 0, started: null, finished: null };
 let shortcutPart = null;
 let latest = 0;
 let plotly;
+let preload; // These load while the server works. A component that needs one reports a failure.
 
 /** Plotly, as the installed Python package has it. It is fetched once, from this app. */
 export function loadPlotly() {
@@ -63,5 +64,5 @@ export default function page({ text, parentElement, setStateValue }) {
   Object.assign(run, news, { answers: Math.max(run.answers, answers) });
   if (offersShortcut) shortcutPart = { node: parentElement, send: setStateValue };
   for (const check of waiting) check();
-  loadPlotly().catch(() => {}); // It loads while the server works. A chart reports any failure.
+  preload ??= Promise.allSettled([loadPlotly(), import("./chart.js"), import("./slider.js")]);
 }
