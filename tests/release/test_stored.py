@@ -84,3 +84,9 @@ def test_a_newer_journal_asks_for_an_upgrade(samples, journal):
     journal.write_text(journal.read_text().replace('"version": 1', '"version": 99'))
     with pytest.raises(lsp.InputError, match="newer version"):
         compare(samples[:5], journal=journal)
+
+
+def test_a_journal_of_version_2_gives_back_what_it_stored(samples, tmp_path):
+    journal = Path(shutil.copy(FIXTURES / "compare-v2.jsonl", tmp_path))
+    assert errors(compare(samples[:5], journal=journal)) == stored_errors(journal.name)
+    assert journal.read_bytes() == (FIXTURES / journal.name).read_bytes()

@@ -5,7 +5,6 @@ const run = { answers: 0, started: null, finished: null };
 let shortcutPart = null;
 let latest = 0;
 let plotly;
-let preload; // These load while the server works. A component that needs one reports a failure.
 
 /** Plotly, as the installed Python package has it. It is fetched once, from this app. */
 export function loadPlotly() {
@@ -64,5 +63,6 @@ export default function page({ text, parentElement, setStateValue }) {
   Object.assign(run, news, { answers: Math.max(run.answers, answers) });
   if (offersShortcut) shortcutPart = { node: parentElement, send: setStateValue };
   for (const check of waiting) check();
-  preload ??= Promise.allSettled([loadPlotly(), import("./chart.js"), import("./slider.js")]);
+  // These load while the server works. A component that needs one reports any failure.
+  Promise.allSettled([loadPlotly(), import("./chart.js"), import("./slider.js")]);
 }
