@@ -152,3 +152,12 @@ def test_clicks_boxes_and_strokes_are_reported_every_time(browser):
         assert kind == "stroke"
         assert all(np.hypot(*(points - corner).T).min() < 0.7 for corner in path)
         page.close()
+
+
+def test_on_a_phone_the_picture_stays_in_view_above_the_sliders(visit):
+    page = visit("orientation", **PHONE)
+    page.get_by_test_id("stExpandSidebarButton").tap()
+    move(settle(page), "Patch size")
+    picture = page.locator(PLOT).first.bounding_box()
+    controls = page.get_by_test_id("stSidebar").bounding_box()
+    assert controls["y"] > picture["y"] + 0.75 * picture["height"]
