@@ -6,14 +6,13 @@ from numpy.typing import ArrayLike
 from lsp.core.angles import to_polar
 from lsp.core.arrays import Array
 from lsp.errors import InputError, check_float
+from lsp.fingerprint.finder.period import USUAL_PERIOD, is_usual
 from lsp.imaging.filters import blur, correlate, resize
 from lsp.io.pixels import as_image, check_size
 
 _SMOOTH = np.array([1, 6, 15, 20, 15, 6, 1], np.float32) / 64
 _DERIVE = np.array([-1, -4, -5, 0, 5, 4, 1], np.float32) / 32
 _REACH = _SMOOTH.size // 2
-_USUAL_PERIOD = 9.0
-_SHORTEST_PERIOD, _LONGEST_PERIOD = 7.0, 12.0  # Between these, the filter suits the ridges.
 
 
 def sobel_orientation(
@@ -42,11 +41,11 @@ def sobel_orientation(
     smoothing = check_float("The smoothing", smoothing, 0, 500)
     if min(pixels.shape) < _SMOOTH.size:
         raise InputError("The image is smaller than the 7×7 Sobel filter. Use a larger one.")
-    period = _USUAL_PERIOD if period is None else check_float("The ridge period", period, 2, 1000)
-    if _SHORTEST_PERIOD <= period <= _LONGEST_PERIOD:
+    period = USUAL_PERIOD if period is None else check_float("The ridge period", period, 2, 1000)
+    if is_usual(period):
         cosine, sine = _doubled_gradient(pixels, smoothing)
     else:
-        scale = max(_USUAL_PERIOD / period, _SMOOTH.size / min(pixels.shape))
+        scale = max(USUAL_PERIOD / period, _SMOOTH.size / min(pixels.shape))
         height, width = (round(side * scale) for side in pixels.shape)
         check_size(height, width)
         resized = resize(pixels, (height, width), sharp=True)

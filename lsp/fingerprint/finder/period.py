@@ -10,6 +10,11 @@ from lsp.imaging.filters import pool
 from lsp.imaging.patches import gather, hann_window
 from lsp.io.pixels import as_image
 
+USUAL_PERIOD = 9.0
+"""The pixels from ridge to ridge that the Sobel filter and the gradient mask are made for."""
+
+_SHORTEST_USUAL, _LONGEST_USUAL = 7.0, 12.0
+
 _SIDE = 64  # Of a block, in pixels.
 _CYCLES = np.hypot(fft.fftfreq(_SIDE)[:, None], fft.rfftfreq(_SIDE)).ravel() * _SIDE
 """The cycles per block of each entry of a block's spectrum."""
@@ -22,6 +27,11 @@ _VOTE_OCTAVES = 0.25  # Votes this close support one another.
 _SURE_BLOCKS = 48
 _SURE_SIDE = 32  # The blocks of `period_in` are this large, and are padded to `_SIDE`.
 _LEVEL_OCTAVES = 0.8  # How far from a level's own period its ridges can be.
+
+
+def is_usual(period: float) -> bool:
+    """Whether ridges of this period suit what is made for `USUAL_PERIOD`, without resizing."""
+    return _SHORTEST_USUAL <= period <= _LONGEST_USUAL
 
 
 def period_in(level: Level, votes: Array) -> float:

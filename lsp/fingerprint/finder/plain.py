@@ -7,11 +7,10 @@ from skimage import measure, morphology
 
 from lsp.core.arrays import Array
 from lsp.fingerprint.finder.levels import shrink
+from lsp.fingerprint.finder.period import USUAL_PERIOD, is_usual
 from lsp.imaging.filters import pool, resize
 from lsp.imaging.foreground import foreground_mask
 
-_USUAL_PERIOD = 9.0
-_SHORTEST_USUAL, _LONGEST_USUAL = 7.0, 12.0  # The gradient mask is made for these periods.
 _RIM = morphology.disk(2)  # In cells of a level: about three ridges.
 _EXPLAINED_SHARE = 0.92
 _COVERED_SHARE = 0.6
@@ -24,8 +23,8 @@ class GradientMask:
 
     def __init__(self, pixels: Array, period: float, grid: tuple[int, int]) -> None:
         self._shape = pixels.shape
-        if not _SHORTEST_USUAL <= period <= _LONGEST_USUAL:
-            height, width = (max(round(side * _USUAL_PERIOD / period), 1) for side in pixels.shape)
+        if not is_usual(period):
+            height, width = (max(round(side * USUAL_PERIOD / period), 1) for side in pixels.shape)
             pixels = shrink(pixels, (height, width))
         self._drawn = foreground_mask(pixels)
         self._cells = resize(pool(self._drawn.astype(np.float32), 4), grid) > 0.5
