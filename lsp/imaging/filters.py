@@ -65,7 +65,7 @@ def blur(image: Array, sigma: float, reach: float = 3.0) -> Array:
 
 def blur_stack(stack: Array, sigma: float) -> Array:
     """`blur` for `(H, ..., W)` many images at once, which are stacked along the middle axes."""
-    taps, unchanged = gaussian_taps(sigma), np.ones(1, np.float32)
+    taps, unchanged = _shared_taps(sigma), np.ones(1, np.float32)
     down = correlate(stack.reshape(len(stack), -1), taps, unchanged)
     return correlate(down.reshape(-1, stack.shape[-1]), unchanged, taps).reshape(stack.shape)
 
