@@ -8,6 +8,7 @@ from .fingerprint.generator.synthesis import generate_print as generate_print
 from .fingerprint.metrics import score as score
 from .fingerprint.model.field import OrientationField as OrientationField
 from .fingerprint.model.orientation import OrientationModel as OrientationModel
+from .fingerprint.model.singularities import singular_points as singular_points
 from .fingerprint.reading import read_prints as read_prints
 from .fingerprint.sobel import sobel_orientation as sobel_orientation
 from .imaging.foreground import foreground_mask as foreground_mask

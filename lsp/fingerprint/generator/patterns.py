@@ -5,7 +5,7 @@ are complex numbers `x + iy`, in ridge periods from the finger's centre, with y 
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -65,10 +65,18 @@ class Flow:
     fine_warp_size: float = 2
 
 
+class Pattern(NamedTuple):
+    """`(H, W)` ridge angles, not wrapped, and the places of their cores and deltas."""
+
+    angle: Array
+    cores: list[complex]
+    deltas: list[complex]
+
+
 def ridge_flow(
     pattern: str, places: Array, period: float, flow: Flow, rng: np.random.Generator
-) -> Array:
-    """`(H, W)` ridge angles, not wrapped, on a grid of `places` with `period` steps per ridge."""
+) -> Pattern:
+    """A pattern of this class, on a grid of `places` with `period` steps per ridge."""
     cores, deltas = _singular_points(pattern, flow, rng)
     if cores:
         pairs = zip(cores, deltas, strict=True)
@@ -81,7 +89,7 @@ def ridge_flow(
     warps = ((flow.broad_warp, flow.broad_warp_size), (flow.fine_warp, flow.fine_warp_size))
     for strength, size in warps:
         angle += rng.uniform(*strength) * smooth_noise(places.shape, size * period, rng)
-    return np.asarray(angle, np.float32)
+    return Pattern(np.asarray(angle, np.float32), cores, deltas)
 
 
 def _singular_points(

@@ -12,16 +12,21 @@ from lsp.errors import check_choice, check_float, check_int
 from lsp.fingerprint.generator.growth import GRID_PERIOD, grow_ridges
 from lsp.fingerprint.generator.impression import Impression, impress
 from lsp.fingerprint.generator.patterns import PATTERNS, Flow, Span, ridge_flow
+from lsp.fingerprint.points import CORE, DELTA, SingularPoint
 from lsp.imaging.filters import enlarge, smooth_noise
 
 
 @dataclass(frozen=True)
 class SyntheticPrint:
-    """`image` float32 in `[0, 1]`, its exact `angle` in radians and its `mask`: each `(H, W)`."""
+    """`image` float32 in `[0, 1]`, its exact `angle` in radians and its `mask`: each `(H, W)`.
+
+    `points` are the cores and deltas on the mask, from which the angles were made.
+    """
 
     image: Array
     angle: Array
     mask: Array
+    points: tuple[SingularPoint, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,11 +55,13 @@ class Finger(NamedTuple):
         ridges: the skin's height, from about −1 to 1.
         angle: the ridges' direction in radians.
         depth: roughly the distance inside the outline in pixels, and negative outside.
+        points: the cores and deltas inside the outline.
     """
 
     ridges: Array
     angle: Array
     depth: Array
+    points: tuple[SingularPoint, ...] = ()
 
 
 def generate_print(
@@ -77,7 +84,8 @@ def generate_print(
 
     Returns:
         The print: its `image` as float32 in `[0, 1]` with dark ridges, its `angle` in radians in
-        `[0, π)`, and its `mask`. Each has the `shape`.
+        `[0, π)`, and its `mask`. Each has the `shape`. Its `points` are its cores and deltas, in
+        the form that `lsp.singular_points` gives.
 
     Raises:
         InputError: if an argument is out of its range.
@@ -105,7 +113,9 @@ def generate_print(
         rng=finger_rng,
     )
     image = impress(finger.ridges, finger.depth, damage, Impression(), impression_rng)
-    return SyntheticPrint(image=image, angle=finger.angle, mask=finger.depth > 0)
+    return SyntheticPrint(
+        image=image, angle=finger.angle, mask=finger.depth > 0, points=finger.points
+    )
 
 
 def draw_finger(
@@ -125,7 +135,7 @@ def draw_finger(
     from_centre = columns - grid_width / 2 - 1j * (rows - grid_height / 2)
     places = from_centre * np.exp(-1j * rotation)  # In the finger's own frame.
 
-    flow = ridge_flow(pattern, places / GRID_PERIOD, GRID_PERIOD, anatomy.flow, rng)
+    flow, cores, deltas = ridge_flow(pattern, places / GRID_PERIOD, GRID_PERIOD, anatomy.flow, rng)
     flow += np.float32(rotation)
     variation = smooth_noise(places.shape, anatomy.period_variation_size, rng)
     periods = GRID_PERIOD * np.exp(anatomy.period_variation * variation)
@@ -141,7 +151,16 @@ def draw_finger(
         return enlarge(values.astype(np.float32), step, height, width)
 
     angle, _ = to_polar(in_pixels(np.cos(2 * flow)), in_pixels(np.sin(2 * flow)))
-    return Finger(np.asarray(ridges), angle, depth=in_pixels(depth) * np.float32(step))
+    depth = in_pixels(depth) * np.float32(step)
+
+    points = []
+    for kind, poles in ((CORE, cores), (DELTA, deltas)):
+        for pole in poles:
+            offset = complex(pole * np.exp(1j * rotation) * period)
+            x, y = (width - 1) / 2 + offset.real, (height - 1) / 2 - offset.imag
+            if 0 <= x <= width - 1 and 0 <= y <= height - 1 and depth[round(y), round(x)] > 0:
+                points.append(SingularPoint(x=x, y=y, kind=kind))
+    return Finger(np.asarray(ridges), angle, depth=depth, points=tuple(points))
 
 
 def _depth(

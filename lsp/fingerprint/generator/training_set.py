@@ -112,7 +112,8 @@ def _training_print(index: int) -> SyntheticPrint:
     top, bottom, left, right = rng.uniform(*condition.trim, size=4).astype(int)
     height, width = _SHAPE
     frame = np.s_[top : height - bottom, left : width - right]
-    ridges, angle, depth = (array[frame].copy() for array in finger)
+    whole = finger.ridges, finger.angle, finger.depth
+    ridges, angle, depth = (array[frame].copy() for array in whole)
 
     image = impress(ridges, depth, rng.uniform(*condition.damage), condition.impression, rng)
     if condition.hardship is not None:

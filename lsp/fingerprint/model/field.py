@@ -1,8 +1,13 @@
 """What an `OrientationModel` predicts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from lsp.core.arrays import Array
+from lsp.errors import InputError
+from lsp.fingerprint.finder.period import USUAL_PERIOD
+from lsp.fingerprint.model.parameters import PERIOD
 
 
 @dataclass(frozen=True)
@@ -28,3 +33,31 @@ class OrientationField:
     mask: Array
     period: float | None = None
     scale: float = 1.0
+
+    @property
+    def working_period(self) -> float:
+        """The `period`, or the usual one of 9 pixels if there is none."""
+        return self.period or USUAL_PERIOD
+
+
+def checked_field(field: OrientationField) -> OrientationField:
+    """A field that a caller may have put together, with arrays like those of a predicted one.
+
+    Pixels whose angle is NaN, as on a label's background, leave the mask.
+    """
+    if not isinstance(field, OrientationField):
+        raise InputError(
+            f"The field must be an OrientationField, not {type(field).__name__}. "
+            "Give what model.predict(image) returned."
+        )
+    angle = np.asarray(field.angle, np.float32)
+    if angle.ndim != 2 or not angle.shape == np.shape(field.mask) == np.shape(field.confidence):
+        raise InputError("The field's angle, confidence and mask must be 2-D and of one shape.")
+    known = np.isfinite(angle)
+    return replace(
+        field,
+        angle=np.where(known, angle, np.float32(0)),
+        confidence=np.nan_to_num(np.asarray(field.confidence, np.float32)),
+        mask=known & (np.asarray(field.mask) > 0),
+        period=PERIOD.check(field.period),
+    )
