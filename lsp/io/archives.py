@@ -1,18 +1,22 @@
 """ZIP files of data sets, read in memory."""
 
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import PurePosixPath
 
 from lsp.errors import InputError
+from lsp.io.decoding import damage_reported, decode_text
 from lsp.io.files import MAX_FILE_BYTES
 from lsp.io.pixels import MAX_IMAGES
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 MAX_MEMBERS = 3 * MAX_IMAGES
 _UTF8_NAME = 0x800  # The flag of a member whose name is in UTF-8.
+# In Shift-JIS, GBK and Big5, the second byte of a letter can be that of a backslash.
+_CERTAIN_BACKSLASH = re.compile(r"(?<![^\x00-\x7f])\\")
 _NOT_DATA = {
     ".txt",
     ".md",
@@ -44,32 +48,31 @@ def is_clutter(name: str) -> bool:
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    name = member.filename.replace("\\", "/")
-    try:  # macOS writes UTF-8 names without the flag that says so.
-        return name if member.flag_bits & _UTF8_NAME else name.encode("cp437").decode()
-    except UnicodeError:
-        return name
+    name = member.orig_filename
+    if not member.flag_bits & _UTF8_NAME and not name.isascii():
+        # macOS writes UTF-8 without the flag that says so. Other encodings come out garbled.
+        name = decode_text(name.encode("cp437"), ["utf-8", "cp437"]).letters
+        return _CERTAIN_BACKSLASH.sub("/", name)
+    return name.replace("\\", "/")
+
+
+def _is_folder(member: zipfile.ZipInfo) -> bool:
+    return member.file_size == 0 and member.orig_filename.endswith(("/", "\\"))
 
 
 def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     if member.file_size > MAX_FILE_BYTES:
         raise InputError(f"It unpacks to more than {MAX_FILE_BYTES // 10**6:,} MB. Leave it out.")
-    try:
-        with archive.open(member) as file:
-            return file.read(member.file_size + 1)  # Never more than it declared.
-    except Exception as error:  # Encrypted, corrupt, or packed by an unknown method.
-        raise InputError(
-            f"It cannot be unpacked ({error}). Pack it again as a plain ZIP."
-        ) from None
+    unpacking = damage_reported("It cannot be unpacked", "Pack it again as a plain ZIP.")
+    with unpacking, archive.open(member) as file:
+        return file.read(member.file_size + 1)  # Never more than it declared.
 
 
 def zip_members(data: bytes) -> Iterator[tuple[str, Callable[[], bytes]]]:
     """The name of each data file in a ZIP, in order, with a function that unpacks it."""
-    try:
+    with damage_reported("The ZIP is truncated or damaged", "Copy it again."):
         archive = zipfile.ZipFile(io.BytesIO(data))
-    except Exception as error:
-        raise InputError(f"The ZIP is truncated or damaged ({error}). Copy it again.") from None
-    files = [member for member in archive.infolist() if not _name(member).endswith("/")]
+    files = [member for member in archive.infolist() if not _is_folder(member)]
     members = [member for member in files if not is_clutter(_name(member))]
     if not members:
         raise InputError("The ZIP holds no images. Pack the image files themselves.")

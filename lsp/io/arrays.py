@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.errors import InputError
+from lsp.io.decoding import damage_reported
 
 
 def read_npy(data: bytes) -> Array:
     """The array in a `.npy` file. It runs no pickle, and allocates no more than it holds."""
     file = io.BytesIO(data)
-    try:
+    with damage_reported("The .npy file cannot be read", "Save it again with numpy.save."):
         if np.lib.format.read_magic(file) == (1, 0):
             shape, _, dtype = np.lib.format.read_array_header_1_0(file)
         else:
@@ -22,10 +22,6 @@ def read_npy(data: bytes) -> Array:
             raise ValueError("it is shorter than its header says")
         file.seek(0)
         return np.lib.format.read_array(file, allow_pickle=False)
-    except Exception as error:  # NumPy parses the header as Python, which raises almost anything.
-        raise InputError(
-            f"The .npy file cannot be read ({error}). Save it again with numpy.save."
-        ) from None
 
 
 def npz_bytes(**arrays: Any) -> bytes:

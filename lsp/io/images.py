@@ -1,34 +1,49 @@
-"""Image files as people have them, read into grey arrays. The content decides the format."""
+"""Image files as people have them, read into arrays. The content decides the format."""
 
 import io
-import threading
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, PngImagePlugin, UnidentifiedImageError
+from PIL import Image, PngImagePlugin
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
+from lsp.io.codecs import decode_image
+from lsp.io.decoding import damage_reported
 from lsp.io.files import Source, read_bytes
-from lsp.io.pixels import MAX_PIXELS, as_image, check_size
+from lsp.io.rasters import Entry
+from lsp.io.records import is_record, record_entries
 
-_FORMATS = ("TIFF", "PNG", "BMP", "JPEG", "PPM", "GIF", "JPEG2000", "WEBP")
-_LEAST_CONTRAST = 0.02
-_WSQ_START = b"\xff\xa0\xff"
-_wsq_lock = threading.Lock()  # The decoder keeps its tables in globals.
+_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
-def read_image(source: Source) -> Array:
-    """Read an image file as grey pixels. Its content decides the format, not its name.
+class Picture(NamedTuple):
+    """An image from a file. In a file of several, `part` is "page 2", "left thumb" or the like."""
+
+    pixels: Array
+    part: str
+
+    def title(self, name: str) -> str:
+        """What to call it, if its file is called `name`."""
+        return f"{name} ({self.part})" if self.part else name
+
+
+def read_image(source: Source, *, colour: bool = False) -> Array:
+    """Read an image file as pixels. Its content decides the format, not its name.
 
     Args:
-        source: a path, bytes or a binary file: TIFF, PNG, BMP, JPEG, PGM, GIF, JPEG 2000 or WebP,
-            or WSQ with the `wsq` extra. Of a multi-page TIFF it takes the first, with a warning.
+        source: a path, bytes or a binary file: TIFF, PNG, BMP, JPEG, PGM, GIF, JPEG 2000, WebP,
+            AVIF, ANSI/NIST-ITL or ISO 19794-4, and WSQ or HEIC with the `wsq` or `heic` extra.
+            Of several pages or finger images it takes the first, with a warning.
+        colour: whether to keep the colours of an image that has any.
 
     Returns:
-        `(H, W)` float32 in `[0, 1]`, where white is 1.
+        `(H, W)` float32 in `[0, 1]`, where white is 1, or `(H, W, 3)` if colours are kept.
 
     Raises:
         InputError: if the file is missing, damaged, not an image, or over 64 megapixels.
@@ -38,83 +53,65 @@ def read_image(source: Source) -> Array:
     array([[0., 1.]], dtype=float32)
     """
     data = read_bytes(source)
-    with _opened(data) as image:
-        pages, pixels = _page_count(image), _grey(image)
-    if pages > 1:
-        warnings.warn(f"The file has {pages} pages; the first was taken.", stacklevel=2)
+    entries = _entries(data)
+    with _decoding():
+        pixels = entries[0].decode().pixels(colour=colour)
+    if len(entries) > 1:
+        parts = "finger images" if is_record(data) else "pages"
+        warnings.warn(f"The file has {len(entries)} {parts}; the first was taken.", stacklevel=2)
     return pixels
+
+
+def read_pictures(data: bytes, *, colour: bool = False) -> Iterator[Picture]:
+    """Every image in a file. Those that cannot be read are named in an error after the others."""
+    entries = _entries(read_bytes(data))
+    several = len(entries) > 1
+    unread = defaultdict(list)
+    for entry in entries:
+        try:
+            with _decoding():
+                pixels = entry.decode().pixels(colour=colour)
+        except InputError as error:
+            if not several:
+                raise
+            unread[str(error)].append(entry.part)
+        else:
+            yield Picture(pixels, entry.part if several else "")
+    if unread:
+        lines = (f"Not read: {', '.join(parts)}. {cause}" for cause, parts in unread.items())
+        raise InputError(" ".join(lines))
 
 
 def read_pages(data: bytes) -> Iterator[tuple[Array, int]]:
     """Each page of an image file, with the number of pages."""
-    with _opened(read_bytes(data)) as image:
-        pages = _page_count(image)
-        for page in range(pages):
-            image.seek(page)
-            yield _grey(image), pages
+    pages = len(_entries(read_bytes(data)))
+    for picture in read_pictures(data):
+        yield picture.pixels, pages
 
 
-def _page_count(image: Image.Image) -> int:
-    return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+def read_stored(data: bytes) -> Array:
+    """The unscaled numbers of a file's first image, for labels.
+
+    They are `(H, W)`, or `(H, W, C)` with any alpha last. A file with a palette gives its indices.
+    """
+    entries = _entries(read_bytes(data))
+    with _decoding():
+        return entries[0].decode().values
 
 
-@contextmanager
-def _opened(data: bytes) -> Iterator[Image.Image]:
-    try:
-        formats = _wsq_format() if data.startswith(_WSQ_START) else _FORMATS
-        with Image.open(io.BytesIO(data), formats=formats) as image:
-            yield image
-    except InputError:
-        raise
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise InputError(
-            f"The image is larger than the limit of {MAX_PIXELS // 10**6} megapixels. "
-            "Crop it or scale it down."
-        ) from None
-    except UnidentifiedImageError:
-        raise InputError(
-            "The file is not an image that can be read, or its start is damaged. "
-            "Use TIFF, PNG, BMP, JPEG, PGM, GIF, JPEG 2000, WebP or WSQ."
-        ) from None
-    except Exception as error:  # Pillow's decoders raise almost anything on broken data.
-        raise InputError(
-            f"The image is truncated or damaged ({error}). Copy or export it again."
-        ) from None
+def _entries(data: bytes) -> list[Entry]:
+    with _decoding():
+        if data.startswith(_TIFF_STARTS):
+            from lsp.io.tiff import tiff_entries  # Slow to import, and the samples are PNG files.
+
+            return tiff_entries(data)
+        if is_record(data):
+            return record_entries(data)
+    return [Entry("", partial(decode_image, data))]
 
 
-def _wsq_format() -> tuple[str, ...]:
-    try:
-        import wsq  # noqa: F401  (registers itself with Pillow)
-    except ImportError:
-        raise InputError(
-            "This is a WSQ file, which needs the wsq extra (lsp-explorer[wsq]). "
-            "Install it with: pip install wsq"
-        ) from None
-    return ("WSQ",)
-
-
-def _grey(image: Image.Image) -> Array:
-    check_size(image.height, image.width)
-    if image.format == "WSQ":
-        with _wsq_lock:
-            image.load()
-    image = ImageOps.exif_transpose(image)  # TIFF is turned on loading and then left alone.
-    if image.mode in ("I", "F") or image.mode.startswith("I;16"):  # convert("L") would clip these.
-        return _into_range(as_image(np.asarray(image)))
-    if not image.has_transparency_data:
-        lightness = image.getchannel("L") if image.mode == "LAB" else image.convert("L")
-        return as_image(np.asarray(lightness))
-    bands = image.convert("RGBA").convert("LA").split()
-    grey, alpha = (as_image(np.asarray(band)) for band in bands)
-    on_white = 1 - alpha * (1 - grey)
-    # White ridges on a clear ground vanish on white paper; then the opacity is the ink.
-    vanishes = np.ptp(on_white) <= _LEAST_CONTRAST and np.ptp(alpha) > 0
-    return 1 - alpha if vanishes else on_white
-
-
-def _into_range(pixels: Array) -> Array:
-    low, high = min(pixels.min(), 0), max(pixels.max(), 1)
-    return pixels if (low, high) == (0, 1) else (pixels - low) / (high - low)
+def _decoding() -> AbstractContextManager[None]:
+    return damage_reported("The image is truncated or damaged", "Copy or export it again.")
 
 
 def to_pillow(pixels: Array) -> Image.Image:

@@ -74,6 +74,19 @@ def as_image(image: ArrayLike) -> Array:
     return np.require(values, np.float32, ["C", "W", "A"])
 
 
+def as_channels(image: ArrayLike) -> Array:
+    """Return `(H, W, 1)` or `(H, W, 3)` float32, scaled as by `as_image`. RGBA is put on white."""
+    values = _numeric(image, "image")
+    if values.shape[2:] not in ((3,), (4,)):
+        return as_image(values)[..., None]
+    check_size(*values.shape[:2])
+    colours = values[..., :3]
+    pixels = colours.astype(np.float32, order="C") / np.float32(_white_level(colours))
+    if values.shape[2] == 4:
+        return 1 - as_image(values[..., 3])[..., None] * (1 - pixels)
+    return pixels
+
+
 def as_list(arrays: Iterable[Any], what: str) -> list[Any]:
     """The items of a list or a stack; a lone 2-D array is a list of one."""
     if isinstance(arrays, str | bytes) or not isinstance(arrays, Iterable):

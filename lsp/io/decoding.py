@@ -1,0 +1,42 @@
+"""What every reader shares: turning bytes into text, and a decoder's failure into its cause."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from lsp.errors import InputError
+
+OUT_OF_MEMORY = "There is not enough memory. Close other programs, or work on less at a time."
+
+
+class Text(NamedTuple):
+    """Decoded text, and the encoding that it was in."""
+
+    letters: str
+    encoding: str
+
+
+def decode_text(data: bytes, encodings: Sequence[str]) -> Text:
+    """Decode by the byte order mark, or else by the first of `encodings` that fits."""
+    from bs4.dammit import UnicodeDammit  # Slow to import, and most runs read no text.
+
+    decoded = UnicodeDammit(data, user_encodings=list(encodings))
+    return Text(decoded.unicode_markup or "", decoded.original_encoding or "")
+
+
+@contextmanager
+def damage_reported(problem: str, remedy: str) -> Iterator[None]:
+    """Raise an `InputError` for whatever a decoder raises, which on broken data is almost anything.
+
+    A lack of memory is no fault of the file, and gets a message of its own.
+    """
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        # Pillow's and libheif's C code report a failed allocation in words alone.
+        words = str(error).lower()
+        if isinstance(error, MemoryError) or "out of memory" in words or "alloc" in words:
+            raise InputError(OUT_OF_MEMORY) from None
+        raise InputError(f"{problem} ({error}). {remedy}") from None

@@ -1,0 +1,114 @@
+"""TIFF files, through tifffile, which knows their many layouts and number types."""
+
+import io
+import logging
+import math
+import struct
+from functools import partial
+
+import numpy as np
+import tifffile
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffPage
+
+from lsp.core.arrays import Array
+from lsp.errors import InputError
+from lsp.io.codecs import decode_image
+from lsp.io.pixels import MAX_PIXELS, check_size
+from lsp.io.rasters import Entry, Raster, broken_entry, upright
+
+_COLOUR_CHANNELS = {
+    PHOTOMETRIC.MINISWHITE: 1,
+    PHOTOMETRIC.MINISBLACK: 1,
+    PHOTOMETRIC.PALETTE: 1,
+    PHOTOMETRIC.RGB: 3,
+}
+_MAX_VALUES = 4 * MAX_PIXELS
+
+# What it would log about a damaged file reaches the user as an InputError.
+logging.getLogger("tifffile").addHandler(logging.NullHandler())
+
+
+def tiff_entries(data: bytes) -> list[Entry]:
+    """The pages of a TIFF file, without its thumbnails and masks."""
+    file = tifffile.TiffFile(io.BytesIO(data))
+    pages = []
+    for page in (frame.aspage() for frame in file.pages):
+        # Cameras put a thumbnail in the list of pages, and the picture itself under it.
+        below = [frame.aspage() for frame in page.pages or ()] if page.is_reduced else []
+        pages += [page, *below]
+    if not pages:
+        raise ValueError("it has no page")
+    full_size = [page for page in pages if not (page.is_reduced or page.is_mask)] or pages[:1]
+    entries = [
+        Entry(f"page {number}", partial(_decode, page, data))
+        for number, page in enumerate(full_size, 1)
+    ]
+    if _is_cut_short(file, data):
+        entries.append(broken_entry(ValueError("its next page is missing")))
+    return entries
+
+
+def _is_cut_short(file: tifffile.TiffFile, data: bytes) -> bool:
+    """Whether the last page points to one more. tifffile stops there without an error."""
+    last = file.pages[-1].offset
+    (n_tags,) = struct.unpack_from(file.tiff.tagnoformat, data, last)
+    pointer = last + file.tiff.tagnosize + n_tags * file.tiff.tagsize
+    return any(data[pointer : pointer + file.tiff.offsetsize])
+
+
+def _decode(page: TiffPage, data: bytes) -> Raster:
+    check_size(page.imagelength, page.imagewidth)
+    if _needs_libtiff(page):
+        return decode_image(data, page=page.index)
+    if page.imagedepth > 1 or max(page.size, math.prod(page.chunks)) > _MAX_VALUES:
+        raise InputError("The TIFF holds a volume. Save each slice as a page or a file.")
+    ends = np.add(page.dataoffsets, page.databytecounts)
+    if len(ends) < math.prod(page.chunked) or ends.max() > len(data):
+        raise ValueError("some of its pixels are missing")  # tifffile would fill them with zeros.
+    planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # (planes, H, W, interleaved)
+    samples = np.moveaxis(planes, 0, -1).reshape(*planes.shape[1:3], -1)
+    values = upright(_colour_and_alpha(samples, page), page.tags.valueof("Orientation", 1))
+    if values.shape[2] == 1:
+        values = values[..., 0]
+    if page.photometric == PHOTOMETRIC.PALETTE:
+        return _with_palette(values, page)
+    unusual_depth = values.dtype.kind == "u" and page.bitspersample in range(2, 16)
+    return Raster(
+        values,
+        white=2**page.bitspersample - 1 if unusual_depth and page.bitspersample != 8 else None,
+        negative=page.photometric == PHOTOMETRIC.MINISWHITE,
+    )
+
+
+def _needs_libtiff(page: TiffPage) -> bool:
+    """Pillow's libtiff converts CMYK, Lab and YCbCr, and knows fax and older compressions."""
+    return (
+        page.photometric not in _COLOUR_CHANNELS
+        or page.compression not in tifffile.TIFF.DECOMPRESSORS
+        or page.compression == COMPRESSION.OJPEG
+        or (page.bitspersample == 1 and page.compression != COMPRESSION.NONE)
+    )
+
+
+def _colour_and_alpha(samples: Array, page: TiffPage) -> Array:
+    """Drop the channels that are neither, and undo a multiplication of the colours by alpha."""
+    n_colours = _COLOUR_CHANNELS[PHOTOMETRIC(page.photometric)]
+    if samples.shape[2] < n_colours:
+        raise ValueError("a colour channel is missing")
+    colours, alpha = samples[..., :n_colours], samples[..., n_colours : n_colours + 1]
+    meaning = page.extrasamples[0] if page.extrasamples else EXTRASAMPLE.UNASSALPHA
+    if not alpha.size or meaning == EXTRASAMPLE.UNSPECIFIED:
+        return colours
+    if meaning == EXTRASAMPLE.ASSOCALPHA:
+        opaque = np.iinfo(alpha.dtype).max if alpha.dtype.kind in "iu" else 1
+        restored = colours * (opaque / np.where(alpha > 0, alpha, opaque))
+        colours = np.minimum(restored, opaque).astype(colours.dtype)
+    return np.dstack([colours, alpha])
+
+
+def _with_palette(values: Array, page: TiffPage) -> Raster:
+    palette = np.asarray(page.colormap).T
+    # The standard asks for 16 bits a colour, but some programs write 8.
+    palette = (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)
+    indices = np.atleast_3d(values)[..., 0]
+    return Raster(indices.astype(np.uint8) if indices.dtype == bool else indices, palette=palette)
