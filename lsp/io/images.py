@@ -14,10 +14,10 @@ from PIL import Image, PngImagePlugin
 from lsp.core.arrays import Array
 from lsp.errors import InputError
 from lsp.io.codecs import decode_image
+from lsp.io.containers import container_entries, is_container
 from lsp.io.decoding import damage_reported
 from lsp.io.files import Source, read_bytes
 from lsp.io.rasters import Entry
-from lsp.io.records import is_record, record_entries
 
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
@@ -57,7 +57,7 @@ def read_image(source: Source, *, colour: bool = False) -> Array:
     with _decoding():
         pixels = entries[0].decode().pixels(colour=colour)
     if len(entries) > 1:
-        parts = "finger images" if is_record(data) else "pages"
+        parts = "finger images" if is_container(data) else "pages"
         warnings.warn(f"The file has {len(entries)} {parts}; the first was taken.", stacklevel=2)
     return pixels
 
@@ -105,8 +105,8 @@ def _entries(data: bytes) -> list[Entry]:
             from lsp.io.tiff import tiff_entries  # Slow to import, and the samples are PNG files.
 
             return tiff_entries(data)
-        if is_record(data):
-            return record_entries(data)
+        if is_container(data):
+            return container_entries(data)
     return [Entry("", partial(decode_image, data))]
 
 

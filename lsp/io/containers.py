@@ -55,12 +55,12 @@ class _Finger(NamedTuple):
         return Raster(values, white=None if bits in (8, 16) else 2**bits - 1)
 
 
-def is_record(data: bytes) -> bool:
+def is_container(data: bytes) -> bool:
     """Whether a file starts like one of the two containers."""
     return data.startswith(_ISO_START) or bool(_NIST_START.match(data))
 
 
-def record_entries(data: bytes) -> list[Entry]:
+def container_entries(data: bytes) -> list[Entry]:
     """The finger images in a container, each named after its finger."""
     fingers: list[_Finger] = []
     damage = []
