@@ -24,11 +24,7 @@ def test_a_bad_file_is_named_and_the_rest_go_on(lsp_command, folder, default_mod
     Path("prints/tiny.png").write_bytes(encode(stripes(0, (8, 8))))
     status, _, errors = lsp_command("lsp predict prints missing.png --out prints/out")
     assert status == 1
-    assert [line.split(": ")[1] for line in errors.splitlines()] == [
-        "broken.png",
-        "missing.png",
-        "tiny.png",
-    ]
+    assert re.findall(r"Skipped: (.*?):", errors) == ["broken.png", "missing.png", "tiny.png"]
     angle = np.load("prints/out/101_1.npz")["angle"]
     np.testing.assert_array_equal(angle, default_model.predict(samples[1].image).angle)
     lsp_command("lsp predict prints --out prints/out --format gt")

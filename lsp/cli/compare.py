@@ -7,7 +7,8 @@ import click
 
 from lsp.cli.console import complain, print_table, progress_bar
 from lsp.cli.inputs import Inputs, takes_prints
-from lsp.cli.options import executor_options, option, options, out_option
+from lsp.cli.options import executor_options, option, options, out_option, overwrite_option
+from lsp.cli.results import Results
 from lsp.core.parameters import N_CENTERS, N_SAMPLES, SEED
 from lsp.evaluation.splits import FOLDS, TRAIN_SHARE
 from lsp.fingerprint.comparison import protocol
@@ -18,7 +19,6 @@ from lsp.fingerprint.data.fingers import BY_FINGER
 from lsp.fingerprint.data.prints import name_references
 from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.imaging.parameters import EDGES, FEATURES, PATCH_SIZE, STRIDE, WEIGHTING
-from lsp.io.files import write_bytes
 from lsp.io.tables import csv_bytes
 from lsp.plots import comparison as plots
 from lsp.plots.export import figures_html
@@ -49,6 +49,7 @@ def _figures(result: ComparisonResult) -> dict[str, Figure]:
 @click.command()
 @takes_prints()
 @out_option(required=True)
+@overwrite_option()
 @click.option(
     "--quick", is_flag=True, help="Use one split, and three bandwidths for the local methods."
 )
@@ -60,6 +61,7 @@ def _figures(result: ComparisonResult) -> dict[str, Figure]:
 def compare(
     inputs: Inputs,
     out: Path,
+    overwrite: bool,
     quick: bool,
     splits: int | None,
     scheduler: str | None,
@@ -73,6 +75,9 @@ def compare(
     model = OrientationModel(**{item.name: settings.pop(item.name) for item in _MODEL_PARAMETERS})
     if splits is None:
         splits = 1 if quick else SPLITS.default
+    results = Results(out, command="compare", overwrite=overwrite)
+    curve_files = ["curve-n.csv", "curve-m.csv"] if settings["curves"] else []
+    results.claim(["scores.csv", "figures.html", *curve_files])
     prints = inputs.load(out=out, patch_size=model.patch_size)
     with job_executor(scheduler, workers) as executor, progress_bar() as progress:
         result = protocol.compare(
@@ -85,10 +90,10 @@ def compare(
             journal=out / "compare-journal.jsonl",
             progress=progress,
         )
-    write_bytes(out / "scores.csv", csv_bytes(result.scores))
+    results.write("scores.csv", csv_bytes(result.scores))
     for curve, rows in result.curves.items():
-        write_bytes(out / f"curve-{curve}.csv", csv_bytes(rows))
-    write_bytes(out / "figures.html", figures_html(_figures(result)))
+        results.write(f"curve-{curve}.csv", csv_bytes(rows))
+    results.write("figures.html", figures_html(_figures(result)))
     for note in result.comparison.notes:
         complain("Note", note)
     print_table(summarise(result.scores))

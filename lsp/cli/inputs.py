@@ -10,6 +10,7 @@ import click
 
 from lsp.cli.console import complain
 from lsp.cli.options import options, stacked
+from lsp.cli.results import made_from
 from lsp.errors import InputError
 from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.reading import LABEL_UNITS, LABELS, MASKS, Reading
@@ -32,6 +33,10 @@ class Inputs:
     def include(self, path: str | Path) -> bool:
         """Whether `path` is one of the inputs."""
         return Path(path).resolve() in {Path(own).resolve() for own in self.paths}
+
+    def identity(self, prints: Sequence[Print]) -> list[str]:
+        """What `Results.claim` takes for a result that is made from all these prints."""
+        return made_from(paths=self.paths, contents=[item.image_digest for item in prints])
 
     def report_skipped(self, problem: str) -> None:
         complain("Skipped", problem)

@@ -7,10 +7,10 @@ import click
 
 from lsp.cli.console import complain, progress_bar
 from lsp.cli.inputs import Inputs, takes_prints
-from lsp.cli.options import option, options, out_option
+from lsp.cli.options import option, options, out_option, overwrite_option
+from lsp.cli.results import Results, made_from
 from lsp.fingerprint.data.ensemble import ensemble_images
 from lsp.imaging.parameters import PATCH_SIZE, STRIDE
-from lsp.io.files import write_bytes
 from lsp.locality import parameters
 from lsp.locality.exports import FILES, export_map, summary
 from lsp.locality.fields import EXAMPLES, example_images
@@ -23,6 +23,7 @@ from lsp.plots.locality import covariance_map, decay_curve
 @click.command()
 @takes_prints(required=False)
 @out_option()
+@overwrite_option()
 @click.option(
     "--example",
     type=click.Choice([*EXAMPLES, "prints"]),
@@ -41,6 +42,7 @@ from lsp.plots.locality import covariance_map, decay_curve
 def locality(
     inputs: Inputs,
     out: Path | None,
+    overwrite: bool,
     example: str | None,
     field_gamma: float,
     **settings: Any,
@@ -48,12 +50,16 @@ def locality(
     """Estimate the map of C_pq and fit its decay."""
     if bool(inputs.paths) == bool(example):
         raise click.UsageError("Give either images or --example.")
+    results = Results(out, command="locality", overwrite=overwrite) if out else None
+    prints = [] if example else inputs.load(out=out, patch_size=settings["patch_size"])
+    if results:
+        source = made_from(contents=[example]) if example else inputs.identity(prints)
+        results.claim([*FILES, "figures.html"], source)
     if example == "prints":
         pixels = ensemble_images()
     elif example:
         pixels = example_images(example, gamma=field_gamma, stride=settings["stride"])
     else:
-        prints = inputs.load(out=out, patch_size=settings["patch_size"])
         pixels = [item.image for item in prints]
         if settings["masked"] and choose_estimate(pixels, settings["estimate"]) == "stationary":
             settings["masks"] = [item.mask for item in prints]
@@ -66,13 +72,13 @@ def locality(
         del notes[0]  # The library has already warned of them.
     for note in notes:
         complain("Note", note)
-    if out:
-        _write(result, out)
+    if results:
+        _write(result, results)
     return inputs.status
 
 
-def _write(result: LocalityMap, folder: Path) -> None:
+def _write(result: LocalityMap, results: Results) -> None:
     for name in FILES:
-        write_bytes(folder / name, export_map(result, name))
+        results.write(name, export_map(result, name))
     figures = {"C_pq": covariance_map(result), "Radial decay": decay_curve(result.decay)}
-    write_bytes(folder / "figures.html", figures_html(figures))
+    results.write("figures.html", figures_html(figures))

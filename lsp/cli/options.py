@@ -49,6 +49,14 @@ def out_option(**more: Any) -> Callable[[F], F]:
     return click.option("--out", type=folder, help="Write the results into this folder.", **more)
 
 
+def overwrite_option() -> Callable[[F], F]:
+    return click.option(
+        "--overwrite",
+        is_flag=True,
+        help="Replace files even if they are not this command's earlier results for this input.",
+    )
+
+
 def executor_options() -> Callable[[F], F]:
     return stacked(
         click.option("--scheduler", metavar="ADDRESS", help="Run the jobs on this Dask cluster."),

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from lsp.cli.console import print_table, progress_bar
-from lsp.cli.options import F, executor_options, option, options, out_option
+from lsp.cli.options import F, executor_options, option, options, out_option, overwrite_option
+from lsp.cli.results import Results
 from lsp.core.parameters import SEED, Parameter
-from lsp.io.files import write_bytes
 from lsp.io.tables import csv_bytes
 from lsp.plots.export import figures_html
 from lsp.plots.simulation import error_curves
@@ -40,18 +40,23 @@ def _list_option(parameter: Parameter[Any]) -> Callable[[F], F]:
 
 @click.command()
 @out_option(default="simulation")
+@overwrite_option()
 @_list_option(GAMMAS)
 @_list_option(N_PARTS)
 @options(DIM, N_TRAIN, NOISE, RUNS, SEED, VARIATION, DISTANCE, N_TEST)
 @executor_options()
-def simulate(out: Path, scheduler: str | None, workers: int | None, **settings: Any) -> None:
+def simulate(
+    out: Path, overwrite: bool, scheduler: str | None, workers: int | None, **settings: Any
+) -> None:
     """Run the γ-versus-|P| experiment. The defaults are the paper's."""
+    results = Results(out, command="simulate", overwrite=overwrite)
+    results.claim(["simulation.csv", "means.csv", "figures.html"])
     journal = out / "simulation-journal.jsonl"
     with job_executor(scheduler, workers) as executor, progress_bar() as progress:
         result = experiment.simulate(
             **settings, executor=executor, journal=journal, progress=progress
         )
-    _write_files(result, out)
+    _write_files(result, results)
     titles = [f"|P| = {count}" for count in result.study.n_parts]
     print_table(
         [
@@ -62,10 +67,10 @@ def simulate(out: Path, scheduler: str | None, workers: int | None, **settings: 
     )
 
 
-def _write_files(result: SimulationResult, out: Path) -> None:
+def _write_files(result: SimulationResult, results: Results) -> None:
     study, means = result.study, tables.simulated_table(result)
-    write_bytes(out / "simulation.csv", csv_bytes(result.rows()))
-    write_bytes(out / "means.csv", csv_bytes(row._asdict() for row in means))
+    results.write("simulation.csv", csv_bytes(result.rows()))
+    results.write("means.csv", csv_bytes(row._asdict() for row in means))
     curves = tables.expected_table(
         study.problem,
         gammas=study.gammas,
@@ -81,4 +86,4 @@ def _write_files(result: SimulationResult, out: Path) -> None:
             plane, tables.advantages(means)
         ),
     }
-    write_bytes(out / "figures.html", figures_html(figures))
+    results.write("figures.html", figures_html(figures))

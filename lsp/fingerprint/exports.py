@@ -6,16 +6,13 @@ from PIL import Image, ImageDraw
 from lsp.core.arrays import Array
 from lsp.errors import check_choice
 from lsp.fingerprint.data.labels import gt_bytes
+from lsp.fingerprint.data.results import CONVENTION
 from lsp.fingerprint.model.field import OrientationField
 from lsp.io.arrays import npz_bytes
 from lsp.io.images import png_bytes, to_pillow
 from lsp.io.tables import columns_to_rows, csv_bytes
 
 FORMATS = ("npz", "csv", "gt", "png")
-CONVENTION = (
-    "Ridge directions in radians in [0, pi), counter-clockwise from the x axis as displayed: "
-    "horizontal ridges are 0 and vertical ones pi/2."
-)
 SEGMENT_COLOUR = "#e8440a"
 _CSV_STEP = 4
 _CSV_NODES_ACROSS = 400  # A large image gets a wider step.

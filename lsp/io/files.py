@@ -3,8 +3,9 @@
 import os
 import re
 import secrets
+import sys
 from collections.abc import Container, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, TypeAlias
 
@@ -12,6 +13,7 @@ from lsp.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000_000
 _LONGEST_STEM_BYTES = 180
+_DRAFT_NAME = re.compile(r"\.[0-9a-f]{12}\.part")
 _FORBIDDEN_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]')
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
@@ -41,6 +43,24 @@ def read_bytes(source: Source, limit: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
+def _lock(file: IO[bytes]) -> None:
+    """Mark an open file as in use, or raise if it is. Windows deletes no open file anyway."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Delete what `atomic_write` left behind in processes that were killed."""
+    for draft in folder.glob(".*.part"):
+        if _DRAFT_NAME.fullmatch(draft.name):
+            with suppress(OSError):
+                with draft.open("r+b") as file:
+                    _lock(file)
+                draft.unlink()
+
+
 @contextmanager
 def atomic_write(path: str | Path) -> Iterator[IO[bytes]]:
     """Write `path` whole or not at all, making its folder if need be."""
@@ -50,6 +70,8 @@ def atomic_write(path: str | Path) -> Iterator[IO[bytes]]:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
+                with suppress(OSError):  # Some network drives have no locks.
+                    _lock(file)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())

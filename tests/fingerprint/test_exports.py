@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lsp.fingerprint.exports import CONVENTION, export_field
+from lsp.fingerprint.data.results import CONVENTION
+from lsp.fingerprint.exports import export_field
 from lsp.io.files import output_stem
 from lsp.io.tables import csv_bytes
 

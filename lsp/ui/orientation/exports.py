@@ -9,8 +9,9 @@ from typing import Any
 import streamlit as st
 
 from lsp.fingerprint.data.prints import SOBEL, Print
+from lsp.fingerprint.data.results import CONVENTION
 from lsp.fingerprint.data.samples import sample_prints
-from lsp.fingerprint.exports import CONVENTION, FORMATS, export_field
+from lsp.fingerprint.exports import FORMATS, export_field
 from lsp.fingerprint.model.parameters import MODEL_PARAMETERS
 from lsp.fingerprint.predictions import export_batch
 from lsp.io.archives import zip_bytes

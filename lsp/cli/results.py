@@ -1,0 +1,117 @@
+"""How a command writes: it replaces only its own earlier results for the same input."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from lsp.cli.console import complain
+from lsp.cli.unrecorded import SET_ASIDE, looks_like_result
+from lsp.errors import InputError
+from lsp.io.files import remove_abandoned_drafts, unique_name, write_bytes
+from lsp.io.records import Record
+
+_REMEDY = "Choose another --out, or add --overwrite."
+
+
+def made_from(
+    *, paths: Iterable[str | os.PathLike[str]] = (), contents: Iterable[str | bytes] = ()
+) -> list[str]:
+    """Names for an input. It stays the same one for as long as its `paths` or `contents` do."""
+    places = [os.fsencode(Path(path).resolve()) for path in paths]
+    held = [part.encode() if isinstance(part, str) else part for part in contents]
+    return [_digest(parts) for parts in (places, held) if parts]
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    each = sorted(hashlib.sha256(part).digest() for part in parts)
+    return hashlib.sha256(b"".join(each)).hexdigest()[:20]
+
+
+ANY_INPUT = made_from(contents=["any"])
+"""For a result that has no input, or whose input is guarded in another way, as by a journal."""
+
+
+def _check_writable(folder: Path) -> None:
+    """Refuse a folder that takes no files, or that cannot be made. Nothing is left behind."""
+    try:
+        nearest = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write in {folder}: {error.strerror}. Choose another --out."
+        ) from None
+
+
+class Results:
+    """The files that one run of a `command` writes into a `folder`.
+
+    `claim` them all before the work, so that a refusal comes at once, and `write` them after it.
+    """
+
+    def __init__(self, folder: Path, *, command: str, overwrite: bool) -> None:
+        _check_writable(folder)
+        remove_abandoned_drafts(folder)
+        self.folder = folder
+        self._command = command
+        self._overwrite = overwrite
+        self._record = Record(folder)
+        self._claimed: dict[str, list[str]] = {}
+        self._to_set_aside: set[str] = set()
+        self._has_set_aside = False
+
+    def claim(self, names: Iterable[str], source: list[str] = ANY_INPUT) -> None:
+        """Make sure that these files may be written. `source` comes from `made_from`."""
+        for name in names:
+            path = self.folder / name
+            if os.path.isdir(path):
+                raise InputError(f"{path} is a folder. Move it, or choose another --out.")
+            if os.path.lexists(path) and not self._overwrite:
+                self._check_is_own(name, source)
+            self._claimed[name] = source
+
+    def _check_is_own(self, name: str, source: list[str]) -> None:
+        path = self.folder / name
+        if name not in self._record:
+            if not looks_like_result(path, self._command):
+                raise InputError(
+                    f"{path} is not known as a result of lsp {self._command}, so it is kept. "
+                    f"{_REMEDY}"
+                )
+            self._to_set_aside.add(name)
+            return
+        # A command that runs beside this one may have written the file since the record was read.
+        entries = self._record.entries_of(name) or Record(self.folder).entries_of(name)
+        own = [entry for entry in entries if entry.command == self._command]
+        if any(set(entry.made_from) & set(source) for entry in own):
+            return
+        if own:
+            cause = "is the result for another input"
+        elif entries:
+            cause = f"is a result of lsp {entries[0].command}"
+        else:
+            cause = "has been changed since lsp wrote it"
+        raise InputError(f"{path} {cause}, so it is kept. {_REMEDY}")
+
+    def write(self, name: str, data: bytes) -> None:
+        """Write a file that was claimed, whole or not at all."""
+        if name in self._to_set_aside:
+            self._set_aside(name, successor=data)
+        self._record.add(name, data, command=self._command, made_from=self._claimed[name])
+        write_bytes(self.folder / name, data)
+
+    def _set_aside(self, name: str, successor: bytes) -> None:
+        """Nothing says what input an unrecorded result was made from, so it is not destroyed."""
+        self._to_set_aside.remove(name)
+        path, shelf = self.folder / name, self.folder / SET_ASIDE
+        try:
+            if path.read_bytes() == successor:
+                return
+            shelf.mkdir(exist_ok=True)
+            path.rename(shelf / unique_name(name, taken=os.listdir(shelf)))
+        except OSError as error:
+            raise InputError(f"Cannot move {path}: {error.strerror}. {_REMEDY}") from None
+        if not self._has_set_aside:
+            self._has_set_aside = True
+            complain("Note", f"The results of an earlier version are moved to {shelf}.")
