@@ -8,6 +8,7 @@ import numpy as np
 
 from lsp.core import HammingLoss, LocalizedEstimator, Loss, SymbolKernel, WindowLoss, WindowParts
 from lsp.core.arrays import Array
+from lsp.core.conventions import Conventions
 from lsp.core.parameters import SEED, check_all
 from lsp.core.threads import Progress, silent, single_blas
 from lsp.errors import InputError
@@ -38,6 +39,19 @@ def _strings(texts: Iterable[str], what: str) -> list[str]:
     return items
 
 
+def _check_lengths(sources: list[str], targets: list[str]) -> None:
+    if len(sources) != len(targets):
+        raise InputError(
+            f"There are {len(sources)} inputs but {len(targets)} outputs; give one each."
+        )
+    for number, (source, target) in enumerate(zip(sources, targets, strict=True), 1):
+        if len(source) != len(target):
+            raise InputError(
+                f"Pair {number} has {len(source)} input letters but {len(target)} output "
+                "letters. Give one output letter for each input letter."
+            )
+
+
 def _check_outputs(width: int) -> None:
     if width > _MAX_OUTPUTS:
         raise InputError(
@@ -57,12 +71,7 @@ class _Coded:
     @classmethod
     def of(cls, inputs: Iterable[str], outputs: Iterable[str]) -> "_Coded":
         sources, targets = _strings(inputs, "inputs"), _strings(outputs, "outputs")
-        for number, (source, target) in enumerate(zip(sources, targets, strict=False), 1):
-            if len(source) != len(target):
-                raise InputError(
-                    f"Pair {number} has {len(source)} input letters but {len(target)} output "
-                    "letters. Give one output letter for each input letter."
-                )
+        _check_lengths(sources, targets)
         alphabet = sorted(set("".join(targets)))
         points = codes("".join(alphabet))
         return cls(
@@ -73,8 +82,10 @@ class _Coded:
 
 
 @dataclass(eq=False)
-class SequenceModel:
+class SequenceModel(Conventions):
     """Maps a string to another of the same length, from overlapping windows.
+
+    It follows scikit-learn's conventions, with a string for a sample.
 
     Args:
         window: the length of an output part.
@@ -104,7 +115,7 @@ class SequenceModel:
     n_samples: int = 20_000
     n_centers: int = 1_200
     seed: int = SEED.default
-    _fitted: LocalizedEstimator[Array] | None = field(default=None, init=False, repr=False)
+    _state: LocalizedEstimator[Array] | None = field(default=None, init=False, repr=False)
     _alphabet: list[str] = field(default_factory=list, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -144,7 +155,7 @@ class SequenceModel:
             InputError: if there is no pair, or an output is not as long as its input.
         """
         pairs = _Coded.of(inputs, outputs)
-        self._fitted = self._estimator_for(pairs).fit(pairs.xs, pairs.ys, progress)
+        self._state = self._estimator_for(pairs).fit(pairs.xs, pairs.ys, progress)
         self._alphabet = pairs.alphabet
         return self
 
@@ -154,16 +165,28 @@ class SequenceModel:
         Raises:
             InputError: if the model is not fitted, or `inputs` is not a list of strings.
         """
-        if self._fitted is None:
+        if self._state is None:
             raise InputError("The model is not fitted yet. Call fit first.")
         sources = _strings(inputs, "inputs")
         answers = []
         with single_blas():
             for done, source in enumerate(sources):
                 progress(done / len(sources), "Decoding")
-                letters = self._fitted.predict(codes(source)).value.tolist() if source else []
+                letters = self._state.predict(codes(source)).value.tolist() if source else []
                 answers.append("".join(self._alphabet[letter] for letter in letters))
         return answers
+
+    def score(self, inputs: Iterable[str], outputs: Iterable[str]) -> float:
+        """The share of all the output letters that are predicted rightly.
+
+        Raises:
+            InputError: if the model is not fitted, or the pairs are not as for `fit`.
+        """
+        sources, targets = _strings(inputs, "inputs"), _strings(outputs, "outputs")
+        _check_lengths(sources, targets)
+        if not any(targets):
+            raise InputError("There is nothing to score. Give at least one pair with letters.")
+        return float(np.mean(codes("".join(self.predict(sources))) == codes("".join(targets))))
 
     def validation(
         self,

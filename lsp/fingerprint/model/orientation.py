@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any, Self, TypeVar
 
@@ -12,12 +12,15 @@ from numpy.typing import ArrayLike
 from lsp.core import AngularLoss, Decoded, GaussianKernel, LocalizedEstimator, SquaredLoss
 from lsp.core.angles import wrap_angle
 from lsp.core.arrays import Array
+from lsp.core.conventions import Conventions, frozen_fields_only
 from lsp.core.estimator import Fit
 from lsp.core.parameters import BANDWIDTH, LAM, N_CENTERS, N_SAMPLES, SEED, check_all
 from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.errors import InputError, check_choice
 from lsp.fingerprint.data.fingers import group_prints
+from lsp.fingerprint.data.labels import as_label
 from lsp.fingerprint.data.prints import Print, as_prints
+from lsp.fingerprint.metrics import mean_score, score
 from lsp.fingerprint.model import default, format1
 from lsp.fingerprint.model.borrowing import borrow
 from lsp.fingerprint.model.field import OrientationField
@@ -33,6 +36,8 @@ from lsp.fingerprint.model.training import (
     prepare_examples,
 )
 from lsp.fingerprint.model.validation import PrintValidation, print_validation
+from lsp.fingerprint.sobel import sobel_orientation
+from lsp.imaging.batches import is_one_image, one_or_more, one_per_image
 from lsp.imaging.features import FEATURE_KINDS, Picture
 from lsp.imaging.filters import resize
 from lsp.imaging.parameters import EDGES, FEATURES, PATCH_SIZE, STRIDE, WEIGHTING, check_patches
@@ -45,11 +50,13 @@ _PREPARING = 0.15  # Its share of a fit's progress bar.
 _FINDING = 0.6  # Its share of a prediction's progress bar.
 
 
+@frozen_fields_only
 @dataclass(frozen=True, eq=False)
-class OrientationModel:
+class OrientationModel(Conventions):
     """Predicts the ridge direction at every pixel from overlapping patches.
 
-    Settings are fixed at construction; `with_lam` and `with_stride` vary them without refitting.
+    `with_lam` and `with_stride` vary those settings without refitting. It follows scikit-learn's
+    conventions, with an image for a sample.
 
     Args:
         patch_size: the side of a part, in pixels.
@@ -112,15 +119,6 @@ class OrientationModel:
         check_all(self, [FEATURES, LOSS, EDGES, WEIGHTING, PERIOD])
         check_choice("The setting foreground", self.foreground, FOREGROUNDS)
         _ = self.estimator  # The core checks the rest.
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        """The constructor's arguments, as plain Python values."""
-        values = {item.name: getattr(self, item.name) for item in fields(self) if item.init}
-        return {
-            name: value.item() if isinstance(value, np.generic) else value
-            for name, value in values.items()
-        }
 
     @property
     def estimator(self) -> LocalizedEstimator[Picture]:
@@ -215,6 +213,8 @@ class OrientationModel:
     ) -> OrientationField:
         """The orientation field of `image`.
 
+        Given a list of images, as a scikit-learn `Pipeline` does, it returns a list of fields.
+
         Args:
             image: `(H, W)` grey or `(H, W, 3)` colour pixels.
             mask: `(H, W)` where to predict; by default the print's own foreground. If the finder
@@ -227,6 +227,8 @@ class OrientationModel:
             InputError: if the model is not fitted, or the image is smaller than a patch.
         """
         estimator = replace(self.estimator, state=self._fit)
+        if not is_one_image(image):
+            return self._predict_each(image, mask, period=period, progress=progress)
         pixels = as_image(image)
         check_patch_fits(pixels.shape, self.patch_size)
         region = None if mask is None else as_mask(mask, pixels.shape)
@@ -262,6 +264,40 @@ class OrientationModel:
             period=period,
             scale=scale,
         )
+
+    def _predict_each(
+        self, images: Any, masks: Any, *, period: float | None, progress: Progress
+    ) -> Any:
+        count = len(images)
+        return [
+            self.predict(
+                image, mask, period=period, progress=portion(progress, i / count, (i + 1) / count)
+            )
+            for i, (image, mask) in enumerate(
+                zip(images, one_per_image(masks, count, "masks"), strict=True)
+            )
+        ]
+
+    def score(self, images: Arrays, labels: OptionalArrays = None) -> float:
+        """One minus the mean sin² on each print, averaged: 1 is perfect, and guessing gets 0.5.
+
+        The labels, and the pixels that count, are as for `fit`.
+
+        Raises:
+            InputError: if the model is not fitted, or no image has a print to score.
+        """
+        listed = one_or_more(images, "images")
+        scores = []
+        for image, given in zip(listed, one_per_image(labels, len(listed), "labels"), strict=True):
+            pixels = as_image(image)
+            label = sobel_orientation(pixels) if given is None else as_label(given, pixels.shape)
+            known = ~np.isnan(label)
+            found = self.predict(pixels, mask=None if known.all() else known)
+            scores.append(score(found.angle, label, found.mask))
+        sin2 = mean_score(scores).sin2
+        if np.isnan(sin2):
+            raise InputError("There is nothing to score. Give an image with a print in it.")
+        return 1 - sin2
 
     def _decode(
         self, estimator: LocalizedEstimator[Picture], picture: Picture, progress: Progress = silent

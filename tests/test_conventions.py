@@ -1,0 +1,127 @@
+"""scikit-learn's tools work on every model, and models and results pickle."""
+
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.validation import check_is_fitted
+
+import lsp
+
+
+def prints():
+    items = list(lsp.read_prints("samples").values())[:4]
+    crops = [np.s_[150 : 230 + 8 * i, 120:200] for i in range(4)]
+    images = [item.image[crop] for item, crop in zip(items, crops, strict=True)]
+    labels = [item.label[crop] for item, crop in zip(items, crops, strict=True)]
+    return lsp.OrientationModel(n_samples=800, n_centers=100), images, labels
+
+
+def strings():
+    rng = np.random.default_rng(0)
+    inputs = ["".join(rng.choice(list("AC"), 30 + i)) for i in range(4)]
+    return lsp.SequenceModel(window=3), inputs, [text.lower() for text in inputs]
+
+
+@pytest.fixture(params=[prints, strings])
+def task(request):
+    return request.param()
+
+
+def answer(prediction):
+    return getattr(prediction, "angle", prediction)
+
+
+def test_a_clone_has_the_settings_but_not_the_fit(task):
+    model, xs, ys = task
+    check_is_fitted(model.fit(xs, ys))
+    copy = clone(model)
+    assert copy.get_params() == model.get_params()
+    with pytest.raises(NotFittedError):
+        check_is_fitted(copy)
+
+
+def test_a_changed_setting_undoes_the_fit_and_a_bad_one_changes_nothing(task):
+    model, xs, ys = task
+    before = model.fit(xs, ys).score(xs, ys)
+    for bad in ({"bandwidth": -1}, {"no_such_setting": 1}):
+        with pytest.raises(lsp.InputError):
+            model.set_params(**bad)
+    assert model.set_params(lam=model.lam).score(xs, ys) == before
+    assert model.set_params(bandwidth=0.37) is model
+    assert model.bandwidth == 0.37
+    with pytest.raises(lsp.InputError, match="not fitted"):
+        model.predict(xs)
+
+
+def test_cross_val_score_gives_the_held_out_scores(task):
+    model, xs, ys = task
+    scores = cross_val_score(model, xs, ys, cv=2, error_score="raise")
+    assert scores[1] == pytest.approx(clone(model).fit(xs[:2], ys[:2]).score(xs[2:], ys[2:]))
+    assert 0.6 < scores.min() <= scores.max() <= 1
+
+
+def test_a_grid_search_over_a_pipeline_finds_the_useful_setting(task):
+    model, xs, ys = task
+    pipeline = make_pipeline(FunctionTransformer(list), model)
+    name = f"{pipeline.steps[-1][0]}__bandwidth"
+    grid = {name: np.array([1e-4, model.bandwidth])}
+    search = GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(xs, ys)
+    if not isinstance(model, lsp.SequenceModel):  # Its test windows all occur in training.
+        assert search.best_params_[name] == model.bandwidth
+    expected = clone(search.best_estimator_[-1]).fit(xs, ys).predict(xs[1:2])
+    np.testing.assert_array_equal(answer(search.predict(xs)[1]), answer(expected[0]))
+
+
+def test_a_pickled_model_predicts_the_same(task):
+    model, xs, ys = task
+    copy = pickle.loads(pickle.dumps(model.fit(xs, ys)))
+    np.testing.assert_array_equal(*(answer(m.predict(xs[:1])[0]) for m in (model, copy)))
+
+
+def test_the_orientation_score_is_one_minus_the_papers_loss():
+    model, images, labels = prints()
+    field = model.fit(images, labels).predict(images[0])
+    sin2 = lsp.score(field.angle, labels[0], field.mask).sin2
+    assert model.score(images[:1], labels[:1]) == pytest.approx(1 - sin2)
+
+
+def test_the_sequence_score_counts_letters():
+    model = lsp.SequenceModel(window=1, context=0).fit(["AC"], ["ac"])
+    assert model.score(["AAC", "C"], ["aac", "x"]) == 0.75
+
+
+def test_results_pickle():
+    model, images, labels = prints()
+    images = [image[:80] for image in images]
+    results = {
+        "angle": model.fit(images).predict(images[0]),
+        "gamma": lsp.locality_map(images, estimate="stationary"),
+        "s": lsp.locality_map(images),
+        "errors": lsp.cross_validate(model, images, [0.8], [1e-5], 2),
+        "image": lsp.generate_print(shape=(32, 32)),
+        "label": lsp.read_prints("sample:arch")["sample:arch"],
+    }
+    for name, result in results.items():
+        copy = pickle.loads(pickle.dumps(result))
+        np.testing.assert_array_equal(getattr(copy, name), getattr(result, name))
+    simulation = lsp.simulate([1], [2], dim=2, n_train=5, runs=1)
+    comparison = lsp.compare(images, model, 1, 2, quick=True)
+    np.testing.assert_equal(pickle.loads(pickle.dumps(simulation)).mse, simulation.mse)
+    np.testing.assert_equal(pickle.loads(pickle.dumps(comparison)).scores, comparison.scores)
+
+
+def test_the_models_work_without_scikit_learn():
+    script = (
+        "import sys; sys.modules['sklearn'] = None; import lsp; "
+        "model = lsp.SequenceModel().set_params(window=1, context=0).fit(['AC'], ['ac']); "
+        "print(model.score(['CA'], ['ca']))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1.0"
