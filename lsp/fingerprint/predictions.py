@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, portion, silent
 from lsp.errors import InputError
@@ -12,7 +14,9 @@ from lsp.fingerprint.exports import export_field
 from lsp.fingerprint.generator.damage import damage_print
 from lsp.fingerprint.metrics import Quality, Score, score
 from lsp.fingerprint.model.field import OrientationField
+from lsp.fingerprint.model.locating import FOREGROUNDS
 from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.fingerprint.model.strokes import follow_strokes
 from lsp.io.files import output_stem
 from lsp.io.pixels import check_patch_fits
 from lsp.io.tables import Row, csv_bytes
@@ -64,10 +68,13 @@ class Prediction:
         if model.foreground == "finder" or item.masks == "whole":
             found = item.finding(period, portion(progress, 0, _FINDING))
             mask, period = found.mask, found.period
+        elif item.corrections.paints:
+            mask = item.corrections.painted(FOREGROUNDS[model.foreground](image))
         if any(damage):
             image, mask = damage_print(image, **damage._asdict()), item.mask
         field = model.predict(image, mask, period=period, progress=portion(progress, _FINDING, 1))
-        scored = item.mask & field.mask
+        field = follow_strokes(field, item.corrections.strokes)
+        scored = item.mask & field.mask & ~np.isnan(item.label)
         return cls(
             item=item,
             image=image,

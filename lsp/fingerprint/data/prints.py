@@ -1,6 +1,6 @@
 """A named print, with what is derived from it computed once."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -9,12 +9,15 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, silent
 from lsp.errors import InputError
+from lsp.fingerprint.data.corrections import UNCORRECTED, Box, Corrections
+from lsp.fingerprint.data.sparse import is_sparse
 from lsp.fingerprint.finder.finding import Finding, find_period, find_print
 from lsp.fingerprint.sobel import sobel_orientation
 from lsp.imaging.foreground import foreground_mask
 from lsp.io.pixels import as_image, as_list, digest
 
 T = TypeVar("T")
+Key = TypeVar("Key", bound=Hashable)
 
 SOBEL, DEFAULT_MODEL = "Sobel", "default model"
 REFERENCES = {
@@ -32,11 +35,14 @@ class Print:
 
     Attributes:
         image: `(H, W)` float32 in `[0, 1]`.
-        given: `(H, W)` the label that came with it, in radians with NaN for background.
+        given: `(H, W)` the label that came with it, in radians. NaN marks the background or,
+            in a sparse label, what is unlabelled.
         label_source: one of `REFERENCES`.
         masks: where the print is taken to be: the "gradient" mask, the "finder"'s, or the "whole"
             image. With the last two its ridge period is measured, and Sobel's label allows for it.
         labeller: makes the label in Sobel's place, if none is given.
+        corrections: the user's strokes and paint, in this print's own pixels.
+        whole, box: for a crop, the uncorrected print that it was cut from, and where.
     """
 
     name: str
@@ -45,6 +51,9 @@ class Print:
     label_source: str = SOBEL
     masks: str = "gradient"
     labeller: Callable[["Print"], Array] | None = field(default=None, repr=False)
+    corrections: Corrections = UNCORRECTED
+    whole: "Print | None" = field(default=None, repr=False)
+    box: Box | None = None
     _derived: dict[Hashable, Any] = field(default_factory=dict, repr=False, init=False)
 
     def read_as(self, **changes: Any) -> "Print":
@@ -55,7 +64,41 @@ class Print:
 
     def once(self, what: Hashable, compute: Callable[[], T]) -> T:
         """Keep the result of `compute` with the print, for as long as it is read this way."""
-        return self._shared((what, self.masks, self.label_source), compute)
+        key = what, self.masks, self.label_source
+        if not self.corrections:
+            return self._shared(key, compute)
+        results: dict[Hashable, T] = self._latest("corrected", [self.corrections], lambda _: {})[0]
+        if key not in results:
+            results[key] = compute()
+        return results[key]
+
+    def corrected(self, corrections: Corrections) -> list["Print"]:
+        """This print with `corrections`; or, if they have boxes, a corrected crop for each."""
+        crops = self._latest("crops", corrections.boxes, self._crop)
+        pairs = zip(crops, corrections.boxes, strict=True)
+        pieces = [crop.read_as(corrections=corrections.within(box)) for crop, box in pairs]
+        return pieces or [self.read_as(corrections=corrections)]
+
+    def _crop(self, box: Box) -> "Print":
+        return replace(
+            self,
+            name=f"{self.name} (box {box.number})",
+            image=self.image[box.pixels].copy(),
+            given=None if self.given is None else self.given[box.pixels].copy(),
+            whole=self,
+            box=box,
+        )
+
+    @property
+    def whole_name(self) -> str:
+        """The name of the image that this print is, or was cut from."""
+        return (self.whole or self).name
+
+    def _latest(self, what: str, keys: Sequence[Key], make: Callable[[Key], T]) -> list[T]:
+        """What `make` gives for each key. It is kept until a call that leaves that key out."""
+        kept = self._derived.get(what, {})
+        kept = self._derived[what] = {key: kept[key] if key in kept else make(key) for key in keys}
+        return [kept[key] for key in keys]
 
     def _shared(self, key: Hashable, compute: Callable[[], T]) -> T:
         # Python 3.11's cached_property has one lock for all instances, which would stall the pool.
@@ -70,7 +113,7 @@ class Print:
 
     @property
     def digest(self) -> str:
-        """Names the pixels, the label and the mask."""
+        """Names the pixels, the label, the mask and the corrections."""
         given, name = self.given, self.image_digest
         if given is not None:
             name += self._shared("label digest", lambda: digest(given))
@@ -78,6 +121,8 @@ class Print:
             name += f" {self.masks}"
         if self.label_source == DEFAULT_MODEL:
             name += " model-labelled"
+        if self.corrections:
+            name += f" {self.corrections.digest}"
         return name
 
     @property
@@ -96,26 +141,44 @@ class Print:
     @property
     def sobel(self) -> Array:
         """`(H, W)` Sobel's field."""
-        key = "sobel", self.masks
+        key = "sobel", self.masks, self.period
         return self._shared(key, lambda: sobel_orientation(self.image, period=self.period))
 
     @property
     def has_own_mask(self) -> bool:
-        """Whether the given label marks a background."""
-        given = self.given
-        return given is not None and self._shared("own mask", lambda: bool(np.isnan(given).any()))
+        """Whether the given label marks a background. A sparse one does not."""
+
+        def marks_background() -> bool:
+            known = ~np.isnan(self.label)
+            may_be_sparse = self.label_source != "exact"
+            return not known.all() and not (may_be_sparse and is_sparse(known, self.image))
+
+        return self.given is not None and self._shared("own mask", marks_background)
 
     @property
     def mask(self) -> Array:
-        """`(H, W)` the foreground: the given label's if it marks one, or else as `masks` says."""
-        if self.has_own_mask:
-            return self._shared("label's mask", lambda: ~np.isnan(self.label))
-        if self.masks == "gradient":
-            return self._shared("gradient mask", lambda: foreground_mask(self.image))
-        return self.finding().mask
+        """`(H, W)` the foreground: the given label's if it marks one, or else as `masks` says.
+
+        It takes in all of a sparse label, and the corrections' paint has the last word.
+        """
+
+        def draw() -> Array:
+            if self.has_own_mask:
+                return ~np.isnan(self.label)
+            if self.masks == "gradient":
+                mask = self._shared("gradient mask", lambda: foreground_mask(self.image))
+            else:
+                mask = self.finding().mask
+            is_partial = self.given is not None and np.isnan(self.given).any()
+            return mask | ~np.isnan(self.label) if is_partial else mask
+
+        return self.once("mask", lambda: self.corrections.painted(draw()))
 
     def finding(self, period: float | None = None, progress: Progress = silent) -> Finding:
-        """Where the finder sees ridges, of this `period` or of any; or else the whole image."""
+        """Where the finder sees ridges, of this `period` or of any; or else the whole image.
+
+        The corrections' paint is applied to its mask.
+        """
         whole = self.masks == "whole"
 
         def find() -> Finding:
@@ -124,7 +187,14 @@ class Print:
             mask = np.ones(self.image.shape, bool)
             return Finding(mask, period or find_period(self.image, mask, progress=progress))
 
-        return self._shared(("finding", whole, period), find)
+        found = self._shared(("finding", whole, period), find)
+
+        def paint() -> Finding:
+            mask = self.corrections.painted(found.mask)
+            known_period = found.period or period
+            return Finding(mask, known_period or find_period(self.image, mask, progress=progress))
+
+        return self.once(("painted", period), paint) if self.corrections.paints else found
 
 
 def as_prints(prints: Mapping[str, Print] | Iterable[Print | Array]) -> list[Print]:

@@ -1,6 +1,7 @@
 """From the caller's images, labels and masks to examples that the estimator can take."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from lsp.core.threads import Progress, map_blocks, silent
 from lsp.errors import InputError
 from lsp.fingerprint.data.labels import as_label
 from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.data.sparse import covers_little, is_sparse
 from lsp.fingerprint.sobel import sobel_orientation
 from lsp.imaging.features import FEATURE_KINDS, Picture
 from lsp.imaging.foreground import foreground_mask
@@ -48,7 +50,9 @@ def _one_per_image(arrays: OptionalArrays, count: int, what: str) -> list[Array 
 
 def _example(pixels: Array, angle: Array, mask: Array, features: str) -> tuple[Picture, Array]:
     known = ~np.isnan(angle)
-    picture = FEATURE_KINDS[features].picture(pixels, mask & known)
+    seen = mask if covers_little(known, mask) else mask & known
+    # The features see all of a sparsely labelled print, but parts are drawn only from its label.
+    picture = replace(FEATURE_KINDS[features].picture(pixels, seen), mask=mask & known)
     return picture, angle if known.all() else fill_label(angle)
 
 
@@ -82,8 +86,11 @@ def prepare_examples(
         check_patch_fits(pixels.shape, patch_size)
         angle = sobel_orientation(pixels) if label is None else as_label(label, pixels.shape)
         if mask is None:
-            background = np.isnan(angle)
-            mask = ~background if background.any() else find_mask(pixels)
+            known = ~np.isnan(angle)
+            if known.all():
+                mask = find_mask(pixels)
+            else:
+                mask = find_mask(pixels) | known if is_sparse(known, pixels) else known
         return _example(pixels, angle, as_mask(mask, pixels.shape), features)
 
     def prepare_numbered(i: int) -> tuple[Picture, Array]:
