@@ -113,7 +113,7 @@ def apply_files(
             problems.append(file.problem(name))
         elif chosen.setdefault(file.image_digest, file.corrections) != file.corrections:
             problems.append(f"{name}: Another file corrects {file.image} too. Keep one of the two.")
-    corrected = {}
+    corrected: dict[str, Print] = {}
     for item in prints.values():
         pieces = (
             item.corrected(chosen[item.image_digest]) if item.image_digest in chosen else [item]

@@ -9,7 +9,7 @@ from lsp.imaging.filters import blur
 from lsp.imaging.foreground import foreground_mask
 
 _SPARSE_SHARE = 1 / 3
-_THIN_SIGMA = 8  # In pixels: a label that fills no neighbourhood this wide is strokes or dots.
+_THIN_SIGMA = 4  # In pixels: a label that fills no neighbourhood this wide is strokes or dots.
 _FILLED = 0.95
 
 
