@@ -1,0 +1,15 @@
+"""The rest of the framework on small generated problems: tasks as parts, and any loss."""
+
+from lsp.ui import demos
+from lsp.ui.frame import page
+from lsp.ui.settings import bind_to_url
+
+with page("Tasks and losses"):
+    bind_to_url(demos.ALL)
+    view = demos.VIEW.show(label_visibility="collapsed", wrap=True)
+    demos.sidebar(view)
+
+    if view == "tasks":
+        demos.show_tasks()
+    else:
+        demos.show_stochastic()
