@@ -8,13 +8,13 @@ from lsp.fingerprint.finder.finding import find_mask
 from lsp.imaging.filters import blur
 from lsp.imaging.foreground import foreground_mask
 
-_SPARSE_SHARE = 1 / 3
+_SPARSE_SHARE = 0.25
 _THIN_SIGMA = 4  # In pixels: a label that fills no neighbourhood this wide is strokes or dots.
 _FILLED = 0.95
 
 
 def covers_little(known: Array, mask: Array) -> bool:
-    """Whether the `known` pixels are under a third of the `mask`."""
+    """Whether the `known` pixels are under a quarter of the `mask`."""
     return bool(np.count_nonzero(known & mask) < _SPARSE_SHARE * np.count_nonzero(mask))
 
 
