@@ -57,7 +57,7 @@ class Journal:
         self._by_revision: dict[int, dict[Job, Outcome]] = defaultdict(dict)
         stored = read_bytes(path) if path.is_file() and path.stat().st_size else b""
         self._lines = stored.split(b"\n")[:-1]  # What follows the last line end was cut off.
-        if self._lines:
+        if stored:
             self._read(defaults or {})
 
     def _read(self, defaults: Mapping[str, Any]) -> None:
