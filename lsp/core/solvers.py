@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import eigvalsh_tridiagonal, lapack, solve_banded, solve_triangular
+from scipy.linalg import eigvalsh_tridiagonal, solve_banded
 
+from lsp.core import lapack
 from lsp.core.arrays import Array
 from lsp.core.kernels import Kernel
 from lsp.core.threads import Progress, blocks, map_blocks, portion, silent, single_blas
@@ -58,42 +59,27 @@ class Solution:
     def reduce(self, b: Array) -> Array:
         """Take a right-hand side into the coordinates in which the system is tridiagonal."""
         if not self.exact:
-            b = solve_triangular(self.factors, b, trans="T", check_finite=False)
-        return self._rotate(b, "T")
+            b = lapack.solve_upper(self.factors, b, transposed=True)
+        return lapack.rotate(self.factors, self.bands[2], b, transposed=True)
 
     def _finish(self, b: Array, lam: float) -> Array:
         """Solve the tridiagonal system for this λ, and go back to the centres' coordinates."""
-        diagonal, off, _ = self.bands
+        diagonal, off, scales = self.bands
         shift = max(self.n_samples * lam, self.least_shift)
         banded = np.stack([np.roll(off, 1), diagonal + shift, off])
-        u = self._rotate(solve_banded((1, 1), banded, b, check_finite=False), "N")
-        return u if self.exact else solve_triangular(self.factors, u, check_finite=False)
-
-    def _rotate(self, b: Array, transpose: str) -> Array:
-        """Multiply by `Q`, or by `Qᵀ` if `transpose` is "T"."""
-        b = np.array(b, np.float64)
-        if len(b) > 1:
-            workspace = 64 * (b.shape[1] + 65)  # What LAPACK's blocked algorithm asks for.
-            reflectors, scales = self.factors[1:, :-1], self.bands[2, :-1]
-            b[1:] = lapack.dormqr("L", transpose, reflectors, scales, b[1:], workspace)[0]
-        return b
+        u = solve_banded((1, 1), banded, b, check_finite=False)
+        u = lapack.rotate(self.factors, scales, u, transposed=False)
+        return u if self.exact else lapack.solve_upper(self.factors, u)
 
 
 def _factorise(
     matrix: Array, right_side: Array, *, centers: Array, n_samples: int, cholesky: Array | None
 ) -> Solution:
     """Reduce the symmetric `matrix`, of which only the lower triangle is read."""
-    size = len(matrix)
-    bands = np.zeros((3, size))
-    diagonal, off_diagonal, scales = bands[0], bands[1, :-1], bands[2, :-1]
-    if size == 1:
-        factors = matrix.copy()
-        diagonal[:] = matrix[0]
-    else:
-        reduced = lapack.dsytrd(matrix, lower=1, lwork=32 * size, overwrite_a=1)
-        factors, diagonal[:], off_diagonal[:], scales[:], _ = reduced
+    factors, bands = lapack.tridiagonalise(matrix)
+    diagonal, off_diagonal = bands[0], bands[1, :-1]
     if cholesky is not None:
-        np.copyto(factors, cholesky, where=np.tri(size, dtype=bool).T)
+        np.copyto(factors, cholesky, where=np.tri(len(factors), dtype=bool).T)
     (lowest,) = eigvalsh_tridiagonal(diagonal, off_diagonal, select="i", select_range=(0, 0))
     rounding = 1e-14 * np.abs(bands[:2]).max()
     solution = Solution(
@@ -132,10 +118,8 @@ def solve_nystrom(
         k_mm = kernel(precise, precise)
         k_mm[np.diag_indices_from(k_mm)] += _TINY  # All-zero parts under the linear kernel.
         tolerance = (1e-6 if centers.dtype == np.float32 else 1e-12) * k_mm.diagonal().max()
-        cholesky, pivots, rank, _ = lapack.dpstrf(k_mm.T, tol=tolerance)
-        kept = pivots[:rank] - 1  # LAPACK counts from 1.
+        cholesky, kept = lapack.pivoted_cholesky(k_mm.T, tolerance)
         centers = centers[kept]
-        cholesky = np.asfortranarray(cholesky[:rank, :rank])
         offset = k_mm.mean(axis=0)[kept].astype(centers.dtype)
         least_pivot = cholesky[-1, -1] ** 2
         dtype = centers.dtype if _float32_suffices(k_mm, least_pivot) else np.float64
@@ -157,7 +141,7 @@ def solve_nystrom(
         half = cross[:, -1] + n_samples / 2 * mean
         gram += np.column_stack([mean, half]) @ np.stack([half, mean])
         cross = cross[:, :-1] + np.outer(mean, target_sums[:-1])
-        whitened, _ = lapack.dsygst(gram.T, cholesky.T, lower=1, overwrite_a=1)
+        whitened = lapack.whiten(gram.T, lower=cholesky.T)
         return _factorise(whitened, cross, centers=centers, n_samples=n_samples, cholesky=cholesky)
 
 

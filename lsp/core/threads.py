@@ -1,8 +1,9 @@
-"""One pool of threads for the engine, with BLAS kept to one thread under it."""
+"""The engine's threads, with BLAS kept to one thread under them."""
 
 import math
 import os
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,6 +14,8 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the controller looks for it)
 from threadpoolctl import ThreadpoolController
+
+from lsp.core import priority
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -53,8 +56,10 @@ def _controller() -> ThreadpoolController:
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(max_workers=n_workers(), thread_name_prefix="lsp-engine")
+def _pool(*, gives_way: bool) -> ThreadPoolExecutor:
+    """Work that gives way has a pool of its own, so that no urgent block queues behind it."""
+    start = priority.lower_this_thread if gives_way else None
+    return ThreadPoolExecutor(n_workers(), thread_name_prefix="lsp-engine", initializer=start)
 
 
 if hasattr(os, "register_at_fork"):  # A forked child inherits the pool but not its threads.
@@ -121,10 +126,24 @@ def map_blocks(
     Only a few items are in flight at a time. That bounds memory, lets concurrent callers take
     turns, and leaves little to throw away when `progress` raises.
     """
+    claim = priority.current_claim()
+
+    def gives_way() -> bool:
+        priority.current_claim()  # Asking is what ends a claim's urgency.
+        return bool(claim and claim.gives_way)
 
     def task(item: T) -> R:
+        if claim and claim.gives_way:
+            priority.give_way()
         with serial():
             return work(item)
+
+    def pooled_task(item: T) -> R:
+        start = time.thread_time()
+        result = task(item)
+        if claim:
+            claim.pool_seconds += time.thread_time() - start
+        return result
 
     if len(items) == 1 or getattr(_local, "serial", False):
         for done, item in enumerate(items):
@@ -139,7 +158,7 @@ def map_blocks(
         for done in range(len(items)):
             submitted = done + len(pending)
             for item in items[submitted : done + ahead]:
-                pending.append(_pool().submit(task, item))
+                pending.append(_pool(gives_way=gives_way()).submit(pooled_task, item))
             progress(done / len(items), text)
             yield pending.popleft().result()
     finally:

@@ -1,31 +1,22 @@
 """Jobs that run in the background for as long as someone wants them."""
 
-import os
-import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
+from lsp.core import priority
 from lsp.core.threads import n_workers
 from lsp.errors import InputError
 from lsp.runs.jobs import Job, Outcome, Work, batches, run_alone
 
-_NICENESS = 8
 _THREADS_PER_CORE = 3
 _SECONDS_TO_JUDGE_SPEED = 5.0  # A shorter time may be mostly compiling.
-
-
-def _be_nice() -> None:
-    if sys.platform == "linux":  # Only there is a priority a thread's own.
-        with suppress(OSError):
-            os.nice(_NICENESS)
 
 
 @cache
@@ -35,7 +26,33 @@ def shared_executor() -> Executor:
     It has more threads than cores, so that a run of long jobs cannot hold up one of short jobs.
     """
     threads = _THREADS_PER_CORE * n_workers()
-    return ThreadPoolExecutor(threads, thread_name_prefix="lsp-live", initializer=_be_nice)
+    return ThreadPoolExecutor(
+        threads, thread_name_prefix="lsp-live", initializer=priority.lower_this_thread
+    )
+
+
+def _run_in_background(work: Work, batch: Sequence[Job]) -> dict[Job, Outcome]:
+    with priority.background():
+        priority.give_way()
+        return run_alone(work, batch)
+
+
+class Ledger:
+    """The batches of one kind of work that any of its users has asked for. Each is done once."""
+
+    def __init__(self) -> None:
+        self._batches: dict[tuple[Job, ...], Future[dict[Job, Outcome]]] = {}
+        self._lock = threading.Lock()
+
+    def submit(
+        self, executor: Executor, work: Work, batch: Sequence[Job]
+    ) -> Future[dict[Job, Outcome]]:
+        """The batch's outcomes, which may be ready or on their way already."""
+        with self._lock:
+            earlier = self._batches.get(tuple(batch))
+            if earlier is None or (earlier.done() and earlier.exception()):
+                self._batches[tuple(batch)] = executor.submit(_run_in_background, work, batch)
+            return self._batches[tuple(batch)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,12 +75,14 @@ class Store:
 
     Attributes:
         shown: those that have been in a whole round. A part of a round is kept but not shown.
+        ledger: shares the work with other stores. Each still gets only what it asks for.
     """
 
     done: dict[Job, Outcome] = field(default_factory=dict)
     shown: dict[Job, Outcome] = field(default_factory=dict)
     under_way: set[Job] = field(default_factory=set)
     lock: threading.RLock = field(default_factory=threading.RLock)
+    ledger: Ledger | None = None
 
 
 class LiveRun:
@@ -91,7 +110,7 @@ class LiveRun:
         self.interrupted = False
         self.error: str | None = None
         self._jobs = dict.fromkeys(chain.from_iterable(plan.rounds))
-        self._wanted = wanted
+        self.is_wanted = wanted
         self._executor = executor or shared_executor()
         self._waiting: deque[list[Job]] = deque()
         self._in_flight = 0
@@ -138,8 +157,14 @@ class LiveRun:
                 self.store.shown.pop(job, None)
                 self.store.under_way.discard(job)
 
+    def news(self) -> tuple[int, bool, str | None]:
+        """What changes when there is more to show. Asking takes up work that is wanted again."""
+        with self.store.lock:
+            self._feed()
+            return self.rounds_done(), self.paused, self.error
+
     def watch(self) -> dict[Job, Outcome]:
-        """All that the store shows. Asking also takes up work that is wanted again."""
+        """All that the store shows. Asking takes up work that is wanted again."""
         with self.store.lock:
             self._feed()
             whole = chain.from_iterable(self.plan.rounds[: self.rounds_done()])
@@ -176,30 +201,38 @@ class LiveRun:
 
     def _feed(self) -> None:
         store = self.store
-        while self._waiting and self._in_flight < n_workers() and self._wanted():
+        while self._waiting and self._in_flight < n_workers() and self.is_wanted():
             offered = self._waiting.popleft()
             batch = [job for job in offered if job not in store.done and job not in store.under_way]
             if batch:
-                self._in_flight += 1
-                store.under_way.update(batch)
-                self._executor.submit(self._run, batch)
+                self._start(batch)
 
-    def _run(self, batch: list[Job]) -> None:
-        outcomes: dict[Job, Outcome] = {}
-        failure = None
-        try:
-            outcomes = run_alone(self.plan.work, batch)
-        except Exception as error:  # Nobody waits on this thread, so the watcher must be told.
-            failure = str(error) if isinstance(error, InputError) else repr(error)
+    def _start(self, batch: list[Job]) -> None:
+        self.store.under_way.update(batch)
+        if ledger := self.store.ledger:
+            future = ledger.submit(self._executor, self.plan.work, batch)
+        else:
+            future = self._executor.submit(_run_in_background, self.plan.work, batch)
+        if future.done():
+            self._take(batch, future)
+        else:
+            self._in_flight += 1
+            future.add_done_callback(partial(self._finish, batch))
+
+    def _finish(self, batch: list[Job], future: Future[dict[Job, Outcome]]) -> None:
         with self.store.lock:
-            still_wanted = self.store.under_way.intersection(batch)  # A reset removes its jobs.
-            self.store.under_way -= still_wanted
-            if failure is None:
-                self.store.done.update({job: outcomes[job] for job in still_wanted})
-                self._cost_done += self._cost(batch)
-                self._last_finish = time.monotonic()
-            elif still_wanted:
-                self.pause()
-                self.error = failure
+            self._take(batch, future)
+            self._cost_done += self._cost(batch)
+            self._last_finish = time.monotonic()
             self._in_flight -= 1
             self._feed()
+
+    def _take(self, batch: list[Job], future: Future[dict[Job, Outcome]]) -> None:
+        still_wanted = self.store.under_way.intersection(batch)  # A reset removes its jobs.
+        self.store.under_way -= still_wanted
+        error = future.exception()
+        if error is None:
+            self.store.done.update({job: future.result()[job] for job in still_wanted})
+        elif still_wanted:  # Nobody waits on the worker's thread, so the watcher must be told.
+            self.pause()
+            self.error = str(error) if isinstance(error, InputError) else repr(error)

@@ -1,44 +1,19 @@
 """A ridge solver on LAPACK's float32 routines, which needs no eigenvectors.
 
-NumPy has none of these routines, and SciPy's wrappers hold the GIL, which would let only one
-worker run at a time. So they are called through the addresses that SciPy exports for compiled code.
 LAPACK reads a C-ordered array as its transpose, so right-hand sides are passed as rows.
 """
 
-import ctypes
-from collections.abc import Callable
-from functools import cache
-
 import numpy as np
-from numba.extending import get_cython_function_address
 from scipy.linalg import eigvalsh_tridiagonal, solve_banded
 
 from lsp.core.arrays import Array
+from lsp.core.lapack import call
 from lsp.simulation.ridge import LEAST_SHIFT, Solver, solve_shifted
 
 _EIGENVALUE_TOLERANCE = 1e-5  # As a share of the largest diagonal entry.
 _BLOCK = 16  # LAPACK takes its block size from the room that it is given.
 _TRIANGLE = b"U"
 _FROM_THE_LEFT = b"L"
-
-
-@cache
-def _routine(name: str, n_arguments: int) -> Callable[..., None]:
-    address = get_cython_function_address("scipy.linalg.cython_lapack", name)
-    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * n_arguments)(address)
-
-
-def _call(name: str, *arguments: bytes | int | Array) -> int:
-    """Call a routine with letters, sizes and contiguous float32 arrays, and return its status."""
-
-    def pointer(argument: bytes | int | Array) -> object:
-        if isinstance(argument, np.ndarray):
-            return argument.ctypes.data
-        return ctypes.byref(ctypes.c_int(argument)) if isinstance(argument, int) else argument
-
-    status = ctypes.c_int()
-    _routine(name, len(arguments) + 1)(*map(pointer, arguments), ctypes.byref(status))
-    return status.value
 
 
 def _own_copy(values: Array) -> Array:
@@ -58,13 +33,13 @@ def tridiagonal_path(gram: Array, target: Array, shifts: Array) -> tuple[Array, 
         work = np.empty(n_rows, np.float32)  # Blocks do not pay for so few rows.
         for b in range(count):
             q = reflectors[b], size, factors[b]
-            _call("sormtr", *how, size, n_rows, *q, rows[b], size, work, len(work))
+            call("sormtr", *how, size, n_rows, *q, rows[b], size, work, len(work))
         return rows
 
     work = np.empty(_BLOCK * size, np.float32)
     for b in range(count):
         results = diagonal[b], beside[b], factors[b]
-        _call("ssytrd", _TRIANGLE, size, reflectors[b], size, *results, work, len(work))
+        call("ssytrd", _TRIANGLE, size, reflectors[b], size, *results, work, len(work))
     rotated = rotate(target.mT, transposed=True).mT.reshape(count * size, -1)
 
     # End to end, the B matrices are one tridiagonal matrix, because each `beside` ends with 0.
@@ -93,7 +68,7 @@ def cholesky_solve(gram: Array, target: Array, shift: float) -> Array:
     factors, rows = _own_copy(gram), _own_copy(target.mT)
     factors[:, np.arange(size), np.arange(size)] += shift
     for b in range(count):
-        if _call("sposv", _TRIANGLE, size, rows.shape[1], factors[b], size, rows[b], size):
+        if call("sposv", _TRIANGLE, size, rows.shape[1], factors[b], size, rows[b], size):
             return solve_shifted(gram, target, shift)  # Rounding has made the matrix indefinite.
     return rows.mT
 

@@ -1,11 +1,12 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 
 from lsp.runs import live
-from lsp.runs.live import LiveRun, Plan, Store
+from lsp.runs.live import Ledger, LiveRun, Plan, Store
 
 
 def square(job):
@@ -24,11 +25,18 @@ class ByHand:
         self.queue = []
 
     def submit(self, function, *arguments):
-        self.queue.append(lambda: function(*arguments))
+        self.queue.append((Future(), partial(function, *arguments)))
+        return self.queue[-1][0]
 
     def do(self, count=10**6):
         while self.queue and count:
-            self.queue.pop(0)()
+            future, work = self.queue.pop(0)
+            try:
+                outcomes = work()
+            except Exception as error:
+                future.set_exception(error)
+            else:
+                future.set_result(outcomes)
             count -= 1
 
 
@@ -130,3 +138,22 @@ def test_the_time_left_is_a_guess_until_it_is_measured(pool, monkeypatch):
     clock[0] = 10
     pool.do(10)
     assert run.seconds_left() == pytest.approx(30)
+
+
+def test_a_ledger_shares_jobs_under_way_and_tries_failed_ones_again(pool):
+    done, ledger = [], Ledger()
+
+    def fails_once(job):
+        done.append(job)
+        if len(done) == 1:
+            raise RuntimeError("once")
+        return square(job)
+
+    runs = [make(pool, plan(fails_once, rounds=2), Store(ledger=ledger)) for _ in range(3)]
+    for attempt in range(2):
+        for run in runs:
+            run.play()
+        pool.do()
+        assert [bool(run.error) for run in runs] == [attempt == 0] * 3
+    assert [run.rounds_done() for run in runs] == [2, 2, 2]
+    assert len(done) == 1 + 10

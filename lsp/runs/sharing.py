@@ -1,0 +1,89 @@
+"""Work that many callers want is done once, also while it is still under way."""
+
+import threading
+import weakref
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from lsp.core import priority
+from lsp.core.threads import Progress, silent
+
+T = TypeVar("T")
+
+_REPORT_SECONDS = 0.4
+
+
+@dataclass
+class _UnderWay:
+    """How far its maker has come with a result."""
+
+    ended: threading.Event = field(default_factory=threading.Event)
+    reached: tuple[float, str] = (0.0, "")
+
+
+class Commons(Generic[T]):
+    """The last `keep` results of one kind, for every thread of the process."""
+
+    def __init__(self, keep: int) -> None:
+        self._keep = keep
+        self._results: dict[Hashable, T] = {}
+        self._under_way: dict[Hashable, _UnderWay] = {}
+        self._lock = threading.Lock()
+        _all_commons.add(self)
+
+    def get(
+        self, key: Hashable, compute: Callable[[Progress], T], progress: Progress = silent
+    ) -> T:
+        """The result for `key`. The first caller makes it, and the others follow its progress.
+
+        If that caller fails or is cancelled, the next one takes over.
+        """
+        while True:
+            own = _UnderWay()
+            with self._lock:
+                if key in self._results:
+                    self._results[key] = self._results.pop(key)  # The newest stands last.
+                    return self._results[key]
+                work = self._under_way.setdefault(key, own)
+            if work is own:
+                return self._make(key, compute, progress)
+            with priority.background():  # Or else the maker might give way to its own followers.
+                while not work.ended.wait(_REPORT_SECONDS):
+                    progress(*work.reached)
+
+    def peek(self, key: Hashable) -> T | None:
+        """The result for `key` if it is ready."""
+        return self._results.get(key)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._results.clear()
+
+    def _make(self, key: Hashable, compute: Callable[[Progress], T], progress: Progress) -> T:
+        work = self._under_way[key]
+
+        def report(share: float, step: str) -> None:
+            work.reached = share, step
+            progress(share, step)
+
+        try:
+            result = compute(report)
+            with self._lock:
+                self._results[key] = result
+                for old in list(self._results)[: -self._keep]:
+                    del self._results[old]
+            return result
+        finally:
+            with self._lock:
+                del self._under_way[key]
+            work.ended.set()
+
+
+_all_commons: weakref.WeakSet[Commons[Any]] = weakref.WeakSet()
+
+
+def clear_all() -> None:
+    """Free every shared result. Each is made again when it is next wanted."""
+    for commons in list(_all_commons):
+        commons.clear()
