@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lsp.paths import APP_ROOT
-from lsp.ui import internals, warm_up, web_files
+from lsp.ui import internals, routes, warm_up
 from lsp.ui.server import housekeeping, report_failure
 
 PAGES = ("start", "orientation", "locality", "simulation", "compare", "sequences")
@@ -17,7 +17,13 @@ def main() -> None:
 
 
 # As a plain script, a deep link to a fresh server would skip this file for the pages/ folder.
-app = st.App(main, lifespan=housekeeping, routes=web_files.ROUTES, on_script_error=report_failure)
+app = st.App(
+    main,
+    lifespan=housekeeping,
+    routes=routes.ROUTES,
+    middleware=routes.MIDDLEWARE,
+    on_script_error=report_failure,
+)
 
 if internals.in_script_run() and __name__ == "__main__":  # Run as a script, as AppTest does.
     main()

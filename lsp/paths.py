@@ -6,3 +6,6 @@ _PACKAGE = Path(__file__).resolve().parent
 
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 ASSETS = APP_ROOT / "assets"
+
+MEMORY_VARIABLE = "LSP_MEMORY_GB"
+"""The environment variable in which the server looks for its budget of memory."""

@@ -4,14 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from lsp.ui import library, slider
+from lsp.ui import library, preview, slider
 from lsp.ui.feedback import guarded
-from lsp.ui.frame import follow_sliders, page
+from lsp.ui.frame import page
 from lsp.ui.gallery import gallery
 from lsp.ui.orientation import controls, exports, history, panel, saved, scores, sidebar, views
-from lsp.ui.orientation.scene import Scene, prepare_drafting, refine, scene_for
+from lsp.ui.orientation.scene import current_scenes, prepare_drafting, refine
 from lsp.ui.reproduce import reproduce
-from lsp.ui.settings import values
+from lsp.ui.settings import stops
 
 with page("Orientation") as afterwards:
     if added := library.news_for("orientation"):
@@ -28,25 +28,18 @@ with page("Orientation") as afterwards:
         panel.damage_controls()
         gallery(panel.show_print)
 
-    def show_result() -> tuple[Scene | None, Scene | None]:
-        picture, messages = st.container(), st.container()
-        scene = pinned = None
-        with messages, guarded():
-            scene = scene_for(values(controls.TUNED), item)
-            if kept := controls.PIN.tuned:
-                pinned = scene_for(kept, item)
-        if scene:
-            with picture, guarded():
-                views.show(scene, controls.VIEW.value, pinned)
-        with numbers.container():  # Even if empty: a later run of this part alone may fill it.
-            if scene:
-                scores.show(scene, before=history.record(scene), pinned=pinned)
-        return scene, pinned
-
+    scene = pinned = None
     with figure:
         controls.VIEW.show(label_visibility="collapsed", wrap=True)
-        scene, pinned = follow_sliders(show_result)
+        picture, messages = st.container(), st.container()
+    with messages, guarded():
+        scene, pinned = current_scenes(item)
     if scene:
+        with picture, guarded():
+            views.show(scene, controls.VIEW.value, pinned)
+        with numbers:
+            scores.show(scene, before=history.record(scene), pinned=pinned)
+        preview.offer(partial(views.preview, item), following=stops(controls.ALL))
         exports.show(scene)
         history.show()
         reproduce(partial(exports.snippets, scene))

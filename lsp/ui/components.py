@@ -35,23 +35,20 @@ def last_serial(key: str | None = None) -> int:
 
 def _listeners() -> dict[Hashable, Listener]:
     """Streamlit never lets go of a callback, and a listener may hold an upload."""
-    return session.until_removal("listeners")
+    return session.visit().callbacks
 
 
-def deliver(key: str, name: str, message: dict[str, Any] | None) -> None:
+def _deliver(key: str, name: str) -> None:
     """Give a message to a component's listener, unless that has had this one or a later one."""
+    message = st.session_state[key].get(name)
     if message and message["serial"] > last_serial(key):
         _serials()[key] = message["serial"]
         if listener := _listeners().get((key, name)):
             listener(message)
 
 
-def _deliver_own(key: str, name: str) -> None:
-    deliver(key, name, st.session_state[key].get(name))
-
-
 def mount(module: str, *, key: str, data: str, **listeners: Listener) -> None:
     """Give the JSON `data` to a module's component, whose messages go to `listeners` by name."""
     _listeners().update({(key, name): listener for name, listener in listeners.items()})
-    callbacks = {f"on_{name}_change": partial(_deliver_own, key, name) for name in listeners}
+    callbacks = {f"on_{name}_change": partial(_deliver, key, name) for name in listeners}
     _component(module)(key=key, data=data.encode(), **callbacks)

@@ -24,6 +24,10 @@ class Prompt(InputError):
     """The page cannot go on until the user supplies something, but nothing is wrong."""
 
 
+class TooSlow(Exception):
+    """Work for a preview has taken too long, and is left to a run of the page."""
+
+
 def as_text(text: str) -> str:
     """Escape Markdown. Links and emoji are found after unescaping, so those are broken up too."""
     unlinked = _STARTS_A_LINK.sub(rf"\1{_WORD_JOINER}", text)
@@ -31,8 +35,17 @@ def as_text(text: str) -> str:
 
 
 def warn(notes: Iterable[str]) -> None:
-    for note in notes:
+    for note in notes if _is_on_the_page() else ():
         st.warning(as_text(note))
+
+
+def inform(note: str) -> None:
+    if _is_on_the_page():
+        st.info(as_text(note))
+
+
+def _is_on_the_page() -> bool:
+    return not getattr(_run, "is_preview", False)
 
 
 @contextmanager
@@ -59,9 +72,22 @@ def hurry() -> None:
     _run.deadline = time.monotonic() + _HURRIED_SECONDS
 
 
+@contextmanager
+def off_the_page() -> Iterator[None]:
+    """For a preview, which shows no notes and no progress, and raises `TooSlow` if it is."""
+    hurry()
+    _run.is_preview = True
+    try:
+        yield
+    finally:
+        _run.is_preview = False
+
+
 def _give_up_if_slow(share: float, step: str) -> None:
     if time.monotonic() > _run.deadline:
-        st.rerun()
+        if _is_on_the_page():
+            st.rerun()
+        raise TooSlow
 
 
 @contextmanager

@@ -4,18 +4,16 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
-from typing import TypeVar
+from typing import Any
 
 import streamlit as st
 
+from lsp.core import priority
 from lsp.paths import ASSETS
-from lsp.ui import components, feedback, server, settings, slider
-from lsp.ui.library import library
-
-T = TypeVar("T")
+from lsp.ui import components, feedback, internals, preview, server, session, settings
 
 _FIRST_DRAWING_SECONDS = 0.6
+_HAS_CLAIMED, _HAS_EXPIRED = "_has_claimed", "_has_expired"
 
 
 @contextmanager
@@ -25,50 +23,59 @@ def page(title: str) -> Iterator[list[Callable[[], None]]]:
     st.set_page_config(page_title=f"{title} · LSP Explorer", page_icon=logo, layout="wide")
     st.logo(logo, size="large")
     st.html(ASSETS / "style.css")
-    server.note_tab(library().clear)
+    server.note_run()
     feedback.place_progress_bar()
     settings.enter_page(title)
-    run = time.monotonic_ns()
-    _mark("start", started=str(run))
+    run = str(time.monotonic_ns())
+    _mark_start(run)
     afterwards: list[Callable[[], None]] = []
-    with feedback.guarded():
+    with priority.urgent(), feedback.guarded():
         yield afterwards
-    _mark("end", answers=components.last_serial(), finished=None if afterwards else str(run))
-    with feedback.guarded():
+    session.tab().settings = session.current_settings()
+    _mark_end(run)
+    if st.session_state.pop(_HAS_EXPIRED, False):
+        _say_that_it_expired()
+    with priority.background(), feedback.guarded():
         for work in afterwards:
             work()
-
-
-def follow_sliders(draw: Callable[[], T]) -> T:
-    """Draw the part of a page that should follow the hand, and return what `draw` does.
-
-    While a slider moves, this part alone is drawn again, which spares the browser most of its
-    work. The whole page follows when the slider comes to rest.
-    """
-    runs = count()
-
-    @st.fragment
-    def part() -> T:
-        alone = next(runs) > 0
-        if alone and not slider.take_shortcut():
-            st.rerun()  # One of the part's own controls was used, which may change anything.
-        if alone:
-            feedback.hurry()
-        drawn = draw()
-        data = json.dumps({"answers": components.last_serial(), "shortcut": True})
-        components.mount("page", key="marker-shortcut", data=data, move=slider.move_by_shortcut)
-        return drawn
-
-    return part()
 
 
 def let_browser_draw() -> None:
     """On a tab's first run, pause so that what was sent is drawn before more holds it up."""
     if "_has_drawn" not in st.session_state:
         st.session_state["_has_drawn"] = True
-        time.sleep(_FIRST_DRAWING_SECONDS)
+        with priority.background():
+            time.sleep(_FIRST_DRAWING_SECONDS)
 
 
-def _mark(place: str, **news: object) -> None:
-    """Tell web/page.js how far the run has come."""
-    components.mount("page", key=f"marker-{place}", data=json.dumps(news))
+def _mark_start(run: str) -> None:
+    """Tell web/page.js that a run has begun, and for which tab."""
+    news = {
+        "started": run,
+        "secret": session.tab().secret,
+        "visit": internals.session_id(),
+        "hasClaimed": _HAS_CLAIMED in st.session_state,
+    }
+    components.mount("page", key="marker-start", data=json.dumps(news), claim=_claim)
+
+
+def _mark_end(run: str) -> None:
+    news = {"finished": run, "answers": components.last_serial(), "previews": preview.followed()}
+    components.mount("page", key="marker-end", data=json.dumps(news))
+
+
+def _claim(message: dict[str, Any]) -> None:
+    """The browser has had another tab before it reloaded or reconnected."""
+    st.session_state[_HAS_CLAIMED] = True
+    if session.return_to(message["secret"]):
+        settings.prefer_link()
+    else:
+        st.session_state[_HAS_EXPIRED] = True
+
+
+def _say_that_it_expired() -> None:
+    st.toast(
+        "This tab's uploads, corrections and runs have expired. It was away for more than half an "
+        "hour, or the server was restarted. A saved workspace brings them back.",
+        duration="infinite",
+    )

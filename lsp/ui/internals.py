@@ -1,14 +1,16 @@
 """Every use of what Streamlit and Starlette do not make public.
 
-Each function only saves memory or work. When an upgrade takes its means away, it logs that once
-and does without; tests/browser/test_internals.py fails on that log line.
+Each function only saves memory, work or a request. When an upgrade takes its means away, it
+logs that once and does without; tests/browser/test_internals.py fails on that log line.
 """
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
+
+import streamlit as st
 
 log = logging.getLogger(__name__)
 
@@ -46,22 +48,19 @@ def in_script_run() -> bool:
     return False
 
 
-def tab_id() -> str | None:
-    """The name by which the server knows this tab."""
+def session_id() -> str | None:
+    """The name by which the server knows this session."""
     with _or_without("tell its tabs apart"):
         context = _script_context()
         return context and context.session_id
     return None
 
 
-def connection_test(tab: str | None) -> Callable[[], bool]:
-    """A test, for any thread, of whether a tab is connected. It passes if the server cannot say."""
-    with _or_without("notice a closed tab"):
-        if tab is not None:
-            test = partial(_runtime().is_active_session, tab)
-            test()
-            return test
-    return lambda: True
+def is_connected(session: str | None) -> bool:
+    """Whether a session has a browser. Any thread may ask. It has if the server cannot say."""
+    with _or_without("notice a closed tab"), suppress(RuntimeError):  # Tests have no server.
+        return session is None or bool(_runtime().is_active_session(session))
+    return True
 
 
 def state_clearers() -> list[Callable[[], None]]:
@@ -73,10 +72,10 @@ def state_clearers() -> list[Callable[[], None]]:
     return []
 
 
-def close_tab(tab: str) -> None:
+def close_session(session: str | None) -> None:
     """End a session. Streamlit drops an expired one only when another ends."""
     with _or_without("close a lost tab"):
-        _runtime().close_session(tab)
+        _runtime().close_session(session)
 
 
 def release_uploads(files: Iterable[Any]) -> None:
@@ -93,3 +92,31 @@ def keep_uploads_in_memory(up_to_bytes: int) -> None:
         from starlette.formparsers import MultiPartParser
 
         MultiPartParser.spool_max_size = max(MultiPartParser.spool_max_size, up_to_bytes)
+
+
+def rerun_fragment(key: str) -> None:
+    """From one fragment, ask for a run of another. Streamlit offers that to callbacks alone."""
+    with _or_without("redraw a live view by itself"):
+        from streamlit.runtime.scriptrunner import RerunData
+
+        context = _script_context()
+        request = RerunData(
+            query_string=context.query_string,
+            page_script_hash=context.page_script_hash,
+            fragment_id_queue=context.fragment_storage.resolve_target(key),
+            cached_message_hashes=context.cached_message_hashes,
+            context_info=context.context_info,
+            is_auto_rerun=True,
+        )
+        context.script_requests.request_rerun(request)
+        return
+    st.rerun()
+
+
+def never_ask_for_public_address() -> None:
+    """Streamlit would ask an outside host for it whenever a page of another origin connects."""
+    with _or_without("keep Streamlit from looking up the machine's public address"):
+        from streamlit import net_util
+
+        _ = net_util.get_external_ip
+        net_util.get_external_ip = cache(lambda: None)

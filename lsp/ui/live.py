@@ -1,15 +1,18 @@
 """A page's live runs, their transport controls, and a view that redraws while they go on."""
 
+import time
 import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 import streamlit as st
 
+from lsp.core import priority
 from lsp.runs.jobs import Job, Outcome
-from lsp.runs.live import LiveRun, Plan, Store
+from lsp.runs.live import Ledger, LiveRun, Plan, Store
+from lsp.runs.sharing import Commons
+from lsp.ui import internals, memory, session
 from lsp.ui.feedback import as_text
-from lsp.ui.server import tab_is_open
 from lsp.ui.session import Shelf
 from lsp.ui.slider import dragging
 
@@ -17,6 +20,12 @@ _STORES_KEPT = 256  # A store holds only numbers, so even a long walk over the s
 _MOST_VIEWS = 4
 _BUTTON_WIDTH = 110  # Run and Pause are as wide as each other, so that nothing moves.
 _PROGRESS_WIDTH = 320
+_VIEW = "live-view"
+_LEDGERS_KEPT = 256
+_VIEWS_AT_FULL_RATE = 2  # With twice as many on the server, each is redrawn half as often.
+_SLOWEST_SECONDS = 4
+
+_watched: weakref.WeakSet[LiveRun] = weakref.WeakSet()
 
 
 @dataclass
@@ -39,7 +48,7 @@ class LivePage:
         name: of the shelf that holds the runs.
         unit: what a round of jobs is called on the page.
         holds_uploads: whether the runs' work must go when an upload is removed.
-        every: the seconds between redraws.
+        every: the least seconds between redraws.
     """
 
     def __init__(self, name: str, *, unit: str, holds_uploads: bool, every: float) -> None:
@@ -49,6 +58,7 @@ class LivePage:
         self.stores: Shelf[Store] = Shelf(
             name=f"{name}-outcomes", doing="Preparing", keep=_STORES_KEPT, holds_uploads=False
         )
+        self._ledgers: Commons[Ledger] = Commons(keep=_LEDGERS_KEPT)
         self._unit = unit
         self._every = every
 
@@ -57,7 +67,13 @@ class LivePage:
         return [slot.run for slot in self.slots.values() if slot.run]
 
     def run(
-        self, view: str, *, settings: Hashable, plan: Plan, start: Callable[[LiveRun], None]
+        self,
+        view: str,
+        *,
+        settings: Hashable,
+        plan: Plan,
+        start: Callable[[LiveRun], None],
+        shared: bool = False,
     ) -> LiveRun:
         """The view's run of this plan.
 
@@ -67,21 +83,25 @@ class LivePage:
         Args:
             settings: all that the outcomes depend on, besides their jobs.
             start: is given a new run that is not playing, and may play some of it.
+            shared: do each job once for all tabs. Nothing in it may come from a user's data.
         """
+        session.tab().runs |= {self.slots.name, self.stores.name}
         slot = self.slots.get(view, lambda _: Slot())
         earlier, kept = slot.run, self.stores.peek(settings)
         same_settings = earlier is not None and earlier.store is kept
         same_plan = earlier is not None and same_settings and earlier.plan.rounds == plan.rounds
         if dragging() and not same_plan:  # Nothing starts or stops for a value that is passed.
-            return LiveRun(plan, kept or Store(), tab_is_open())
+            return LiveRun(plan, kept or Store(), _is_wanted())
         store = self.stores.get(settings, lambda _: Store())
+        if shared and store.ledger is None:
+            store.ledger = self._ledgers.get(settings, lambda _: Ledger())
         for other in self.runs():
             if other.store is not store:
                 other.pause()
         if earlier and same_plan:
             return earlier
         goes_on = earlier is not None and same_settings and earlier.playing and earlier.running
-        run = LiveRun(plan, store, tab_is_open())
+        run = LiveRun(plan, store, _is_wanted())
         slot.put(run)
         if goes_on:
             run.play()
@@ -92,24 +112,50 @@ class LivePage:
     def show(self, run: LiveRun, draw: Callable[[dict[Job, Outcome]], None]) -> None:
         """Run, pause, step and reset above `draw(outcomes)`, which gets whole rounds only."""
         sharing = [run, *(other for other in self.runs() if other.store is run.store)]
-        polling = any(each.running for each in sharing)
+        was_running = any(each.running for each in sharing)
+        _watched.add(run)
 
-        @st.fragment(run_every=self._every if polling else None)
+        def follow(drawn: object, drawn_at: float) -> None:
+            """The progress bar, which has the view redrawn when there is news."""
+            st.progress(run.share_done(), _progress(run, self._unit), width=_PROGRESS_WIDTH)
+            if not was_running:
+                return
+            if not any(each.running for each in sharing):
+                st.rerun()  # What follows the view on the page may depend on the result.
+            is_overdue = time.monotonic() - drawn_at > _SLOWEST_SECONDS
+            may_draw = is_overdue or not priority.is_anything_urgent()
+            if may_draw and [each.news() for each in sharing] != drawn:
+                internals.rerun_fragment(_VIEW)
+
+        @st.fragment(key=_VIEW)
         def view() -> None:
-            if any(each.running for each in sharing) != polling:
-                st.rerun()  # Only a whole run of the page can start or stop the polling.
+            if any(each.running for each in sharing) != was_running:
+                st.rerun()
+            news = [each.news() for each in sharing]
             outcomes: dict[Job, Outcome] = {}
             for each in sharing:
                 outcomes |= each.watch()
             with st.container(horizontal=True, vertical_alignment="center"):
                 _buttons(run, self._unit)
-                st.progress(run.share_done(), _progress(run, self._unit), width=_PROGRESS_WIDTH)
+                every = self._seconds_between_looks() if was_running else None
+                st.fragment(follow, run_every=every)(news, time.monotonic())
             notice = st.empty()  # It keeps its place, so that the chart below keeps its node.
             if run.error:
                 notice.error(as_text(run.error))
             draw(outcomes)
 
         view()
+
+    def _seconds_between_looks(self) -> float:
+        running = sum(not run.paused for run in list(_watched) if run.is_wanted())
+        crowding = max(1, running // _VIEWS_AT_FULL_RATE)
+        return min(self._every * crowding, _SLOWEST_SECONDS)
+
+
+def _is_wanted() -> Callable[[], bool]:
+    """A test, for any thread, of whether this tab's jobs may start."""
+    own = weakref.ref(session.tab())  # A run must not keep its own tab alive.
+    return lambda: bool((tab := own()) and tab.is_open() and memory.has_room())
 
 
 def _buttons(run: LiveRun, unit: str) -> None:
@@ -154,6 +200,8 @@ def _buttons(run: LiveRun, unit: str) -> None:
 def _progress(run: LiveRun, unit: str) -> str:
     total = len(run.plan.rounds)
     done = f"{run.rounds_done()} of {total} {unit}{'s' if total > 1 else ''}"
+    if not run.paused and not memory.has_room():
+        return f"{done}, waiting for the server to have memory to spare"
     seconds = run.seconds_left()
     if not seconds:
         return done

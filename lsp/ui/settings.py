@@ -7,7 +7,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from lsp.core.parameters import Parameter
-from lsp.ui import slider
+from lsp.ui import session, slider
 
 Kind = Literal["slider", "select", "buttons", "number", "toggle", "several"]
 
@@ -30,6 +30,9 @@ class Setting:
     kind: Kind = "slider"
     changed: Callable[[], None] | None = None
 
+    def __post_init__(self) -> None:
+        session.declare_setting(self.key)
+
     @classmethod
     def of(cls, parameter: Parameter[Any], **changes: Any) -> "Setting":
         """The control of a declared setting. `changes` may give it a page's `key` or `default`."""
@@ -48,12 +51,29 @@ class Setting:
 
     @property
     def value(self) -> Any:
-        value = st.session_state.get(self.key, self.default)
+        if (word := unread_words().pop(self.key, None)) is not None:
+            self._take(word, source="workspace")
+        value = session.controls().get(self.key, self.default)
         return tuple(sorted(value)) if self.kind == "several" else value
 
     def set(self, value: Any) -> None:
         """Call this before the control is drawn, or from a callback."""
-        st.session_state[self.key] = list(value) if self.kind == "several" else value
+        unread_words().pop(self.key, None)
+        session.controls()[self.key] = list(value) if self.kind == "several" else value
+
+    def _take(self, word: str, *, source: str) -> None:
+        try:
+            self.set(self.parse(word))
+        except ValueError:
+            self.set(self.default)
+            st.toast(f"The {source}'s “{self.label}” is not offered; the default is used.")
+
+    def follow(self, address: Mapping[str, str]) -> None:
+        """Take the value from a link, or the default if that has none."""
+        if self.key in address:
+            self._take(address[self.key], source="link")
+        else:
+            self.set(self.default)
 
     def nearest(self, number: float) -> Any:
         """The option that is closest to `number`."""
@@ -68,11 +88,12 @@ class Setting:
 
         A slider that is `live` reports while it is dragged.
         """
+        value = self.value
         if self.key not in st.session_state:
-            self.set(self.default)
+            self.set(value)
         widget = {"key": self.key, "help": self.help, "on_change": self.changed} | widget
         if self.kind == "slider":
-            self._show_slider(self.value, live=live, **widget)
+            self._show_slider(value, live=live, **widget)
         else:
             self._show_widget(**widget, persist_state="session")
         return self.value
@@ -164,7 +185,7 @@ def toggle(key: str, label: str, help: str, default: bool = False) -> Setting:
 
 def as_word(value: Any) -> str:
     """How a value is written in a URL."""
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return ",".join(map(as_word, value))
     return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
@@ -172,6 +193,16 @@ def as_word(value: Any) -> str:
 def values(settings: Iterable[Setting]) -> dict[str, Any]:
     """The value of each setting, by its key."""
     return {setting.key: setting.value for setting in settings}
+
+
+def stops(settings: Iterable[Setting]) -> dict[str, list[Any]]:
+    """The stops of those settings that are sliders, by their keys."""
+    return {setting.key: list(setting.options) for setting in settings if setting.kind == "slider"}
+
+
+def unread_words() -> dict[str, str]:
+    """Values from a workspace, written as in a link. Each is checked when it is first used."""
+    return session.own("unread settings", dict)
 
 
 def enter_page(name: str) -> None:
@@ -182,19 +213,20 @@ def enter_page(name: str) -> None:
         slider.end_drag()
 
 
+def prefer_link() -> None:
+    """Settings were put back from before a reload. An address that has some overrules them."""
+    st.session_state["_written"] = None
+
+
+def overrule_link() -> None:
+    """Settings were replaced all at once, so the address is out of date."""
+    st.query_params.clear()
+    st.session_state["_written"] = None
+
+
 def _query(settings: Sequence[Setting]) -> dict[str, str]:
     changed = [setting for setting in settings if setting.value != setting.default]
     return {setting.key: as_word(setting.value) for setting in changed}
-
-
-def _follow(address: Mapping[str, str], settings: Sequence[Setting]) -> None:
-    for setting in settings:
-        try:
-            given = setting.key in address
-            setting.set(setting.parse(address[setting.key]) if given else setting.default)
-        except ValueError:
-            setting.set(setting.default)
-            st.toast(f"The link's “{setting.label}” is not offered; the default is used.")
 
 
 def bind_to_url(settings: Sequence[Setting]) -> Mapping[str, str] | None:
@@ -214,8 +246,8 @@ def bind_to_url(settings: Sequence[Setting]) -> Mapping[str, str] | None:
         address_changed = address != written
         controls_changed = _query(settings) != written
         follow = address_changed and not controls_changed
-    if follow:
-        _follow(address, settings)
+    for setting in settings if follow else ():
+        setting.follow(address)
     if follow or not slider.dragging():
         st.session_state["_written"] = _query(settings)
         if _query(settings) != address:

@@ -8,23 +8,12 @@ import streamlit as st
 
 from lsp.ui import components
 
-_DRAGGING, _SHORTCUT = "_dragging", "_shortcut"
+_DRAGGING = "_dragging"
 
 
 def dragging() -> bool:
     """Whether this run is for a slider that is still held. Its last position gets a run too."""
     return bool(st.session_state.get(_DRAGGING))
-
-
-def move_by_shortcut(message: dict[str, Any]) -> None:
-    """Take a move that a slider has sent through `frame.follow_sliders`."""
-    st.session_state[_SHORTCUT] = True
-    components.deliver(message["name"], "move", message)
-
-
-def take_shortcut() -> bool:
-    """Whether there has been such a move since this was last asked."""
-    return bool(st.session_state.pop(_SHORTCUT, False))
 
 
 def end_drag() -> None:
@@ -56,7 +45,7 @@ def slider(
             moved(message["index"])
 
     data = {
-        "name": name,
+        "key": key,
         "label": label,
         "stops": list(stops),
         "index": index,

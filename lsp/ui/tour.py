@@ -1,12 +1,13 @@
 """The live figures of the start page's tour, each under its own control."""
 
-from functools import cache
+from functools import partial
 
 import numpy as np
 import streamlit as st
 
 from lsp.core.arrays import Array
 from lsp.core.parameters import N_SAMPLES
+from lsp.core.threads import Progress
 from lsp.fingerprint.comparison.methods import METHODS
 from lsp.fingerprint.comparison.parts_curves import PartsCurves, error_against_parts
 from lsp.fingerprint.comparison.protocol import compare
@@ -25,9 +26,9 @@ from lsp.plots.orientation import directions
 from lsp.plots.parts import parts_curves
 from lsp.plots.style import Figure
 from lsp.ui.charts import chart, illustration
-from lsp.ui.feedback import working
 from lsp.ui.orientation import panel
 from lsp.ui.orientation.scene import Scene, Training, build_scene
+from lsp.ui.session import Shelf
 from lsp.ui.settings import Setting
 
 _HEIGHT = 340
@@ -66,6 +67,11 @@ SPREAD = Setting(
     help="The grey rate supposes that parts resemble each other in groups of up to this many.",
 )
 ALL = (SIZE, DIRECTION, GAMMA, SAMPLES, *LABELS, SPREAD)
+
+_Comparison = tuple[Print, dict[str, Array], int]
+_MAPS: Shelf[LocalityMap] = Shelf(name="tour maps", doing="Measuring C")
+_COMPARISONS: Shelf[_Comparison] = Shelf(name="tour methods", doing="Comparing the four methods")
+_CURVES: Shelf[PartsCurves] = Shelf(name="tour curves", doing="Training on a few parts")
 
 
 def _scene(item: Print, m: int) -> Scene:
@@ -114,17 +120,15 @@ def between() -> None:
     illustration(plots.same_direction(prints, DIRECTION.show()), "between", caption)
 
 
-@cache
-def _field_map(gamma: float) -> LocalityMap:
-    result = locality_map(example_images("field", gamma), similarity="linear")
+def _field_map(gamma: float, progress: Progress) -> LocalityMap:
+    result = locality_map(example_images("field", gamma), similarity="linear", progress=progress)
     _ = result.decay  # Once this is read, the map no longer holds the images.
     return result
 
 
 def within() -> None:
     gamma = GAMMA.show()
-    with working("Measuring C"):
-        result = _field_map(gamma)
+    result = _MAPS.get(gamma, partial(_field_map, gamma), shared=True)
     caption = (
         f"This is measured on a hundred random images. The {result.n_parts:,} patches of each are "
         f"worth about {result.independent_parts:,.0f} independent ones."
@@ -148,10 +152,11 @@ def loss() -> None:
     illustration(plots.two_means(*chosen), "loss", caption)
 
 
-@cache
-def _four_methods() -> tuple[Print, dict[str, Array], int]:
+def _four_methods(progress: Progress) -> _Comparison:
     """A test print, each method's field for it, and the number of training prints."""
-    result = compare(sample_prints(), _SMALL_MODEL, splits=1, folds=2, quick=True)
+    result = compare(
+        sample_prints(), _SMALL_MODEL, splits=1, folds=2, quick=True, progress=progress
+    )
     work = result.comparison
     (split,) = work.splits
     shown = int(split.test[0])
@@ -164,8 +169,7 @@ def _four_methods() -> tuple[Print, dict[str, Array], int]:
 
 
 def methods() -> None:
-    with working("Comparing the four methods"):
-        item, fields, n_train = _four_methods()
+    item, fields, n_train = _COMPARISONS.get("samples", _four_methods, shared=True)
     caption = (
         f"Each method was tuned and trained on the same {n_train} prints. The numbers are its "
         "mean sin² on this other one, where 0 is perfect and guessing gives 0.5."
@@ -173,15 +177,15 @@ def methods() -> None:
     illustration(plots.four_methods(item, fields), "methods", caption)
 
 
-@cache
-def _measured_curves() -> PartsCurves:
-    return error_against_parts(sample_prints(), n_train=[_THEOREM_PRINTS], repeats=1)
+def _measured_curves(progress: Progress) -> PartsCurves:
+    return error_against_parts(
+        sample_prints(), n_train=[_THEOREM_PRINTS], repeats=1, progress=progress
+    )
 
 
 def theorem() -> None:
     together = SPREAD.show()
-    with working("Training on a few parts"):
-        curves = _measured_curves()
+    curves = _CURVES.get("samples", _measured_curves, shared=True)
     s = np.minimum(curves.experiment.n_parts, together)
     chart(
         parts_curves(curves, {f"s up to {together}": s}, height=_HEIGHT),

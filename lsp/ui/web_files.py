@@ -6,7 +6,6 @@ from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
-from starlette.routing import Route
 
 _PLOTLY = Path(str(resources.files("plotly"))) / "package_data" / "plotly.min.js"
 _FILES = {path.name: path for path in (*Path(__file__).with_name("web").glob("*.js"), _PLOTLY)}
@@ -16,7 +15,7 @@ FOLDER = f"lsp-web/{hashlib.sha256(repr(_VERSIONS).encode()).hexdigest()[:12]}"
 """Their address. It changes with the files, so a browser may keep them for good."""
 
 
-async def _serve(request: Request) -> Response:
+async def serve(request: Request) -> Response:
     path = _FILES.get(request.path_params["name"])
     if path is None:
         return Response(status_code=404)
@@ -25,9 +24,3 @@ async def _serve(request: Request) -> Response:
         "Content-Encoding": "identity",  # Compressing Plotly takes longer than sending it.
     }
     return FileResponse(path, media_type="text/javascript", headers=headers)
-
-
-ROUTES = [
-    Route("/lsp-web/{version}/{name}", _serve),
-    Route("/{base_url_path:path}/lsp-web/{version}/{name}", _serve),
-]

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from lsp.plots.orientation import directions
-from lsp.ui import web_files
+from lsp.ui import routes
 from lsp.ui.charts import chart
 from lsp.ui.frame import page
 
@@ -25,4 +25,4 @@ def main():
         st.text(json.dumps(reports))
 
 
-app = st.App(main, routes=web_files.ROUTES)
+app = st.App(main, routes=routes.ROUTES)

@@ -33,10 +33,10 @@ def test_the_app_does_without_them_and_says_so_once(monkeypatch, caplog):
     monkeypatch.setattr(internals, "_script_context", object)
     monkeypatch.delattr(MultiPartParser, "spool_max_size")
     for _ in range(2):
-        assert internals.tab_id() is None
-        assert internals.connection_test("tab")()
+        assert internals.session_id() is None
+        assert internals.is_connected("tab")
         assert internals.state_clearers() == []
-        internals.close_tab("tab")
+        internals.close_session("tab")
         internals.release_uploads([object()])
         internals.keep_uploads_in_memory(up_to_bytes=10)
     assert caplog.text.count("has changed") == 6

@@ -54,10 +54,11 @@ def finish(app):
 
 def live_runs(app):
     """The tab's live runs on Simulation and Compare, each page's newest last."""
-    slots = []
-    for group, name in (("_lasting_shelves", "Simulating"), ("_shelves", "Comparing")):
-        if group in app.session_state:
-            slots += app.session_state[group].get(name, {}).values()
+    own = tab(app)
+    slots = [
+        *own.lasting_shelves.get("Simulating", {}).values(),
+        *own.shelves.get("Comparing", {}).values(),
+    ]
     return [slot.run for slot in slots if slot.run]
 
 
@@ -96,5 +97,10 @@ def _messages(app, module):
 
 def shelved(app, shelf):
     """The results that the tab keeps on a shelf, the newest last."""
-    group = "_shelves" if shelf.holds_uploads else "_lasting_shelves"
-    return list(app.session_state[group][shelf.name].values())
+    shelves = tab(app).shelves if shelf.holds_uploads else tab(app).lasting_shelves
+    return list(shelves[shelf.name].values())
+
+
+def tab(app):
+    """What the server keeps for the app's tab. `session.own` has its `objects`."""
+    return app.session_state["_tab"]

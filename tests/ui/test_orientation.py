@@ -23,6 +23,7 @@ from tests.ui.pages import (
     press,
     run,
     shelved,
+    tab,
     texts,
     upload,
     visit,
@@ -263,7 +264,7 @@ def test_a_link_to_a_sample_shows_it_in_place_of_an_upload(png):
 def test_the_zip_holds_every_upload(png):
     members = [("a/1.png", png), ("b/1.png", png), ("tiny.png", encode(stripes(0, (9, 9))))]
     app = upload(visit("orientation"), {"set.zip": zip_bytes(members)})
-    prints = list(app.session_state["_library"].uploads.values())
+    prints = list(tab(app).objects["library"].uploads.values())
     archive = zipfile.ZipFile(io.BytesIO(zip_bytes(exports.every_field(scene(app), prints))))
     assert {"1.npz", "1-2.gt", "1-2-overlay.png", "1.csv", "README.txt"} < set(archive.namelist())
     assert b"smaller than a patch" in archive.read("skipped/reasons.csv")

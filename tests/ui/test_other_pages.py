@@ -1,9 +1,5 @@
-import time
-from functools import partial
-
 import pytest
 
-from lsp.ui import internals, server
 from lsp.ui.compare import controls as compare
 from lsp.ui.feedback import as_text
 from lsp.ui.locality import controls as locality
@@ -50,20 +46,6 @@ def test_pasted_pairs():
     for view in ("decoded", "locality", "curves"):
         change(app, pasted="abab;xyxy\nb;y\nbaab;yxxy\naba;xyx", sequence_view=view)
         assert metric(app, "Right test letters") == "100.0%"
-
-
-def test_a_tab_is_closed_only_after_its_grace(monkeypatch):
-    closed, now = [], time.monotonic()
-    monkeypatch.setattr(internals, "connection_test", lambda tab: lambda: tab == "open")
-    monkeypatch.setattr(internals, "close_tab", closed.append)
-    ages = {"open": 999, "blip": 9, "gone": 99}
-    tabs = {
-        name: server.Tab(seen=now - age, clearers=[partial(closed.append, age)])
-        for name, age in ages.items()
-    }
-    monkeypatch.setattr(server, "_tabs", tabs)
-    assert [server.close_lost_tabs() for _ in range(2)] == [True, False]
-    assert closed == ["gone", 99]
 
 
 def test_names_cannot_become_markdown():

@@ -7,6 +7,7 @@ import pytest
 import lsp
 from lsp.core.bound import CONDITIONS
 from lsp.fingerprint.comparison.work import Comparison
+from lsp.runs import sharing
 from lsp.simulation import study
 from tests.ui.pages import (
     change,
@@ -48,6 +49,7 @@ class Engine:
 
 @pytest.fixture
 def engine(monkeypatch):
+    sharing.clear_all()  # Or else another test's tab has done the work.
     watched = Engine(monkeypatch)
     yield watched
     watched.gate.set()
@@ -83,6 +85,16 @@ def test_more_runs_another_gamma_and_another_view_redo_nothing(engine):
     assert progress(finish(change(app, gammas=[0.0, 1.6, 4.0]))).startswith("5 of 10 runs")
     finish(change(app, simulation_view="scaling"))
     assert len(engine.trials) == len(set(engine.trials))
+
+
+def test_tabs_share_the_work_but_each_sees_only_what_it_asked_for(engine):
+    first = finish(press(finish(visit("simulation", **SMALL)), "Run"))
+    done = len(engine.trials)
+    second = finish(visit("simulation", **SMALL))
+    assert progress(second).startswith("2 of 5 runs")
+    assert progress(press(first, "Reset")).startswith("0 of 5 runs")
+    assert progress(finish(press(second, "Run"))) == "5 of 5 runs"
+    assert len(engine.trials) == done
 
 
 def test_a_run_goes_on_under_other_views_and_a_passing_drag(engine):

@@ -4,7 +4,7 @@ import streamlit as st
 
 from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.data.samples import sample_prints
-from lsp.ui import library
+from lsp.ui import library, session
 from lsp.ui.orientation import controls
 from lsp.ui.settings import Setting, bind_to_url
 
@@ -17,10 +17,13 @@ SAMPLE = Setting(
 )
 """The sample shown. Only a sample's name, never an upload's, goes into the URL."""
 
+SHOWN = session.declare_setting("_shown")
+_HAS_SHOWN_UPLOAD = session.declare_setting("_has_shown_upload")
+
 
 def show_print(name: str) -> None:
     """Make this upload or sample the one that is shown."""
-    st.session_state["_shown"] = name
+    st.session_state[SHOWN] = name
     SAMPLE.set(name.removeprefix("sample:") if name in sample_prints() else SAMPLE.default)
     for setting in controls.POINT:
         setting.set(controls.UNCHOSEN)
@@ -28,7 +31,7 @@ def show_print(name: str) -> None:
 
 def shown_print() -> Print:
     """The upload that was chosen last, if it is still there, or else the sample."""
-    upload = library.library().uploads.get(st.session_state.get("_shown", ""))
+    upload = library.library().uploads.get(st.session_state.get(SHOWN, ""))
     return upload or sample_prints()[f"sample:{SAMPLE.value}"]
 
 
@@ -37,16 +40,16 @@ def follow_url() -> None:
     bound = (*controls.ALL, SAMPLE)
     followed = bind_to_url(bound)
     if followed and SAMPLE.key in followed:
-        st.session_state.pop("_shown", None)
+        st.session_state.pop(SHOWN, None)
     if _start_first_upload_with_best():
         bind_to_url(bound)
 
 
 def _start_first_upload_with_best() -> bool:
     """Whoever uploads without touching a setting wants the best field, not the quickest."""
-    if "_has_shown_upload" in st.session_state or shown_print().name in sample_prints():
+    if _HAS_SHOWN_UPLOAD in st.session_state or shown_print().name in sample_prints():
         return False
-    st.session_state["_has_shown_upload"] = True
+    st.session_state[_HAS_SHOWN_UPLOAD] = True
     if any(setting.value != setting.default for setting in controls.TUNED):
         return False
     for setting in controls.TUNED:

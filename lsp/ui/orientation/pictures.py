@@ -4,6 +4,7 @@ from lsp.plots.orientation import mark_as_draft, put_field_readout
 from lsp.plots.pictures import faded
 from lsp.plots.style import Figure, ask_of_page
 from lsp.ui.orientation.scene import Scene
+from lsp.ui.ours import is_sample
 from lsp.ui.session import Shelf
 
 _BACKDROPS: Shelf[str] = Shelf(name="backdrops", doing="Drawing the print", keep=2)
@@ -12,7 +13,9 @@ _BACKDROPS: Shelf[str] = Shelf(name="backdrops", doing="Drawing the print", keep
 def backdrop(scene: Scene) -> str:
     """The faded print, encoded once for all the fields that are drawn over it."""
     key = scene.prediction.item.image_digest, scene.damage
-    return _BACKDROPS.get(key, lambda _: faded(scene.prediction.image))
+    return _BACKDROPS.get(
+        key, lambda _: faded(scene.prediction.image), shared=is_sample(scene.prediction.item)
+    )
 
 
 def finish_picture(fig: Figure, scene: Scene, *, readout: bool = True) -> Figure:

@@ -8,25 +8,38 @@ from typing import Any
 
 import streamlit as st
 
+from lsp.core import priority
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.errors import InputError
 from lsp.fingerprint.data.prints import DEFAULT_MODEL, SOBEL, Print
 from lsp.fingerprint.data.samples import generated_prints
 from lsp.fingerprint.exports import export_field
+from lsp.fingerprint.generator.training_set import N_PRINTS
 from lsp.fingerprint.model.fitting import RECIPE, fit_to_prints
 from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction
 from lsp.fingerprint.sobel import sobel_orientation
+from lsp.runs.sharing import Commons
 from lsp.ui import library
-from lsp.ui.feedback import Prompt
+from lsp.ui.feedback import Prompt, inform
 from lsp.ui.orientation import controls, saved
+from lsp.ui.ours import is_sample
 from lsp.ui.session import Shelf
+from lsp.ui.settings import values
 
 # A fit beyond this m · M, or to the generated prints, is first drafted at these sizes.
 _QUICK_FIT = 20_000_000
 _DRAFT_PRINTS, _DRAFT_SAMPLES, _DRAFT_CENTERS = 24, 6000, 300
 _GENERATING = 0.5  # Its share of the progress bar.
+_BYTES_PER_PAIR_OF_CENTRES = 64  # A fit holds some eight M × M matrices.
+
+_GENERATED: Commons[dict[str, Print]] = Commons(keep=2)
+
+
+def _generated(count: int, progress: Progress) -> list[Print]:
+    made = _GENERATED.get(count, partial(generated_prints, count=count), progress)
+    return list(made.values())
 
 
 @dataclass(frozen=True)
@@ -47,10 +60,15 @@ class Training:
     def key(self) -> Hashable:
         return self.kind, self.file, *((item.name, item.digest) for item in self.listed)
 
+    @property
+    def is_ours(self) -> bool:
+        """Whether it holds nothing of a user's, so that all tabs may share a fit to it."""
+        return self.kind != "saved" and all(map(is_sample, self.listed))
+
     def prints(self, progress: Progress) -> list[Print]:
         if self.kind == "saved":
             raise InputError("A saved model comes without its training prints. Train one here.")
-        return list(self.listed or generated_prints(progress).values())
+        return list(self.listed or _generated(N_PRINTS, progress))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,7 +177,7 @@ def _draft(model: OrientationModel, training: Training, progress: Progress) -> O
         n_samples=min(model.n_samples, _DRAFT_SAMPLES),
         n_centers=min(model.n_centers, _DRAFT_CENTERS),
     )
-    prints = training.listed or generated_prints(progress, count=_DRAFT_PRINTS).values()
+    prints = training.listed or _generated(_DRAFT_PRINTS, progress)
     return fit_to_prints(small, list(prints), progress)
 
 
@@ -174,15 +192,17 @@ def build_scene(
 ) -> Scene:
     """Fit `model`, unless it is a saved one, and predict `item`."""
     fit_key = tuple(_as_fitted(model).settings.items()), training.key
+    shared = training.is_ours
 
     def fit_in_full() -> OrientationModel:
-        return FITS.get(fit_key, lambda progress: _fit(model, training, progress))
+        n_bytes = _BYTES_PER_PAIR_OF_CENTRES * min(model.n_centers, model.n_samples) ** 2
+        return FITS.get(fit_key, partial(_fit, model, training), shared=shared, n_bytes=n_bytes)
 
     drafted = False
     if training.kind == "saved":
         fitted = model
-    elif may_draft and _is_slow(model, training) and FITS.peek(fit_key) is None:
-        fitted = _DRAFTS.get(fit_key, lambda progress: _draft(model, training, progress))
+    elif may_draft and _is_slow(model, training) and FITS.peek(fit_key, shared=shared) is None:
+        fitted = _DRAFTS.get(fit_key, partial(_draft, model, training), shared=shared)
         drafted = True
     else:
         fitted = fit_in_full()
@@ -204,7 +224,7 @@ def build_scene(
             fit_in_full=fit_in_full if drafted else None,
         )
 
-    return SCENES.get(key, predict)
+    return SCENES.get(key, predict, shared=shared and is_sample(item))
 
 
 def _training(tuned: Mapping[str, Any], shown: Print) -> Training:
@@ -218,7 +238,7 @@ def _training(tuned: Mapping[str, Any], shown: Print) -> Training:
         return Training(kind, prints)
     others = [other for other in prints if other.image_digest != shown.image_digest]
     if not others:
-        st.info("The shown print is the only one to train on, so it is not held out.")
+        inform("The shown print is the only one to train on, so it is not held out.")
     return Training(kind, others or prints)
 
 
@@ -248,6 +268,12 @@ def scene_for(tuned: Mapping[str, Any], item: Print) -> Scene:
     )
 
 
+def current_scenes(item: Print) -> tuple[Scene, Scene | None]:
+    """The scene of `item` that the controls ask for, and the pinned one if there is a pin."""
+    kept = controls.PIN.tuned
+    return scene_for(values(controls.TUNED), item), scene_for(kept, item) if kept else None
+
+
 def refine(drafts: Sequence[Scene]) -> None:
     """Fit in full what was drafted, and draw the page again."""
     for scene in drafts:
@@ -259,5 +285,9 @@ def refine(drafts: Sequence[Scene]) -> None:
 @cache
 def prepare_drafting() -> None:
     """Generate a draft's prints in the background, so that the first draft is as quick as any."""
-    work = partial(_draft, RECIPE, Training("generated"), silent)
+
+    def work() -> None:
+        with priority.background():
+            _draft(RECIPE, Training("generated"), silent)
+
     threading.Thread(target=work, name="lsp-drafting").start()

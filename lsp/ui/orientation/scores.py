@@ -34,6 +34,17 @@ def show(scene: Scene, *, before: Score | None, pinned: Scene | None) -> None:
     warn([*prediction.notes, *scene.model.notes, *([hint] if hint else [])])
 
 
+def texts(scene: Scene) -> dict[str, str]:
+    """Each number as it is shown, by its label."""
+    quality, errors = scene.prediction.quality, scene.prediction.score
+    return {
+        "Confidence": f"{quality.confidence:.3f}",
+        "Readable": f"{quality.readable:.0%}",
+        "sin²": f"{errors.sin2:.4f}",
+        "RMSD": f"{errors.rmsd:.2f}°",
+    }
+
+
 def _offer_whole_image(scene: Scene) -> None:
     st.warning("No print was found in this image.")
     if scene.prediction.item.name in library.library().collection.images:
@@ -47,35 +58,36 @@ def _offer_whole_image(scene: Scene) -> None:
 
 
 def _quality(scene: Scene) -> None:
-    quality = scene.prediction.quality
+    shown = texts(scene)
     with st.container(horizontal=True, wrap=False):
         st.metric(
             "Confidence",
-            f"{quality.confidence:.3f}",
+            shown["Confidence"],
             help="This is how firmly the patches over a pixel agree, from 0 to 1, averaged over "
             "the print.",
         )
         st.metric(
             "Readable",
-            f"{quality.readable:.0%}",
+            shown["Readable"],
             help=f"This is the share of the print where the confidence is at least {READABLE}.",
         )
 
 
 def _errors(scene: Scene, before: Score | None) -> None:
     item, now = scene.prediction.item, scene.prediction.score
+    shown = texts(scene)
     arrow = "The arrow shows the change since the last setting."
     with st.container(horizontal=True, wrap=False):
         st.metric(
             "sin²",
-            f"{now.sin2:.4f}",
+            shown["sin²"],
             delta=f"{now.sin2 - before.sin2:+.4f}" if before else None,
             delta_color="inverse",
             help=f"This is the paper's loss, averaged over the print. {arrow}",
         )
         st.metric(
             "RMSD",
-            f"{now.rmsd:.2f}°",
+            shown["RMSD"],
             delta=f"{now.rmsd - before.rmsd:+.2f}°" if before else None,
             delta_color="inverse",
             help=f"This is the root mean square difference between the angles. {arrow}",

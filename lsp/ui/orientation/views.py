@@ -1,48 +1,79 @@
 """The Orientation page's figure, in each of its views."""
 
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.fingerprint.data.prints import REFERENCES
+from lsp.fingerprint.data.prints import REFERENCES, Print
 from lsp.fingerprint.metrics import score
 from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import orientation as plots
 from lsp.plots.style import Figure
 from lsp.ui.charts import chart
 from lsp.ui.feedback import Prompt
-from lsp.ui.orientation import controls, explanation, tuning
+from lsp.ui.orientation import controls, explanation, scores, tuning
 from lsp.ui.orientation.pictures import backdrop, finish_picture
-from lsp.ui.orientation.scene import Scene
+from lsp.ui.orientation.scene import Scene, current_scenes
+from lsp.ui.preview import Preview
 from lsp.ui.settings import values
 
 _CSV_STEP = 8
 
 
+class Picture(NamedTuple):
+    """A view that is one chart, with the arguments of `chart`."""
+
+    fig: Figure
+    name: str
+    caption: str
+    data: Callable[[], Iterable[Row] | bytes] | None
+    title: str
+
+
 def show(scene: Scene, view: str, pinned: Scene | None) -> None:
-    item, field = scene.prediction.item, scene.prediction.field
-    reference = REFERENCES[item.label_source]
+    if drawn := picture(scene, view, pinned):
+        chart(drawn.fig, drawn.name, drawn.caption, drawn.data, title=drawn.title)
+    elif view == "tune":
+        tuning.show(scene)
+    else:
+        explanation.show(scene)
+
+
+def preview(item: Print) -> Preview | None:
+    """The picture and the scores for a slider that is still moving."""
+    scene, pinned = current_scenes(item)
+    drawn = picture(scene, controls.VIEW.value, pinned)
+    return drawn and Preview(figures={drawn.name: drawn.fig}, metrics=scores.texts(scene))
+
+
+def picture(scene: Scene, view: str, pinned: Scene | None) -> Picture | None:
+    """The view, if it is one chart. This calls nothing of Streamlit, so a preview may use it."""
     if view in ("error", "histogram", "explain") and not scene.prediction.found_print:
         view = "directions"
-    if view == "tune":
-        tuning.show(scene)
-    elif view == "explain":
-        explanation.show(scene)
-    elif view == "histogram":
-        chart(
-            plots.histogram(field.angle, item.label, scene.prediction.scored, reference),
-            "histogram",
-            "Each bin is 5° wide. 0° and 180° are the same direction.",
-            title=f"The spread of the ridge directions: {scene.describe()}",
-        )
-    elif view == "side-by-side" and pinned:
-        _pair(scene, pinned)
-    elif view == "side-by-side":
-        _against_others(scene)
-    else:
-        _one_picture(scene, view)
+    if view in ("tune", "explain"):
+        return None
+    if view == "histogram":
+        return _histogram(scene)
+    if view == "side-by-side":
+        return _pair(scene, pinned) if pinned else _against_others(scene)
+    return _one_picture(scene, view)
 
 
-def _one_picture(scene: Scene, view: str) -> None:
+def _histogram(scene: Scene) -> Picture:
+    item, field = scene.prediction.item, scene.prediction.field
+    reference = REFERENCES[item.label_source]
+    return Picture(
+        fig=plots.histogram(field.angle, item.label, scene.prediction.scored, reference),
+        name="histogram",
+        caption="Each bin is 5° wide. 0° and 180° are the same direction.",
+        data=None,
+        title=f"The spread of the ridge directions: {scene.describe()}",
+    )
+
+
+def _one_picture(scene: Scene, view: str) -> Picture:
     item, image, field = scene.prediction.item, scene.prediction.image, scene.prediction.field
     if view == "hue":
         fig = plots.hue_map(image, field.angle, field.mask)
@@ -76,7 +107,7 @@ def _one_picture(scene: Scene, view: str) -> None:
             scale=field.scale,
         )
     finish_picture(fig, scene)
-    chart(fig, "field", caption, scene.field_csv, title=f"{subject}: {scene.describe()}")
+    return Picture(fig, "field", caption, scene.field_csv, title=f"{subject}: {scene.describe()}")
 
 
 def _titled(name: str, angle: Array, scene: Scene) -> str:
@@ -85,9 +116,9 @@ def _titled(name: str, angle: Array, scene: Scene) -> str:
     return f"{name}: {score(angle, scene.prediction.item.label, scene.prediction.scored).rmsd:.1f}°"
 
 
-def _show_panels(
+def _panels(
     fig: Figure, scene: Scene, fields: dict[str, Array], *, caption: str, title: str
-) -> None:
+) -> Picture:
     def rows() -> list[Row]:
         height, width = scene.prediction.image.shape
         y, x = np.mgrid[0:height:_CSV_STEP, 0:width:_CSV_STEP]
@@ -96,10 +127,10 @@ def _show_panels(
             x=x, y_down=y, foreground=scene.prediction.field.mask[y, x], **angles
         )
 
-    chart(finish_picture(fig, scene, readout=False), "field", caption, rows, title=title)
+    return Picture(finish_picture(fig, scene, readout=False), "field", caption, rows, title=title)
 
 
-def _against_others(scene: Scene) -> None:
+def _against_others(scene: Scene) -> Picture:
     item, image, field = scene.prediction.item, scene.prediction.image, scene.prediction.field
     reference = REFERENCES[item.label_source]
     fields = {"reference": item.label}
@@ -108,7 +139,7 @@ def _against_others(scene: Scene) -> None:
         fields["estimator"] = titled[_titled("This model", field.angle, scene)] = field.angle
     if (sobel := scene.sobel()) is not None:
         fields["sobel"] = titled[_titled("Sobel", sobel, scene)] = sobel
-    _show_panels(
+    return _panels(
         plots.side_by_side(image, titled, scene.prediction.scored, picture=backdrop(scene)),
         scene,
         fields,
@@ -131,7 +162,7 @@ def _changes() -> str:
     return f"Since the pin you have changed: {'; '.join(changes)}."
 
 
-def _pair(scene: Scene, pinned: Scene) -> None:
+def _pair(scene: Scene, pinned: Scene) -> Picture:
     now, kept = scene.prediction.field, pinned.prediction.field
     reference = REFERENCES[scene.prediction.item.label_source]
     titled = {
@@ -139,7 +170,7 @@ def _pair(scene: Scene, pinned: Scene) -> None:
         _titled("Now", now.angle, scene): now.angle,
     }
     *_, pinned_settings = pinned.describe().splitlines()
-    _show_panels(
+    return _panels(
         plots.pair(scene.prediction.image, titled, now.mask & kept.mask, picture=backdrop(scene)),
         scene,
         {"pinned": kept.angle, "now": now.angle},

@@ -39,7 +39,7 @@ def live_run(view: str, studies: Sequence[Study]) -> LiveRun:
         rounds=[[job for study in studies for job in study.trials(run)] for run in range(runs)],
         seconds=partial(guess_seconds, problem, n_gammas=len(studies[0].gammas)),
     )
-    return LIVE.run(view, settings=problem, plan=plan, start=_start_if_quick)
+    return LIVE.run(view, settings=problem, plan=plan, start=_start_if_quick, shared=True)
 
 
 def _start_if_quick(run: LiveRun) -> None:

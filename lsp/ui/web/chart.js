@@ -3,6 +3,7 @@
 import { download, merged, pageLayout, themeAt } from "./figure.js";
 import { element, loadPlotly, nextSerial } from "./page.js";
 import { follow, panelAt, readout } from "./pointer.js";
+import { previewNews, previews } from "./preview.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
 const KEPT_MS = 3000; // Streamlit may take a chart off the page only to put it back elsewhere.
@@ -13,8 +14,8 @@ const charts = new Map();
 const zooms = new Map(); // The ranges chosen, by a figure's `meta.zoom` or else its chart's name.
 
 /** A message is two lines of JSON: what the chart is, and its figure. */
-function parse(text, line) {
-  return JSON.parse(text.split("\n")[line]);
+function nameIn(text) {
+  return JSON.parse(text.slice(0, text.indexOf("\n"))).name;
 }
 
 class Chart {
@@ -41,10 +42,14 @@ class Chart {
   }
 
   update(text, send) {
-    this.send = send;
+    Object.assign(this, { text, send });
+    const [about, own] = text.split("\n");
+    const figure = previews.get(nameIn(text)) ?? own;
     const theme = JSON.stringify(themeAt(this.root));
-    if (text === this.text && theme === this.theme) return;
-    Object.assign(this, { text, theme, data: { ...parse(text, 0), figure: parse(text, 1) } });
+    const isDrawn = figure === this.figure && theme === this.theme;
+    const drawn = isDrawn ? this.data.figure : JSON.parse(figure);
+    Object.assign(this, { figure, theme, data: { ...JSON.parse(about), figure: drawn } });
+    if (isDrawn) return this.drawToolbar();
     this.tip.hidden = true;
     this.draw();
   }
@@ -145,9 +150,13 @@ class Chart {
   }
 }
 
+previewNews.addEventListener("change", () => {
+  for (const own of charts.values()) if (own.root.isConnected) own.update(own.text, own.send);
+});
+
 export default async function chart({ parentElement, text, setStateValue }) {
   const Plotly = await loadPlotly();
-  const { name } = parse(text, 0);
+  const name = nameIn(text);
   if (!charts.has(name)) charts.set(name, new Chart(Plotly));
   const own = charts.get(name);
   if (own.root.parentNode !== parentElement) parentElement.append(own.root);

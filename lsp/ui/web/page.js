@@ -1,8 +1,11 @@
-// What the charts and the sliders of a page share: Plotly, and the pace of the server's answers.
+// What the charts and the sliders of a page share: Plotly, the tab, and the server's pace.
+
+/** What the server's last markers have said. See lsp/ui/frame.py. */
+export const run = { answers: 0, started: null, finished: null, previews: [] };
 
 const waiting = new Set();
-const run = { answers: 0, started: null, finished: null };
-let shortcutPart = null;
+const KEPT_SECRET = "lsp-tab";
+let claimedFrom = null;
 let latest = 0;
 let plotly;
 
@@ -27,27 +30,13 @@ export function nextSerial() {
   return latest;
 }
 
-/** Says whether the page was drawn for the message `serial`, once it is or after `patience` ms. */
-export function answerTo(serial, patience) {
+/** Resolves once the page has been drawn for the message `serial`. */
+export function answerTo(serial) {
   return new Promise((resolve) => {
-    const finish = (answered) => {
-      waiting.delete(check);
-      resolve(answered);
-    };
-    const check = () => run.answers >= serial && finish(true);
+    const check = () => run.answers >= serial && waiting.delete(check) && resolve();
     waiting.add(check);
-    setTimeout(() => finish(false), patience);
     check();
   });
-}
-
-/**
- * A way to send a move that redraws only the part of the page that follows the sliders.
- * It cannot interrupt the server, so there is none while the whole page is being worked on.
- */
-export function shortcut() {
-  const idle = run.finished === run.started;
-  return idle && shortcutPart?.node.isConnected ? shortcutPart.send : null;
 }
 
 /** Make an element with these properties and children. */
@@ -57,12 +46,26 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-/** Invisible markers that say how far the server's run has come. See lsp/ui/frame.py. */
-export default function page({ text, parentElement, setStateValue }) {
-  const { answers = 0, shortcut: offersShortcut, ...news } = JSON.parse(text);
+/** After a reload or a lost connection, ask the server for the work that this tab had. */
+function claimTab({ secret, hasClaimed }, send) {
+  const kept = sessionStorage.getItem(KEPT_SECRET);
+  if (!kept || hasClaimed) sessionStorage.setItem(KEPT_SECRET, secret);
+  else if (kept !== secret && claimedFrom !== secret) {
+    claimedFrom = secret;
+    send("claim", { secret: kept, serial: nextSerial() });
+  }
+}
+
+/** Invisible markers that say how far the server's run has come. */
+export default function page({ text, setStateValue }) {
+  const { answers = 0, ...news } = JSON.parse(text);
   Object.assign(run, news, { answers: Math.max(run.answers, answers) });
-  if (offersShortcut) shortcutPart = { node: parentElement, send: setStateValue };
   for (const check of waiting) check();
   // These load while the server works. A component that needs one reports any failure.
   Promise.allSettled([loadPlotly(), import("./chart.js"), import("./slider.js")]);
+  try {
+    if (news.secret) claimTab(news, setStateValue);
+  } catch {
+    // The browser forbids storage, so a reload starts afresh.
+  }
 }

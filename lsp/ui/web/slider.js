@@ -1,18 +1,20 @@
 // A slider that reports while it is dragged. Its Python side is lsp/ui/slider.py.
 
-import { answerTo, element, nextSerial, shortcut } from "./page.js";
+import { answerTo, element, nextSerial, run } from "./page.js";
+import { endPreview, preview } from "./preview.js";
 
 // A drag waits this long for a picture before it gives that one up for the newest position.
 const PATIENCE_MS = 1200;
-const REST_MS = 120; // After this long at one position, the whole page catches up.
+const REST_MS = 200; // After a key press and this long, the page catches up with the preview.
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 class Slider {
   held = false; // The pointer is down, or a key repeats.
   busy = false; // The server has not answered the last report yet.
-  overdue = false; // Nor did it in time, so the next report must interrupt it.
-  sent = { serial: 0, partial: false }; // After a partial report, the page has yet to catch up.
+  previewing = false; // A preview is on its way.
+  previewed = null; // The position that the figures show, while the page has yet to be told of it.
+  sent = { serial: 0, partial: false }; // A partial report is one from the middle of a drag.
 
   constructor(parent) {
     this.input = element("input", { type: "range", min: 0, step: 1 });
@@ -53,7 +55,8 @@ class Slider {
     this.input.disabled = data.disabled;
     this.input.max = data.stops.length - 1;
     // An answer to an earlier position must not pull the thumb back.
-    if (!this.held && data.serial >= this.sent.serial) {
+    const isAhead = this.held || this.previewing || this.previewed !== null;
+    if (!isAhead && data.serial >= this.sent.serial) {
       this.input.value = data.index;
       this.sent.index = data.index;
       this.show(data.text);
@@ -65,26 +68,55 @@ class Slider {
     this.input.ariaValueText = text;
   }
 
-  async report() {
+  /** A preview knows only the settings of the last whole run, and this slider's position. */
+  get canPreview() {
+    const isUpToDate =
+      run.finished === run.started || this.sent.afterPreview || this.previewed !== null;
+    return this.data.live && isUpToDate && run.previews.includes(this.data.key);
+  }
+
+  report() {
+    if (this.previewing) return;
     const index = this.input.valueAsNumber;
-    const moved = index !== this.sent.index;
+    const moved = index !== (this.previewed ?? this.sent.index);
+    if (moved && this.canPreview && !this.sent.partial) this.showPreview(index);
+    else if (moved || !this.held) this.runPage(index);
+  }
+
+  async showPreview(index) {
+    this.previewing = true;
+    const worked = await preview(this.data.key, index);
+    this.previewing = false;
+    if (!worked) return this.runPage(this.input.valueAsNumber);
+    this.previewed = index;
+    if (!this.held && this.input.valueAsNumber === index) await pause(REST_MS);
+    if (this.previewed === index) this.report();
+  }
+
+  async runPage(index) {
+    const afterPreview = this.previewed !== null;
+    const moved = afterPreview || index !== this.sent.index;
     if (this.held) {
       if (!moved || !this.data.live || this.busy) return;
     } else if (!moved && (this.busy || !this.sent.partial)) {
       return; // The work under way is for this very position, so let it finish.
     }
-    const quick = moved && !this.busy && !this.overdue ? shortcut() : null;
     const serial = nextSerial();
-    this.sent = { serial, index, partial: this.held || Boolean(quick) };
+    this.sent = { serial, index, partial: this.held, afterPreview };
+    this.previewed = null;
     this.busy = true;
-    (quick ?? this.send)("move", { name: this.data.name, serial, index, dragging: this.held });
-    const answered = await answerTo(serial, PATIENCE_MS);
+    this.send("move", { serial, index, dragging: this.held });
+    answerTo(serial).then(() => this.caughtUp(serial));
+    await Promise.race([answerTo(serial), pause(PATIENCE_MS)]);
     if (this.sent.serial !== serial) return;
     this.busy = false;
-    this.overdue = !answered;
-    const atRest = !this.held && this.input.valueAsNumber === index;
-    if (atRest) await pause(REST_MS);
-    if (this.sent.serial === serial) this.report();
+    if (this.previewed === null) this.report();
+  }
+
+  caughtUp(serial) {
+    const isLatest = this.sent.serial === serial;
+    if (isLatest) this.sent.afterPreview = false;
+    if (isLatest && this.previewed === null) endPreview();
   }
 }
 

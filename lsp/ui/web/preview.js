@@ -1,0 +1,45 @@
+// Figures for a slider that is still moving, straight from the server. See lsp/ui/preview.py.
+
+import { run } from "./page.js";
+
+const DRAWN = 200;
+
+/** The figure that stands in for each chart's own, as JSON, by the chart's name. */
+export const previews = new Map();
+/** Sends "change" when those have. */
+export const previewNews = new EventTarget();
+
+function showMetrics(texts) {
+  for (const metric of document.querySelectorAll("[data-testid=stMetric]")) {
+    const label = metric.querySelector("[data-testid=stMetricLabel] p")?.textContent;
+    const value = metric.querySelector("[data-testid=stMetricValue]");
+    if (label in texts) value.dataset.preview = texts[label];
+    else delete value.dataset.preview;
+  }
+}
+
+function show({ metrics, charts }, figures) {
+  previews.clear();
+  for (const [number, name] of charts.entries()) previews.set(name, figures[number]);
+  showMetrics(metrics);
+  previewNews.dispatchEvent(new Event("change"));
+}
+
+/** Show the page as it would be with the slider `key` at `index`, and say whether that worked. */
+export async function preview(key, index) {
+  const address = new URL(`../../lsp-preview/${run.visit}/${key}/${index}`, import.meta.url);
+  try {
+    const response = await fetch(address, { headers: { "X-LSP-Tab": run.secret } });
+    if (response.status !== DRAWN) return false;
+    const [about, ...figures] = (await response.text()).split("\n");
+    show(JSON.parse(about), figures);
+    return true;
+  } catch {
+    return false; // Streamlit itself says that the server cannot be reached.
+  }
+}
+
+/** The page has caught up, so its own figures and numbers show again. */
+export function endPreview() {
+  if (previews.size > 0) show({ metrics: {}, charts: [] }, []);
+}
