@@ -3,9 +3,12 @@ from .errors import InputError as InputError
 from .evaluation.cross_validation import cross_validate as cross_validate
 from .fingerprint.comparison.parts_curves import error_against_parts as error_against_parts
 from .fingerprint.comparison.protocol import compare as compare
+from .fingerprint.data.correction_files import save_corrections as save_corrections
+from .fingerprint.data.corrections import Corrections as Corrections
 from .fingerprint.generator.damage import damage_print as damage_print
 from .fingerprint.generator.synthesis import generate_print as generate_print
 from .fingerprint.metrics import score as score
+from .fingerprint.model.enhancement import enhance as enhance
 from .fingerprint.model.field import OrientationField as OrientationField
 from .fingerprint.model.orientation import OrientationModel as OrientationModel
 from .fingerprint.model.singularities import singular_points as singular_points

@@ -41,7 +41,8 @@ def fill_label(angle: Array) -> Array:
     return np.nan_to_num(angle[tuple(nearest)])
 
 
-def _one_per_image(arrays: OptionalArrays, count: int, what: str) -> list[Array | None]:
+def one_per_image(arrays: OptionalArrays, count: int, what: str) -> list[Array | None]:
+    """`count` labels or masks, as `what` names them; each is `None` if there are none."""
     items = [None] * count if arrays is None else as_list(arrays, what)
     if len(items) != count:
         raise InputError(f"There are {count} images but {len(items)} {what}. Give one per image.")
@@ -78,8 +79,8 @@ def prepare_examples(
     listed = as_list(images, "images")
     if not listed:
         raise InputError("There are no images to train on. Give at least one.")
-    given_labels = _one_per_image(labels, len(listed), "labels")
-    given_masks = _one_per_image(masks, len(listed), "masks")
+    given_labels = one_per_image(labels, len(listed), "labels")
+    given_masks = one_per_image(masks, len(listed), "masks")
 
     def prepare(image: Array, label: Array | None, mask: Array | None) -> tuple[Picture, Array]:
         pixels = as_image(image)
