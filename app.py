@@ -6,13 +6,24 @@ from lsp.paths import APP_ROOT
 from lsp.ui import internals, routes, warm_up
 from lsp.ui.server import housekeeping, report_failure
 
-PAGES = ("start", "orientation", "locality", "simulation", "compare", "sequences")
+PAGES = (
+    "start",
+    "orientation",
+    "locality",
+    "simulation",
+    "compare",
+    "sequences",
+    "tasks_and_losses",
+)
 
 
 def main() -> None:
     warm_up.wait_for_imports()
     # No icons: the browser would fetch a page's Material icon from Google, as its favicon.
-    pages = [st.Page(APP_ROOT / "pages" / f"{name}.py", title=name.capitalize()) for name in PAGES]
+    pages = [
+        st.Page(APP_ROOT / "pages" / f"{name}.py", title=name.replace("_", " ").capitalize())
+        for name in PAGES
+    ]
     st.navigation(pages, position="top").run()
 
 

@@ -56,20 +56,52 @@ class Solution:
         with single_blas():
             return self._finish(self.reduce(v), lam)
 
+    def extended(self, kernel: Kernel, inputs: Array, targets: Array, weight: float) -> "Solution":
+        """The problem with more pairs, each counted `weight` times, at the same centres and `mλ`.
+
+        The old pairs are not needed, because the factors hold their sums.
+        """
+        with single_blas():
+            old_side = self._rotate(self.targets)
+            if self.exact:  # Its pairs are its centres, and Nyström's form of it takes weights.
+                every_centre = solve_nystrom(
+                    kernel,
+                    self.centers,
+                    lambda rows: (self.centers[rows], old_side[rows]),
+                    self.n_samples,
+                )
+                return every_centre.extended(kernel, inputs, targets, weight)
+            diagonal, off, _ = self.bands
+            tridiagonal = np.diag(diagonal) + np.diag(off[:-1], 1) + np.diag(off[:-1], -1)
+            old_matrix = self._rotate(self._rotate(tridiagonal).T)
+            cholesky = np.triu(self.factors)
+            added = kernel(inputs, self.centers).astype(np.float64).T
+            whitened = lapack.solve_upper(cholesky, added, transposed=True)
+            return _factorise(
+                old_matrix + weight * whitened @ whitened.T,
+                cholesky.T @ old_side + weight * added @ targets,
+                centers=self.centers,
+                n_samples=self.n_samples,
+                cholesky=cholesky,
+            )
+
     def reduce(self, b: Array) -> Array:
         """Take a right-hand side into the coordinates in which the system is tridiagonal."""
         if not self.exact:
             b = lapack.solve_upper(self.factors, b, transposed=True)
-        return lapack.rotate(self.factors, self.bands[2], b, transposed=True)
+        return self._rotate(b, transposed=True)
 
     def _finish(self, b: Array, lam: float) -> Array:
         """Solve the tridiagonal system for this λ, and go back to the centres' coordinates."""
-        diagonal, off, scales = self.bands
+        diagonal, off, _ = self.bands
         shift = max(self.n_samples * lam, self.least_shift)
         banded = np.stack([np.roll(off, 1), diagonal + shift, off])
-        u = solve_banded((1, 1), banded, b, check_finite=False)
-        u = lapack.rotate(self.factors, scales, u, transposed=False)
+        u = self._rotate(solve_banded((1, 1), banded, b, check_finite=False))
         return u if self.exact else lapack.solve_upper(self.factors, u)
+
+    def _rotate(self, b: Array, *, transposed: bool = False) -> Array:
+        """Multiply by `Q` or `Qᵀ`."""
+        return lapack.rotate(self.factors, self.bands[2], b, transposed=transposed)
 
 
 def _factorise(
