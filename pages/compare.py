@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from lsp.ui import library
+from lsp.ui import library, table
 from lsp.ui.compare import controls, views
+from lsp.ui.feedback import guarded
 from lsp.ui.frame import page
 from lsp.ui.settings import bind_to_url
 
-with page("Compare"):
+with page("Compare") as afterwards:
     if library.news_for("compare") and len(library.library().uploads) >= 3:
         controls.DATA.set("uploads")
     bind_to_url(controls.ALL)
@@ -16,8 +17,10 @@ with page("Compare"):
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = controls.VIEW.show(label_visibility="collapsed", wrap=True)
         controls.MEASURE.show(label_visibility="collapsed")
-    views.legend()
-    with st.container():
+    with st.container(), guarded():
+        library.note_unused_uploads(controls.DATA)
         scene = controls.current_scene()
+        views.legend(scene.work)
         controls.name_the_reference(scene)
         views.show(scene, view)
+    table.show(afterwards)

@@ -1,8 +1,8 @@
 """The prints that a command is given: their options, and their reading."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import wraps
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from lsp.cli.console import complain
 from lsp.cli.options import options, stacked
 from lsp.cli.results import made_from
 from lsp.errors import InputError
+from lsp.fingerprint.data.catalogue import Origin
 from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.reading import LABEL_UNITS, LABELS, MASKS, Reading
 from lsp.io.pixels import check_patch_fits
@@ -23,20 +24,33 @@ class Inputs:
 
     Attributes:
         status: what the command should end with: 1 once a file has been skipped.
+        origins: where each of the prints that `load` gave came from, by name.
     """
 
     paths: Sequence[str]
     skip: Sequence[str]
     reading: Reading
     status: int = 0
+    origins: dict[str, Origin] = field(default_factory=dict)
 
     def include(self, path: str | Path) -> bool:
         """Whether `path` is one of the inputs."""
-        return Path(path).resolve() in {Path(own).resolve() for own in self.paths}
+        return Path(path).resolve() in self._resolved
+
+    @cached_property
+    def _resolved(self) -> set[Path]:
+        return {Path(path).resolve() for path in self.paths}
 
     def identity(self, prints: Sequence[Print]) -> list[str]:
         """What `Results.claim` takes for a result that is made from all these prints."""
         return made_from(paths=self.paths, contents=[item.image_digest for item in prints])
+
+    def identity_of(self, item: Print) -> list[str]:
+        """The same for a result that is made from one print alone."""
+        origin = self.origins[item.name]
+        crop = item.name.removeprefix(item.whole_name)
+        part_of_file = Path(origin.path, Path(origin.title).name + crop)
+        return made_from(paths=[part_of_file], contents=[item.image_digest])
 
     def report_skipped(self, problem: str) -> None:
         complain("Skipped", problem)
@@ -48,18 +62,24 @@ class Inputs:
             raise InputError(
                 f"{out} is both an input and --out. Write the results to another folder."
             )
-        prints, problems = self.reading.gather(self.paths, avoid=out)
+        found = self.reading.gather(self.paths, avoid=out)
+        prints, problems, self.origins = found.prints, found.problems, found.origins
+        unknown = set(self.skip) - prints.keys()
         for name, item in list(prints.items()):
+            if name in self.skip:
+                continue
             try:
                 check_patch_fits(item.image.shape, patch_size)
             except InputError as error:
                 problems.append(f"{name}: {error}")
                 del prints[name]
-        if not prints and len(problems) == 1:
-            raise InputError(problems[0])
+        if len(problems) <= 1:
+            found.check_has_prints()
+        for note in found.notes:
+            complain("Note", note)
         for problem in problems:
             self.report_skipped(problem)
-        if unknown := set(self.skip) - prints.keys():
+        if unknown:
             raise InputError(
                 f"No image is called {min(unknown)}. Give --skip a name as it is printed."
             )

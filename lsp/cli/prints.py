@@ -1,4 +1,4 @@
-"""`lsp predict`, `lsp train` and `lsp samples`."""
+"""`lsp train` and `lsp samples`."""
 
 import io
 from pathlib import Path
@@ -7,107 +7,18 @@ from typing import Any
 
 import click
 
-from lsp.cli.console import complain, progress_bar
+from lsp.cli.console import progress_bar
 from lsp.cli.inputs import Inputs, takes_prints
 from lsp.cli.options import option, options, out_option, overwrite_option
+from lsp.cli.predict import predict as predict
 from lsp.cli.results import Results
-from lsp.core.parameters import BANDWIDTH, LAM
+from lsp.core.parameters import BANDWIDTH
 from lsp.errors import InputError
-from lsp.fingerprint.data.prints import DEFAULT_MODEL, name_references
 from lsp.fingerprint.data.samples import sample_prints, write_samples
-from lsp.fingerprint.exports import FORMATS
 from lsp.fingerprint.model.fitting import fit_to_prints
 from lsp.fingerprint.model.orientation import OrientationModel
-from lsp.fingerprint.model.parameters import MODEL_PARAMETERS, PERIOD
-from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction, export_batch
+from lsp.fingerprint.model.parameters import MODEL_PARAMETERS
 from lsp.imaging.features import FEATURE_KINDS
-from lsp.imaging.parameters import STRIDE
-from lsp.io.files import write_bytes
-
-_AMOUNT = click.FloatRange(0, 1)
-_MODELS_OWN = "The default is the model's own."
-
-
-def _report(prediction: Prediction) -> None:
-    item, score, quality = prediction.item, prediction.score, prediction.quality
-    for note in prediction.notes:
-        complain("Note", f"{item.name}: {note}")
-    if not prediction.found_print:
-        click.echo(
-            f"{item.name}: No print was found. To get directions all the same, as for fibres or "
-            "wood grain, add --masks whole."
-        )
-        return
-    line = f"{item.name}: confidence {quality.confidence:.2f}, {quality.readable:.0%} readable"
-    is_own_reference = item.label_source == DEFAULT_MODEL and score.rmsd == 0
-    if item.given is not None or (item.label_source == DEFAULT_MODEL and not is_own_reference):
-        line += f"; sin² {score.sin2:.4f}, RMSD {score.rmsd:.2f}° from {name_references([item])}"
-    click.echo(line)
-
-
-@click.command()
-@takes_prints()
-@out_option(required=True)
-@click.option(
-    "--model",
-    "model_file",
-    metavar="FILE",
-    help="Predict with this file from lsp train, in place of the default model.",
-)
-@click.option(
-    "--format",
-    "formats",
-    type=click.Choice(FORMATS),
-    multiple=True,
-    default=FORMATS,
-    help="Write each field in this format. Repeat the option for several.",
-)
-@option(LAM, default=None, more_help=_MODELS_OWN)
-@option(STRIDE, default=None, more_help=_MODELS_OWN)
-@option(PERIOD, type=click.FloatRange(*PERIOD.limits or ()), more_help="By default it is measured.")
-@click.option(
-    "--damage",
-    type=(_AMOUNT, _AMOUNT, _AMOUNT),
-    default=tuple(UNDAMAGED),
-    metavar="NOISE BLOTCHES CREASES",
-    help="Spoil the prints first. Each amount runs from 0 to 1.",
-)
-def predict(
-    inputs: Inputs,
-    out: Path,
-    model_file: str | None,
-    formats: tuple[str, ...],
-    lam: float | None,
-    stride: int | None,
-    period: float | None,
-    damage: tuple[float, float, float],
-) -> int:
-    """Write the orientation field of each image, and scores.csv.
-
-    IMAGES are files, folders or ZIPs, with any label files among them.
-    """
-    prints = inputs.load(out=out)
-    model = OrientationModel.load(model_file) if model_file else OrientationModel.default()
-    if lam is not None:
-        model = model.with_lam(lam)
-    if stride is not None:
-        model = model.with_stride(stride)
-    with progress_bar() as progress:
-        files = export_batch(
-            model,
-            prints,
-            extensions=formats,
-            skipped=lambda item, error: inputs.report_skipped(f"{item.name}: {error}"),
-            predicted=_report,
-            damage=Damage(*damage),
-            period=period,
-            progress=progress,
-        )
-        for name, data in files:
-            if inputs.include(out / name):
-                raise InputError(f"{out / name} is one of the inputs. Choose another --out.")
-            write_bytes(out / name, data)
-    return inputs.status
 
 
 @click.command()

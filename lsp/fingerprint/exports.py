@@ -1,4 +1,4 @@
-"""An orientation field as files: NPZ, CSV, `.gt` and a PNG overlay."""
+"""An orientation field as files: its angles, an overlay, its points and the enhanced print."""
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -8,11 +8,20 @@ from lsp.errors import check_choice
 from lsp.fingerprint.data.labels import gt_bytes
 from lsp.fingerprint.data.results import CONVENTION
 from lsp.fingerprint.model.field import OrientationField
+from lsp.fingerprint.model.singularities import singular_points
 from lsp.io.arrays import npz_bytes
 from lsp.io.images import png_bytes, to_pillow
-from lsp.io.tables import columns_to_rows, csv_bytes
+from lsp.io.tables import csv_bytes, numbers_csv_bytes
 
-FORMATS = ("npz", "csv", "gt", "png")
+ENDINGS = {
+    "npz": ".npz",
+    "csv": ".csv",
+    "gt": ".gt",
+    "png": "-overlay.png",
+    "points": "-points.csv",
+}
+"""Each format, with what follows the print's name in that of its file."""
+USUAL_FORMATS = ("npz", "csv", "gt", "png")
 SEGMENT_COLOUR = "#e8440a"
 _CSV_STEP = 4
 _CSV_NODES_ACROSS = 400  # A large image gets a wider step.
@@ -55,26 +64,34 @@ def overlay(image: Array, angle: Array, mask: Array) -> Image.Image:
     return picture
 
 
-def export_field(field: OrientationField, image: Array, extension: str) -> bytes:
-    """The file of one of the `FORMATS`; docs/formats.md describes them."""
-    check_choice("The format", extension, FORMATS)
-    if extension == "npz":
-        return npz_bytes(
-            angle=field.angle, confidence=field.confidence, mask=field.mask, convention=CONVENTION
-        )
-    if extension == "gt":
-        return gt_bytes(field.angle, field.confidence, field.mask)
-    if extension == "png":
-        return png_bytes(overlay(image, field.angle, field.mask), description=CONVENTION)
-    height, width = image.shape
+def export_field(field: OrientationField, image: Array, kind: str) -> bytes:
+    """The file in one of the formats of `ENDINGS`; docs/formats.md describes them."""
+    match check_choice("The format", kind, ENDINGS):
+        case "npz":
+            arrays = {"angle": field.angle, "confidence": field.confidence, "mask": field.mask}
+            return npz_bytes(**arrays, convention=CONVENTION)
+        case "gt":
+            return gt_bytes(field.angle, field.confidence, field.mask)
+        case "png":
+            return png_bytes(overlay(image, field.angle, field.mask), description=CONVENTION)
+        case "points":
+            rows = [
+                {"x": point.x, "y_down": point.y, "kind": point.kind}
+                for point in singular_points(field)
+            ]
+            return csv_bytes(rows, columns=["x", "y_down", "kind"])
+        case _:
+            return _field_csv(field)
+
+
+def _field_csv(field: OrientationField) -> bytes:
+    height, width = field.mask.shape
     step = max(_CSV_STEP, max(height, width) // _CSV_NODES_ACROSS)
     y, x = np.mgrid[0:height:step, 0:width:step]
-    return csv_bytes(
-        columns_to_rows(
-            x=x,
-            y_down=y,
-            angle_radians_ccw_from_x_axis=field.angle[y, x],
-            confidence=field.confidence[y, x],
-            foreground=field.mask[y, x].astype(int),
-        )
+    return numbers_csv_bytes(
+        x=x,
+        y_down=y,
+        angle_radians_ccw_from_x_axis=field.angle[y, x],
+        confidence=field.confidence[y, x],
+        foreground=field.mask[y, x],
     )

@@ -5,11 +5,15 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from lsp.core.arrays import Array
 from lsp.core.parameters import Parameter, check_all
 from lsp.errors import InputError
+from lsp.fingerprint.data.catalogue import Origin
 from lsp.fingerprint.data.collection import Collection
+from lsp.fingerprint.data.correction_files import apply_files
+from lsp.fingerprint.data.folders import is_recorded_prediction
 from lsp.fingerprint.data.labels import UNITS
 from lsp.fingerprint.data.prints import DEFAULT_MODEL, Print
 from lsp.fingerprint.model.orientation import OrientationModel
@@ -44,6 +48,26 @@ def _default_models_field(item: Print) -> Array:
     return OrientationModel.default().predict(item.image, found.mask, period=found.period).angle
 
 
+class Gathered(NamedTuple):
+    """The `prints` and their `origins` by name.
+
+    Attributes:
+        problems: a line for each file that could not be used.
+        notes: what else the user should know.
+    """
+
+    prints: dict[str, Print]
+    origins: dict[str, Origin]
+    problems: list[str]
+    notes: list[str]
+
+    def check_has_prints(self) -> None:
+        """Refuse an empty set, with the first reason why it is empty."""
+        if not self.prints:
+            general = " ".join([*self.notes, "There are no images. Give at least one."])
+            raise InputError(self.problems[0] if self.problems else general)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Reading:
     """How prints are read; `read_prints` describes the attributes."""
@@ -65,14 +89,24 @@ class Reading:
 
     def gather(
         self, paths: Iterable[str | os.PathLike[str]], *, avoid: Path | None = None
-    ) -> tuple[dict[str, Print], list[str]]:
-        """The prints under `paths` by name, and a line for each file that was skipped."""
-        collection = Collection(units=self.label_units)
+    ) -> Gathered:
+        """Read the prints under `paths`, passing over a subfolder `avoid`."""
+        collection, notes = Collection(units=self.label_units), []
         for path in paths:
             collection.add_path(path, avoid=avoid)
-        prints, label_problems = collection.prints()
-        read = {name: self.apply(item) for name, item in prints.items()}
-        return read, collection.problems + label_problems
+            if is_recorded_prediction(Path(path)):
+                notes.append(
+                    f"{path} is a prediction, so scores against it show agreement and not accuracy."
+                )
+        whole, label_problems = collection.prints()
+        prints, correction_problems = apply_files(whole, collection.corrections)
+        origins = collection.catalogue.images
+        return Gathered(
+            prints={name: self.apply(item) for name, item in prints.items()},
+            origins={name: origins[item.whole_name] for name, item in prints.items()},
+            problems=collection.problems + label_problems + correction_problems,
+            notes=collection.notes + notes,
+        )
 
 
 def read_prints(
@@ -82,6 +116,9 @@ def read_prints(
     labels: str = LABELS.default,
 ) -> dict[str, Print]:
     """Read images and their label files. A file that cannot be used is skipped with a warning.
+
+    Each page of a TIFF and each finger image of an `.an2`, `.eft` or `.fir` file is one print.
+    Exact duplicates and the results of the commands are passed over, also with a warning.
 
     Args:
         paths: files, folders and ZIPs; or "samples", "sample:whorl" and the like, or "generated".
@@ -96,16 +133,15 @@ def read_prints(
         label and the mask are worked out when first read.
 
     Raises:
-        InputError: if there is no usable image.
+        InputError: if there is no usable image, or there are over 10,000 or 1,000 megapixels.
 
     >>> import lsp
     >>> prints = lsp.read_prints("samples")
     >>> len(prints), prints["sample:whorl"].image.shape, prints["sample:whorl"].label_source
     (10, (400, 320), 'exact')
     """
-    prints, problems = Reading(label_units=label_units, masks=masks, labels=labels).gather(paths)
-    if not prints:
-        raise InputError(problems[0] if problems else "There are no images. Give at least one.")
-    for problem in problems:
-        warnings.warn(problem, stacklevel=2)
-    return prints
+    found = Reading(label_units=label_units, masks=masks, labels=labels).gather(paths)
+    found.check_has_prints()
+    for message in found.problems + found.notes:
+        warnings.warn(message, stacklevel=2)
+    return found.prints

@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from lsp.core.threads import map_blocks
-from lsp.fingerprint.data.collection import Collection
+from lsp.fingerprint.data.collection import Collection, SetTooLarge, some_of
+from lsp.fingerprint.data.folders import Reader
 from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.data.samples import sample_prints
 from lsp.fingerprint.reading import LABELS, Reading
 from lsp.ui import internals, session
+from lsp.ui.corrections import notebook
 from lsp.ui.feedback import as_text, warn, working
 from lsp.ui.reproduce import Source
 from lsp.ui.settings import Setting, toggle
+from lsp.ui.sources import source_of_samples, source_of_uploads
 
 UPLOAD_LABELS = Setting.of(LABELS, default="model")
 WHOLE = toggle(
@@ -22,7 +25,6 @@ WHOLE = toggle(
     help="Do not look for a print in the uploads. This suits fibres, wood grain and the like.",
 )
 _PROBLEMS_SHOWN = 3
-_NAMES_SHOWN = 5
 _UNITS = ("radians", "degrees")
 
 
@@ -31,16 +33,16 @@ class Library:
     """A tab's uploads.
 
     Attributes:
-        removed: for each image that was removed, the file that brought it, while that is in use.
-        latest: the names of the images in the last upload.
+        latest: the names of the prints that the last upload brought, or else those it labelled.
         told: the pages that have had the news of it.
+        dismissed: the messages that the user has hidden since then.
         batch: numbers the upload box, which is replaced once its files have been read.
     """
 
     collection: Collection = field(default_factory=Collection)
-    removed: dict[str, str] = field(default_factory=dict)
     latest: list[str] = field(default_factory=list)
     told: set[str] = field(default_factory=set)
+    dismissed: set[str] = field(default_factory=set)
     batch: int = 0
 
     def _reading(self, labels: str) -> Reading:
@@ -48,40 +50,76 @@ class Library:
         return Reading(label_units=self.collection.units, masks=masks, labels=labels)
 
     def labelled_with(self, labels: str) -> dict[str, Print]:
-        """The uploads, with these `LABELS` for those that have no label file."""
+        """The corrected uploads, with these `LABELS` for those that have no label file."""
         reading = self._reading(labels)
         prints, _ = self.collection.prints()
-        return {name: reading.apply(item) for name, item in prints.items()}
+        return {name: reading.apply(item) for name, item in notebook().apply(prints).items()}
 
     @property
     def uploads(self) -> dict[str, Print]:
         return self.labelled_with("model")
 
     @property
+    def samples(self) -> dict[str, Print]:
+        """The samples with this tab's corrections."""
+        return notebook().apply(sample_prints())
+
+    @property
     def prints(self) -> dict[str, Print]:
-        return self.uploads | sample_prints()
+        return self.uploads | self.samples
+
+    @property
+    def in_use(self) -> dict[str, Print]:
+        """The set that the user works on: the uploads, or the samples while there are none."""
+        return self.uploads or self.samples
+
+    def paths_of(self, prints: Iterable[Print]) -> dict[str, str]:
+        """For each print by name, the file that it came from."""
+        paths = {name: origin.path for name, origin in self.collection.catalogue.images.items()}
+        return {item.name: paths.get(item.whole_name, item.whole_name) for item in prints}
 
     def source(self, names: Iterable[str], *, labels: str = "model") -> Source:
-        """How a script gets these prints: from the files that were uploaded, or as our own."""
-        wanted, origins = list(names), self.collection.origins
-        if wanted[0] in sample_prints():
-            others = [name for name in sample_prints() if name not in wanted]
-            return Source(wanted) if len(wanted) == 1 else Source(["samples"], skip=others)
-        files = [origins[name] for name in (*wanted, *self.collection.labels_of(wanted))]
-        brought = {name: origins[name] for name in self.collection.images} | self.removed
-        others = [name for name, file in brought.items() if file in files and name not in wanted]
-        return Source(list(dict.fromkeys(files)), skip=others, reading=self._reading(labels))
+        """How a script gets these prints, which are some of what `chosen_prints` gave."""
+        prints = self.labelled_with(labels) | sample_prints()
+        return self.source_of([prints[name] for name in names], labels=labels)
+
+    def source_of(self, prints: Sequence[Print], *, labels: str = "model") -> Source:
+        """How a script gets these uploads, or these samples."""
+        if prints[0].whole_name in sample_prints():
+            return source_of_samples(prints)
+        return source_of_uploads(prints, self.collection, self._reading(labels))
+
+    def take(self, files: Iterable[tuple[str, Reader]]) -> None:
+        """Add the files of one upload, or none of them if the set would be too large."""
+        before = {name: item.digest for name, item in self.uploads.items()}
+        self.batch += 1
+        self.dismissed.clear()
+        collection = self.collection.continued()
+        try:
+            for name, read in files:
+                collection.add(name, read, place=f"upload {self.batch}")
+        except SetTooLarge as error:
+            self.collection = self.collection.continued()
+            self.collection.problems.append(f"Nothing was added. {error}")
+            return
+        collection.remove()  # The labels that were replaced.
+        whole, _ = collection.prints()
+        collection.problems += notebook().take(collection.corrections, whole)
+        collection.corrections.clear()
+        self.collection = collection
+        now = {name: item.digest for name, item in self.uploads.items()}
+        added = [name for name in now if name not in before]
+        if news := added or [name for name in now if now[name] != before[name]]:
+            self.latest, self.told = news, set()
 
     def clear(self) -> None:
         self.collection = Collection()
 
     def remove(self, *names: str) -> None:
-        for name in names:
-            if name in self.collection.images:
-                self.removed[name] = self.collection.origins[name]
-            self.collection.remove(name)
-        files = set(self.collection.origins.values())
-        self.removed = {name: file for name, file in self.removed.items() if file in files}
+        """Forget these prints with their labels and corrections, and these labels."""
+        uploads = self.uploads
+        images = notebook().remove([uploads[name] for name in names if name in uploads])
+        self.collection.remove(*images, *(name for name in names if name in self.collection.labels))
         if not self.collection.images:
             WHOLE.set(False)
         session.forget()
@@ -93,12 +131,13 @@ def library() -> Library:
 
 
 def news_for(page: str) -> list[str]:
-    """The images of the last upload, once per page. It asks first, so as to set its controls."""
+    """The prints of the last upload, once per page. It asks first, so as to set its controls."""
     own = library()
     if page in own.told:
         return []
     own.told.add(page)
-    return [name for name in own.latest if name in own.collection.images]
+    uploads = own.uploads
+    return [name for name in own.latest if name in uploads]
 
 
 def uploader() -> None:
@@ -108,35 +147,38 @@ def uploader() -> None:
         "Add your own prints",
         accept_multiple_files=True,
         key=f"upload-{own.batch}",
-        help="Add images of any usual kind, or a ZIP of them. A label (.npy or .gt) goes with the "
-        "image of the same name. They stay in memory, for this tab alone.",
+        help="Add images of any usual kind, ANSI/NIST or ISO finger records, or a ZIP of them. A "
+        "label (.npy or .gt) goes with the image of the same name, and a corrections file finds "
+        "its own. They stay in memory, for this tab alone.",
     )
     if files:
         with working("Reading the files"):  # No update in between, so a rerun cannot split a batch.
-            own.batch += 1
-            own.collection.problems.clear()
-            own.told.clear()
-            own.latest = []
-            for file in files:
-                own.latest += own.collection.add(file.name, file.getvalue)
+            own.take((file.name, file.getvalue) for file in files)
             internals.release_uploads(files)
         st.rerun()
-    _show_problems(own.collection)
+    _show_messages(own)
     if own.collection.ambiguous:
         _ask_for_units(own.collection)
     if own.collection.images:
         WHOLE.show()
 
 
-def _show_problems(collection: Collection) -> None:
-    _, label_problems = collection.prints()
-    problems = collection.problems + label_problems
+def _show_messages(own: Library) -> None:
+    _, label_problems = own.collection.prints()
+    problems = [
+        line for line in own.collection.problems + label_problems if line not in own.dismissed
+    ]
+    notes = [line for line in own.collection.notes if line not in own.dismissed]
     for problem in problems[:_PROBLEMS_SHOWN]:
         st.error(as_text(problem))
     if rest := problems[_PROBLEMS_SHOWN:]:
         st.expander(f"{len(rest)} more files were skipped").text("\n".join(rest))
-    if collection.problems:
-        st.button("Dismiss", help="Hide these messages.", on_click=collection.problems.clear)
+    for note in notes:
+        st.info(as_text(note))
+    if shown := problems + notes:
+        st.button(
+            "Dismiss", help="Hide these messages.", on_click=own.dismissed.update, args=(shown,)
+        )
 
 
 def _ask_for_units(collection: Collection) -> None:
@@ -154,11 +196,10 @@ def _ask_for_units(collection: Collection) -> None:
     )
 
 
-def _leave_out(prints: Sequence[Print], keep: Iterable[bool], reason: str) -> list[Print]:
+def _leave_out(prints: Sequence[Print], keep: Sequence[bool], reason: str) -> list[Print]:
     kept = [item for item, wanted in zip(prints, keep, strict=True) if wanted]
-    if names := [item.name for item in prints if item not in kept]:
-        more = " and more" if len(names) > _NAMES_SHOWN else ""
-        warn([f"Left out {reason}: {', '.join(names[:_NAMES_SHOWN])}{more}."])
+    if names := [item.name for item, wanted in zip(prints, keep, strict=True) if not wanted]:
+        warn([f"Left out {reason}: {some_of(names)}."])
     return kept
 
 
@@ -183,3 +224,12 @@ def chosen_prints(
             return usable
         st.info("There are no uploads to use, so the samples stand in.")
     return list(sample_prints().values())
+
+
+def note_unused_uploads(data: Setting) -> None:
+    """Say so if a page works on the samples while the tab has uploads."""
+    if data.value == "samples" and library().collection.images:
+        st.info(
+            f"These are the samples, and not your uploads. To use those, choose "
+            f"*{data.title_of('uploads')}* under **{data.label}** in the sidebar."
+        )

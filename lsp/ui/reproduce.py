@@ -1,25 +1,34 @@
 """The Python and the command that give the numbers on a page."""
 
 import shlex
+import shutil
+import sys
+import sysconfig
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import streamlit as st
 
 from lsp.fingerprint.reading import Reading
+from lsp.ui import session
+from lsp.ui.charts import download
+from lsp.ui.feedback import as_text
 
 _WIDTH = 80
 
 
 @dataclass(frozen=True)
 class Source:
-    """Prints by the files that hold them, less those to `skip`."""
+    """Prints by the files that hold them, less those to `skip`. A script gets them as `names`."""
 
     paths: Sequence[str]
     skip: Sequence[str] = ()
     reading: Reading = field(default_factory=Reading)
+    names: Sequence[str] = ()
 
     def _options(self) -> dict[str, str]:
         """The ways in which the reading is not the default one."""
@@ -54,7 +63,7 @@ def call(function: str, *code: str, **values: Any) -> str:
 
 def command(name: str, *words: str, **options: Any) -> str:
     """A line for a POSIX shell. `True` is a flag, a list is joined by commas, a tuple by spaces."""
-    groups = [f"lsp {name}", *map(shlex.quote, words)]
+    groups = [f"{shlex.quote(_program())} {name}", *map(shlex.quote, words)]
     for key, value in options.items():
         if value is True:
             groups.append(_flag(key))
@@ -64,6 +73,20 @@ def command(name: str, *words: str, **options: Any) -> str:
         elif value is not None and value is not False:
             groups.append(f"{_flag(key)} {shlex.quote(str(value))}")
     return _fill(groups, between=" ", line_break=" \\\n    ")
+
+
+def _is_local() -> bool:
+    """Whether the user sits at the machine that serves the page."""
+    return urlsplit(st.context.url or "").hostname in (None, "localhost", "127.0.0.1", "::1")
+
+
+def _program() -> str:
+    """`lsp`, by its whole path if its environment is not activated, as after `make run`."""
+    own = shutil.which("lsp", path=sysconfig.get_path("scripts"))
+    on_path = shutil.which("lsp")
+    if own and _is_local() and not (on_path and Path(on_path).samefile(own)):
+        return own
+    return "lsp"
 
 
 def _flag(name: str) -> str:
@@ -80,13 +103,36 @@ def _fill(items: Sequence[str], *, between: str, line_break: str) -> str:
     return line_break.join(lines)
 
 
-def reproduce(write: Callable[[], Mapping[str, Sequence[str]]]) -> None:
-    """Show the lines that `write` gives for "python" and "bash"."""
+def offer_file(name: str, make: Callable[[], bytes]) -> None:
+    """While the lines are written: they read this file, which the user does not have yet."""
+    session.until_removal("offered files")[name] = make
+
+
+def reproduce(write: Callable[[], Mapping[str, Sequence[str]]], *, live: bool = False) -> None:
+    """Show the lines that `write` gives for "python" and "bash", and the files that they need.
+
+    In a view that redraws by itself, the files must be `live`, as for `download`.
+    """
     box = st.expander("Reproduce this in Python or a shell", key="reproduce", on_change="rerun")
-    if box.open:
-        for language, lines in write().items():
-            box.code("\n".join(lines), language)
-        box.caption(
-            "Run them in the folder of any files that you uploaded. The page's address holds its "
-            "settings too."
+    if not box.open:
+        return
+    offered = session.until_removal("offered files")
+    offered.clear()
+    snippets = write()
+    with box:
+        if offered:
+            st.info("The lines need what only this tab holds. Download it first.")
+            for name, make in offered.items():
+                download(str(name), str(name), make, live=live)
+        for language, lines in snippets.items():
+            st.code("\n".join(lines), language)
+        st.caption(
+            f"Run them in the folder of any files that you uploaded or downloaded. {_setting_up()} "
+            "The page's address holds its settings too."
         )
+
+
+def _setting_up() -> str:
+    if not _is_local():
+        return "They need LSP Explorer on your own machine."
+    return "" if _program() == "lsp" else f"Start Python as {as_text(sys.executable)}."

@@ -1,3 +1,6 @@
+import warnings
+import zipfile
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -11,6 +14,7 @@ from lsp.io.archives import zip_bytes
 from tests.helpers import encode, iou, npy, rmsd, stripes
 
 PNG = encode(stripes(30, (40, 50)))
+OTHER = encode(stripes(100, (40, 50)))
 
 
 def collect(files, units="auto"):
@@ -38,7 +42,53 @@ def test_a_zip_as_people_make_it():
 
 
 def test_two_files_with_one_name_are_both_kept():
-    assert list(collect([("a.png", PNG), ("a.png", PNG)])[0]) == ["a.png", "a.png (2)"]
+    files = [("a.png", PNG), ("a.png", OTHER), ("a.png", PNG), ("a.png", OTHER)]
+    assert list(collect(files)[0]) == ["a.png", "a.png (2)"]
+
+
+def label_of(degrees):
+    return npy(np.full((40, 50), float(degrees)))
+
+
+def degrees_of(prints):
+    return [round(np.degrees(item.given[0, 0])) for item in prints.values()]
+
+
+def test_sets_with_the_same_names_keep_their_own_labels(tmp_path):
+    for name, image, degrees in (("DB1", PNG, 30), ("DB2", OTHER, 100)):
+        members = {"1.png": image, "1.npy": label_of(degrees)}
+        (tmp_path / f"{name}.zip").write_bytes(zip_bytes(members.items()))
+        (tmp_path / name).mkdir()
+        for member, data in members.items():
+            (tmp_path / name / member).write_bytes(data)
+    for pattern in ("DB?", "DB?.zip", "DB?/*"):
+        assert degrees_of(lsp.read_prints(*sorted(tmp_path.glob(pattern)))) == [30, 100]
+
+
+def test_a_label_of_the_whole_name_settles_a_doubt_and_a_later_one_replaces_it():
+    files = [("a.png", PNG), ("a.png", OTHER), ("a.npy", label_of(20))]
+    assert '"a.png (2).npy"' in collect(files)[1][0]
+    labels = [("a.png.npy", 30), ("a.png (2).npy", 40), ("a.png (2).npy", 50)]
+    prints, problems = collect([*files[:2], *((name, label_of(x)) for name, x in labels)])
+    assert (degrees_of(prints), problems) == ([30, 50], [])
+
+
+def test_a_folder_of_fvc_ongoing(tmp_path):
+    everywhere = np.ones((40, 50), bool)
+    (tmp_path / "110.bmp").write_bytes(encode(stripes(30, (40, 50)), "BMP"))
+    (tmp_path / "110.gt").write_bytes(gt_bytes(everywhere * 0.5, everywhere, everywhere))
+    (tmp_path / "110.fg").write_text("2 3\n1 1 1\n1 1 1\n")
+    (tmp_path / "index.txt").write_text("1\n110.bmp 8 14\n")
+    with warnings.catch_warnings(action="error"):
+        for paths in ([tmp_path], tmp_path.glob("110.*")):
+            assert lsp.read_prints(*paths)["110.bmp"].label_source == "file"
+
+
+@pytest.mark.parametrize(("file", "count"), [("type-4-slaps.an2", 4), ("twofingers.fir", 2)])
+def test_each_finger_image_of_a_container_is_a_print(data_dir, file, count):
+    prints = lsp.read_prints(data_dir / "formats" / file)
+    assert len(prints) == count
+    assert all(name.startswith(f"{file} (") for name in prints)
 
 
 def test_every_page_of_a_tiff_is_taken():
@@ -90,11 +140,16 @@ def test_unusable_labels_are_named():
     assert problems[1].startswith("orphan.npy: No image")
 
 
-def test_a_set_stops_at_its_limit_and_keeps_what_fitted(monkeypatch):
-    monkeypatch.setattr(collection, "MAX_TOTAL_PIXELS", 5000)
-    prints, problems = collect([("s.zip", zip_bytes((f"{i}.png", PNG) for i in range(9)))])
-    assert len(prints) == 2
-    assert len(problems) == 1
+@pytest.mark.parametrize(("limit", "most"), [("MAX_TOTAL_PIXELS", 5000), ("MAX_IMAGES", 2)])
+def test_a_set_past_its_limit_is_refused_whole(monkeypatch, tmp_path, limit, most):
+    monkeypatch.setattr(collection, limit, most)
+    members = [(f"{i}.png", PNG) for i in range(3)]
+    (tmp_path / "set.zip").write_bytes(zip_bytes(members))
+    zipfile.ZipFile(tmp_path / "set.zip").extractall(tmp_path / "set")
+    assert len(collect(members[:2])[0]) == 2
+    for path in ("set.zip", "set"):
+        with pytest.raises(lsp.InputError, match="over the limit"):
+            lsp.read_prints(tmp_path / path)
 
 
 def test_a_zip_that_unpacks_to_too_much_is_refused(monkeypatch):

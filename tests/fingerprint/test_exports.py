@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from lsp.fingerprint.batch import file_names
+from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.data.results import CONVENTION
 from lsp.fingerprint.exports import export_field
 from lsp.io.files import output_stem
-from lsp.io.tables import csv_bytes
+from lsp.io.tables import columns_to_rows, csv_bytes, numbers_csv_bytes, read_rows
 
 
 def test_each_export_holds_the_field_and_its_convention(small_model, samples):
@@ -28,6 +30,21 @@ def test_each_export_holds_the_field_and_its_convention(small_model, samples):
 def test_names_are_never_formulas():
     data = csv_bytes([{"name": "=1+1", "x": -1.5}, {"name": " @SUM(A1)", "x": 2}])
     assert data.decode().splitlines()[1:] == ["'=1+1,-1.5", "' @SUM(A1),2"]
+    assert [row["name"] for row in read_rows(data)] == ["=1+1", " @SUM(A1)"]
+
+
+def test_the_quick_csv_of_numbers_is_the_plain_one():
+    values = np.random.default_rng(0).normal(size=(3, 4)).astype(np.float32) ** 15
+    values[0, 0] = np.nan
+    columns = {"x": np.arange(12).reshape(3, 4) * 9999, "value": values}
+    assert numbers_csv_bytes(**columns) == csv_bytes(columns_to_rows(**columns))
+
+
+def test_no_two_prints_share_a_file():
+    prints = [Print(name, np.ones((2, 2))) for name in ("a.png", "A-points.png", "scores.png")]
+    names = file_names(prints, ["csv", "points"])
+    files = [file.casefold() for own in names.values() for file in own.values()]
+    assert len({*files, "scores.csv"}) == 7
 
 
 def test_output_names_stay_in_their_folder_and_apart():

@@ -1,17 +1,36 @@
 """Each page's Python and command give the numbers on the page."""
 
 import json
+import shlex
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import lsp
+from lsp.fingerprint.data.correction_files import corrections_bytes
+from lsp.fingerprint.data.corrections import Corrections
+from lsp.fingerprint.data.prints import Print
 from lsp.io.archives import zip_bytes
 from lsp.simulation.result import SimulationResult
 from lsp.ui.orientation.controls import BEST
 from lsp.ui.orientation.scene import SCENES
-from tests.helpers import encode, npy, read_csv
-from tests.ui.pages import change, finish, live_runs, metric, shelved, snippets, upload, visit
+from lsp.ui.reproduce import command
+from tests.helpers import encode, npy, read_csv, stripes
+from tests.ui.pages import (
+    change,
+    finish,
+    live_runs,
+    metric,
+    run,
+    shelved,
+    snippets,
+    texts,
+    upload,
+    visit,
+)
 
 
 @pytest.fixture
@@ -60,6 +79,90 @@ def test_orientation(shell, files, settings):
     shell(lines)
     row = next(row for row in read_csv("fields/scores.csv") if row["name"] == shown.name)
     assert float(row["rmsd"]) == pytest.approx(found.rmsd, rel=1e-7)
+
+
+def held(prints):
+    """The pixels, labels and corrections of some prints, in their order."""
+    return [item.digest for item in prints.values()]
+
+
+def two_sets(app, png, label):
+    for name, first in (("DB1.zip", 0), ("DB2.zip", 2)):
+        members = {"1_1.png": png[first], "1_1.npy": label[first], "2_1.png": png[first + 1]}
+        upload(app, {name: zip_bytes(members.items())}, keep=True)
+
+
+def two_files_of_one_name(app, png, label):
+    upload(app, {"1_1.png": png[0], "1_1.npy": label[0], "z.png": png[1]}, keep=True)
+    upload(app, {"1_1.png": png[2], "1_1.npy": label[2]}, keep=True)
+
+
+def first_of_a_name_removed(app, png, label):
+    two_sets(app, png, label)
+    remove(app, "1_1.png")
+
+
+def labels_removed(app, png, label):
+    two_sets(app, png, label)
+    remove(app, "1_1.npy (2)")
+
+
+def uploaded_again(app, png, label):
+    first_of_a_name_removed(app, png, label)
+    upload(app, {"DB1.zip": Path("DB1.zip").read_bytes()})
+
+
+def deep_and_cropped(app, png, label):
+    deep = Image.fromarray((stripes(20, (200, 200)) * 65535).astype(np.uint16))
+    upload(app, {"b.png": png[0], "b.npy": label[0], "a.png": encode(deep)}, keep=True)
+    boxes = Corrections().with_box(left=0, top=0, right=120, bottom=200)
+    boxes = boxes.with_box(left=80, top=0, right=200, bottom=200)
+    image = Print("a.png", lsp.read_image("a.png"))
+    upload(app, {"a.corrections.json": corrections_bytes(image, boxes)})
+
+
+def remove(app, name):
+    app.session_state["_library"].collection.remove(name)
+
+
+@pytest.mark.parametrize(
+    ("history", "needs_download"),
+    [
+        (two_sets, False),
+        (first_of_a_name_removed, False),
+        (two_files_of_one_name, True),
+        (labels_removed, True),
+        (uploaded_again, True),
+        (deep_and_cropped, True),
+    ],
+)
+def test_whatever_the_library_holds(shell, samples, history, needs_download):
+    middle = np.s_[100:260, 80:240]
+    png = [encode(item.image[middle]) for item in samples[:4]]
+    label = [npy(item.given[middle]) for item in samples[:4]]
+    app = visit("orientation", train_on="uploads", n_samples=1000, n_centers=50)
+    history(app, png, label)
+    last = shelved(run(app), SCENES)[-1].training.listed[-1].name
+    change(app, _shown=last, reproduce=True)
+    offered = app.session_state["_shelves"]["offered files"]
+    assert bool(offered) == needs_download == ("Download it first" in texts(app.info))
+    for name, make in offered.items():
+        Path(name).write_bytes(make())
+    made, lines = snippets(app)
+    on_page = shelved(app, SCENES)[-1]
+    assert held(made["training"]) == [item.digest for item in on_page.training.listed]
+    assert made["shown"].digest == on_page.prediction.item.digest
+    np.testing.assert_array_equal(made["field"].angle, on_page.prediction.field.angle)
+    shell(lines)
+    row = next(row for row in read_csv("fields/scores.csv") if row["name"] == made["shown"].name)
+    assert float(row["rmsd"]) == pytest.approx(on_page.prediction.score.rmsd, rel=1e-6)
+
+
+def test_the_command_is_named_in_full_when_it_is_not_on_the_path(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    program = shlex.split(command("predict"))[0]
+    assert Path(program).is_absolute()
+    assert subprocess.run([program, "--version"], capture_output=True, check=False).returncode == 0
 
 
 def test_start(shell):

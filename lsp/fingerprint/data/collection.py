@@ -1,29 +1,35 @@
 """A user's set of prints, filled from files of any kind. A bad file is named and skipped."""
 
+import hashlib
 import os
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError, check_choice
+from lsp.fingerprint.data import folders
+from lsp.fingerprint.data.catalogue import CORRECTIONS, LABEL, Catalogue, Origin
+from lsp.fingerprint.data.correction_files import CorrectionsFile, is_corrections, read_corrections
+from lsp.fingerprint.data.folders import Listing, Reader
 from lsp.fingerprint.data.labels import UNITS, Label, PixelLabel, is_label, read_label
 from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.data.results import is_enhanced, is_overlay, is_result_archive
 from lsp.fingerprint.data.samples import generated_prints, sample_prints
-from lsp.io.archives import is_clutter, is_zip, zip_members
+from lsp.io.archives import is_zip
 from lsp.io.files import read_bytes, unique_name
-from lsp.io.images import read_pages
-from lsp.io.pixels import MAX_IMAGES
+from lsp.io.images import read_pictures
+from lsp.io.pixels import MAX_IMAGES, digest
 
 MAX_TOTAL_PIXELS = 1_000_000_000
+_FOREGROUND_SUFFIX = ".fg"  # FVC-onGoing's, which repeats what the .gt file beside it holds.
+_NAMES_SHOWN = 3
 
 
-class _Full(InputError):
-    """No more fits, so the rest of a ZIP need not be tried."""
+class SetTooLarge(InputError):
+    """No more fits. The whole set is refused, because a part of it would pass for the whole."""
 
 
 class _Match(NamedTuple):
@@ -39,114 +45,162 @@ class Collection:
     """Images and label files by name, matched to each other whichever comes first.
 
     Attributes:
-        problems: a line for each file that was skipped.
-        origins: for each image and label, the file or folder that brought it.
+        brought: all that the given files hold, whether it was kept or not.
+        problems: a line for each file that could not be used.
+        duplicates, results: the titles of the repeated images, and of the product's own results,
+            that were passed over.
         units: of the `.npy` labels whose values leave a doubt.
+        pixels: of the images and the labels together.
     """
 
     images: dict[str, Print] = field(default_factory=dict)
     labels: dict[str, Label] = field(default_factory=dict)
-    origins: dict[str, str] = field(default_factory=dict)
+    corrections: dict[str, CorrectionsFile] = field(default_factory=dict)
+    catalogue: Catalogue = field(default_factory=Catalogue)
+    brought: list[Origin] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    duplicates: list[str] = field(default_factory=list)
+    results: list[str] = field(default_factory=list)
     units: str = "auto"
-    _matched: dict[_Match, Print] = field(default_factory=dict)
-    _pixels: int = 0
+    pixels: int = 0
+    _matched: dict[_Match, Print] = field(default_factory=dict, init=False, repr=False)
 
-    def add(
-        self, name: str, read: Callable[[], bytes], origin: str | None = None, unpack: bool = True
-    ) -> list[str]:
-        """Take an image, a label or a ZIP of them, and return the names of the new images."""
-        name = _printable(name)
-        origin = origin or name
-        added: list[str] = []
-        try:
-            data = read()
-            if is_label(data):
-                self._add_label(name, read_label(data), origin)
-            elif not is_zip(data):
-                for page, (image, pages) in enumerate(read_pages(data), 1):
-                    title = name if pages == 1 else f"{name} (page {page})"
-                    added.append(self._add_image(title, image, origin))
-            elif unpack:
-                for member, read_member in zip_members(data):
-                    added += self.add(member, read_member, origin=origin, unpack=False)
-            else:
-                raise InputError("It is a ZIP inside a ZIP. Unpack it and add it on its own.")
-        except InputError as error:
-            if isinstance(error, _Full) and not unpack:
-                raise
-            self.problems.append(f"{name}: {error}")
-        return added
+    def continued(self) -> "Collection":
+        """A copy to add more files to, without the messages about the earlier ones."""
+        other = Collection(
+            images=dict(self.images),
+            labels=dict(self.labels),
+            catalogue=self.catalogue.copy(),
+            brought=list(self.brought),
+            units=self.units,
+            pixels=self.pixels,
+        )
+        other._matched = dict(self._matched)
+        return other
 
-    def _add_label(self, name: str, label: Label, origin: str) -> None:
-        self._reserve(count=len(self.labels), pixels=_weight(label))
-        self._forget_label(name)
-        self.labels[name] = label
-        self.origins[name] = origin
+    def add(self, name: str, read: Reader, *, path: str | None = None, place: str = "") -> None:
+        """Take an image, a label, corrections or a ZIP of them.
 
-    def _add_image(self, name: str, image: Array, origin: str) -> str:
-        self._reserve(count=len(self.images), pixels=image.size)
-        name = unique_name(name, taken=self.images.keys() | sample_prints().keys())
-        self.images[name] = Print(name=name, image=image)
-        self.origins[name] = origin
-        return name
+        Args:
+            path: where the file is, if that is more than its `name`.
+            place: tells the files that lay together from the others.
 
-    def _reserve(self, count: int, pixels: int) -> None:
-        if count >= MAX_IMAGES or self._pixels + pixels > MAX_TOTAL_PIXELS:
-            raise _Full(
-                f"A set holds at most {MAX_IMAGES:,} images and {MAX_TOTAL_PIXELS // 10**6:,} "
-                "megapixels, so the rest was left out. Work on fewer at a time."
-            )
-        self._pixels += pixels
+        Raises:
+            SetTooLarge: if it does not fit. Any other fault goes into `problems`.
+        """
+        given = path or name
+        self._add_file(Origin(title=_printable(name), path=given, given=given, place=place), read)
 
     def add_path(self, path: str | os.PathLike[str], avoid: Path | None = None) -> None:
         """Take a file, a folder with its subfolders, "samples", "sample:NAME" or "generated".
 
         A subfolder `avoid`, where results go, is passed over.
         """
-        place, samples = Path(path), sample_prints()
-        if place.is_dir():
-            self._add_folder(place, origin=str(path), avoid=avoid)
-        elif str(path) in samples:
-            self.images[str(path)] = samples[str(path)]
-        elif path == "samples" and not place.exists():
-            self.images |= samples
-        elif path == "generated" and not place.exists():
-            self.images |= generated_prints()
+        file, given, samples = Path(path), os.fspath(path), sample_prints()
+        if file.is_dir():
+            listing = folders.list_folder(file, avoid=avoid)
+            self._add_all(listing, Origin(title=given, path=given, given=given, place=given))
+            if not any(listing):
+                self.problems.append(f"{given}: The folder holds no images.")
+        elif given in samples:
+            self._add_own({given: samples[given]})
+        elif given == "samples" and not file.exists():
+            self._add_own(samples)
+        elif given == "generated" and not file.exists():
+            self._add_own(generated_prints())
         else:
-            self.add(place.name, partial(read_bytes, place), origin=str(path))
+            self.add(file.name, partial(read_bytes, file), path=given, place=str(file.parent))
 
-    def _add_folder(self, folder: Path, *, origin: str, avoid: Path | None) -> None:
-        files = [file for file in folder.rglob("*") if file.is_file()]
-        if avoid and avoid.resolve().is_relative_to(folder.resolve()):
-            files = [file for file in files if avoid.resolve() not in file.resolve().parents]
-        by_name = {file.relative_to(folder).as_posix(): file for file in files}
-        names = sorted(name for name in by_name if not is_clutter(name))
-        for name in names:
-            self.add(name, partial(read_bytes, by_name[name]), origin=origin)
-        if not names:
-            self.problems.append(f"{origin}: The folder holds no images.")
+    def _add_own(self, prints: dict[str, Print]) -> None:
+        for name, item in prints.items():
+            if name not in self.images:
+                self.images[name] = item
+                self.catalogue.enter_as(name, Origin(title=name, path=name, given=name))
 
-    def remove(self, name: str) -> None:
-        """Forget an image or a label."""
-        if name in self.images:
-            self._pixels -= self.images.pop(name).image.size
-        self._forget_label(name)
-        self.origins.pop(name, None)
+    def _add_all(self, listing: Listing, container: Origin, *, in_zip: bool = False) -> None:
+        self.results += map(_printable, listing.results)
+        for name, read in listing.files:
+            path = f"{container.path.rstrip('/')}/{name}"
+            self._add_file(replace(container, title=_printable(name), path=path), read, in_zip)
 
-    def _forget_label(self, name: str) -> None:
-        if name in self.labels:
-            self._pixels -= _weight(self.labels.pop(name))
+    def _add_file(self, origin: Origin, read: Reader, in_zip: bool = False) -> None:
+        if origin.title.lower().endswith(_FOREGROUND_SUFFIX):
+            return
+        try:
+            self._add_data(origin, read(), in_zip)
+        except SetTooLarge:
+            raise
+        except InputError as error:
+            self.problems.append(f"{origin.title}: {error}")
+
+    def _add_data(self, origin: Origin, data: bytes, in_zip: bool) -> None:
+        origin = replace(origin, digest=hashlib.sha256(data).hexdigest()[:20])
+        was_given = origin.path == origin.given
+        if was_given:
+            origin = replace(origin, given_digest=origin.digest)
+        if is_overlay(data) or is_result_archive(data) or (is_enhanced(data) and not was_given):
+            self.results.append(origin.title)
+        elif is_label(data):
+            self._add_label(replace(origin, kind=LABEL), read_label(data))
+        elif is_corrections(data):
+            self.corrections[unique_name(origin.title, self.corrections)] = read_corrections(data)
+            self.brought.append(replace(origin, kind=CORRECTIONS))
+        elif not is_zip(data):
+            for picture in read_pictures(data):
+                self._add_image(replace(origin, title=picture.title(origin.title)), picture.pixels)
+        elif in_zip:
+            raise InputError("It is a ZIP inside a ZIP. Unpack it and add it on its own.")
+        else:
+            archive = replace(origin, place=origin.digest)
+            self._add_all(folders.list_zip(data), archive, in_zip=True)
+
+    def _add_label(self, origin: Origin, label: Label) -> None:
+        self._reserve("labels", count=len(self.labels), pixels=_weight(label))
+        self.labels[self.catalogue.enter(origin)] = label
+        self.brought.append(origin)
+
+    def _add_image(self, origin: Origin, image: Array) -> None:
+        origin = replace(origin, digest=digest(image))
+        self.brought.append(origin)
+        if self.catalogue.holds(origin):
+            self.duplicates.append(origin.title)
+            return
+        self._reserve("images", count=len(self.images), pixels=image.size)
+        name = self.catalogue.enter(origin)
+        self.images[name] = Print(name=name, image=image)
+
+    def _reserve(self, what: str, *, count: int, pixels: int) -> None:
+        if count >= MAX_IMAGES:
+            excess = f"{MAX_IMAGES:,} {what}"
+        elif self.pixels + pixels > MAX_TOTAL_PIXELS:
+            excess = f"{MAX_TOTAL_PIXELS // 10**6:,} megapixels"
+        else:
+            self.pixels += pixels
+            return
+        raise SetTooLarge(f"The set is over the limit of {excess}. Work on fewer at a time.")
+
+    def remove(self, *names: str) -> None:
+        """Forget these labels, these images with their labels, and any label that was replaced."""
+        matching = self.catalogue.match()
+        labels = [matching.labels[name] for name in names if name in matching.labels]
+        for name in (*names, *labels, *matching.replaced):
+            if name in self.images:
+                self.pixels -= self.images.pop(name).image.size
+            if name in self.labels:
+                self.pixels -= _weight(self.labels.pop(name))
+            self.catalogue.remove(name)
         self._matched = {
             match: item
             for match, item in self._matched.items()
-            if name not in (match.image, match.label)
+            if match.image in self.images and match.label in self.labels
         }
-
-    def labels_of(self, images: Iterable[str]) -> list[str]:
-        """The label files that `prints` has matched to these images."""
-        wanted = set(images)
-        return [match.label for match in self._matched if match.image in wanted]
+        kept = (*self.catalogue.images.values(), *self.catalogue.labels.values())
+        in_use = {(origin.given, origin.given_digest) for origin in kept}
+        self.brought = [
+            origin
+            for origin in dict.fromkeys(self.brought)
+            if (origin.given, origin.given_digest) in in_use
+        ]
 
     @property
     def ambiguous(self) -> bool:
@@ -155,29 +209,40 @@ class Collection:
             isinstance(label, PixelLabel) and not label.unit for label in self.labels.values()
         )
 
+    @property
+    def notes(self) -> list[str]:
+        """What was passed over, though nothing is wrong with it."""
+        passed_over = {
+            "Skipped as exact duplicates": self.duplicates,
+            "Passed over as results of LSP Explorer, and not prints or labels": self.results,
+        }
+        return [f"{why}: {some_of(titles)}." for why, titles in passed_over.items() if titles]
+
     def prints(self) -> tuple[dict[str, Print], list[str]]:
         """The images with their labels, and a line for each label that could not be used."""
         check_choice("The labels' unit", self.units, UNITS)
-        prints, problems = dict(self.images), list[str]()
-        if not self.labels:
-            return prints, problems
-        by_stem = defaultdict(list)
-        for name in self.images:
-            by_stem[_stem(name)].append(name)
-        for name, label in self.labels.items():
+        prints, matching = dict(self.images), self.catalogue.match()
+        problems = dict(matching.problems)
+        for image, label in matching.labels.items():
             try:
-                owner = _owner(name, by_stem[_stem(name)])
-                if prints[owner] is not self.images[owner]:
-                    raise InputError(f"{owner} has a label already. Keep one of the two.")
-                match = _Match(image=owner, label=name, units=self.units)
-                if match not in self._matched:
-                    image = self.images[owner].image
-                    angles = label.angles(image.shape, self.units)
-                    self._matched[match] = Print(owner, image, given=angles, label_source="file")
-                prints[owner] = self._matched[match]
+                prints[image] = self._labelled(_Match(image=image, label=label, units=self.units))
             except InputError as error:
-                problems.append(f"{name}: {error}")
-        return prints, problems
+                problems[label] = str(error)
+        labels = self.catalogue.labels
+        return prints, [f"{labels[name].title}: {problems[name]}" for name in sorted(problems)]
+
+    def _labelled(self, match: _Match) -> Print:
+        if match not in self._matched:
+            image = self.images[match.image].image
+            angles = self.labels[match.label].angles(image.shape, match.units)
+            self._matched[match] = Print(match.image, image, given=angles, label_source="file")
+        return self._matched[match]
+
+
+def some_of(names: list[str]) -> str:
+    """The first few names, and how many more there are."""
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _printable(name: str) -> str:
@@ -185,24 +250,6 @@ def _printable(name: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in composed)
 
 
-def _stem(name: str) -> str:
-    return PurePosixPath(name).stem.casefold()
-
-
 def _weight(label: Label) -> int:
     """What a label counts for against the limit on pixels."""
     return label.values.size if isinstance(label, PixelLabel) else label.angle.size
-
-
-def _owner(label: str, namesakes: list[str]) -> str:
-    """The one image with the label's name; among several, the one in its folder."""
-    if not namesakes:
-        raise InputError("No image has this label's name. Add the image, or rename the label.")
-    beside = [
-        name for name in namesakes if PurePosixPath(name).parent == PurePosixPath(label).parent
-    ]
-    if len(beside or namesakes) > 1:
-        raise InputError(
-            f"It could label any of {', '.join(namesakes)}. Give them different names."
-        )
-    return (beside or namesakes)[0]

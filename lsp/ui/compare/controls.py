@@ -16,7 +16,6 @@ from lsp.fingerprint.data.prints import name_references
 from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.imaging.parameters import EDGES
 from lsp.ui import library, patches
-from lsp.ui.gallery import gallery
 from lsp.ui.reproduce import call, command
 from lsp.ui.session import Shelf
 from lsp.ui.settings import Setting, preset_buttons, toggle
@@ -100,7 +99,6 @@ def sidebar() -> None:
             "The paper's prints are FVC2004 DB1_B, a free download from the [University of Bologna]"
             "(http://bias.csr.unibo.it/fvc2004/download.asp). Upload that ZIP as it is."
         )
-        gallery()
         SPLITS.show(live=False)
         FOLDS.show(live=False)
         patches.patch_controls(live=False)

@@ -88,7 +88,7 @@ def show(scene: controls.Scene, view: str) -> None:
 def _reproduce(scene: controls.Scene, splits_done: int) -> None:
     if splits_done:
         scene = replace(scene, protocol=scene.protocol | {"splits": splits_done})
-    reproduce(lambda: controls.snippets(scene))
+    reproduce(lambda: controls.snippets(scene), live=any(run.running for run in LIVE.runs()))
 
 
 def _sizes(work: Comparison) -> str:
@@ -118,6 +118,11 @@ def _errors(work: Comparison, rows: list[Row]) -> None:
         summarise(rows),
         hide_index=True,
         column_config={"λ": st.column_config.NumberColumn(format="%.0e")},
+    )
+    st.caption(
+        "λ and σ are the medians of what cross-validation chose. **At the grid's edge** counts the "
+        "splits in which it chose the smallest or the largest value on offer: a better one may lie "
+        "beyond, so that method's error may be too high."
     )
 
 
@@ -170,9 +175,16 @@ def _predictions(work: Comparison, outcomes: dict[Job, Outcome]) -> None:
     )
 
 
-def legend() -> None:
-    st.caption(
+def legend(work: Comparison) -> None:
+    """Say what each method is."""
+    text = (
         "**Local-Δ** learns from patches under the angular loss, and **Local-LS** under the "
         "squared loss on the angle. **Δ-Global** and **KRLS** do the same with each whole image as "
         "one part. Each has its own cross-validated λ and σ."
     )
+    if "sobel" in work.methods:
+        text += (
+            " **Sobel** learns nothing: it is the classical gradient filter, for scale, scored on "
+            "the test prints whose labels are not its own."
+        )
+    st.caption(text)

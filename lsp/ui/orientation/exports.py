@@ -8,35 +8,73 @@ from typing import Any
 
 import streamlit as st
 
+from lsp.core.threads import Progress, silent
+from lsp.errors import InputError
+from lsp.fingerprint.batch import SCORES_FILE, Batch, file_names
 from lsp.fingerprint.data.prints import SOBEL, Print
 from lsp.fingerprint.data.results import CONVENTION
-from lsp.fingerprint.data.samples import sample_prints
-from lsp.fingerprint.exports import FORMATS, export_field
+from lsp.fingerprint.exports import ENDINGS, USUAL_FORMATS, export_field
 from lsp.fingerprint.model.parameters import MODEL_PARAMETERS
-from lsp.fingerprint.predictions import export_batch
 from lsp.io.archives import zip_bytes
 from lsp.io.tables import Row, csv_bytes
+from lsp.ui import table
 from lsp.ui.charts import download
 from lsp.ui.library import library
 from lsp.ui.orientation import saved
 from lsp.ui.orientation.scene import Scene
 from lsp.ui.reproduce import Source, call, command
+from lsp.ui.session import Shelf
 
-_TITLES = {"npz": "Field (NPZ)", "csv": "Field (CSV)", "gt": "Field (.gt)", "png": "Overlay (PNG)"}
+_TITLES = {
+    "npz": "Field (NPZ)",
+    "csv": "Field (CSV)",
+    "gt": "Field (.gt)",
+    "png": "Overlay (PNG)",
+    "points": "Cores and deltas (CSV)",
+    "enhanced": "Enhanced print (PNG)",
+}
 _EXAMPLE = ("image", "label", "mask")
+ARCHIVES: Shelf[bytes] = Shelf(name="archives", doing="Exporting", keep=1)
 
 
-def every_field(scene: Scene, prints: Sequence[Print]) -> Iterator[tuple[str, bytes]]:
-    """The files of the ZIP that holds all the fields."""
-    skipped: list[Row] = []
-    yield from export_batch(
-        scene.model,
-        prints,
-        extensions=FORMATS,
-        skipped=lambda item, error: skipped.append({"name": item.name, "reason": str(error)}),
-        damage=scene.damage,
-        period=scene.period,
+def basis_of(scene: Scene) -> table.Basis:
+    """How the scene's print is predicted, for doing the same to all the others."""
+    model, caption = scene.model, ["The numbers follow this page's settings."]
+    if any(scene.damage):
+        caption.append("Every print is damaged like the one shown.")
+    if scene.training.listed and scene.training.listed[0].name in library().in_use:
+        caption.append("The model was trained on these prints, which flatters it.")
+    return table.Basis(
+        batch=Batch(model=model, damage=scene.damage, period=scene.period),
+        key=(scene.fit_key, model.lam, model.stride, scene.damage, scene.period),
+        caption=" ".join(caption),
+        is_draft=scene.is_draft,
     )
+
+
+def every_field(
+    scene: Scene,
+    prints: Sequence[Print],
+    formats: Sequence[str] = USUAL_FORMATS,
+    progress: Progress = silent,
+) -> Iterator[tuple[str, bytes]]:
+    """The files of the ZIP that holds all the fields."""
+    rows: list[Row] = []
+    skipped: list[Row] = []
+    exported = basis_of(scene).batch.export(
+        prints,
+        names=file_names(prints, formats),
+        sources=library().paths_of(prints),
+        progress=progress,
+    )
+    for item, made in exported:
+        if isinstance(made, InputError):
+            skipped.append({"name": item.name, "reason": str(made)})
+        else:
+            rows.append(made.row)
+            yield from made.files.items()
+    if rows:
+        yield SCORES_FILE, csv_bytes(rows)
     if skipped:
         yield "skipped/reasons.csv", csv_bytes(skipped)
     yield "README.txt", CONVENTION.encode()
@@ -55,23 +93,44 @@ def show(scene: Scene) -> None:
     if scene.is_draft:
         box.info("The files will be here when the draft has been refined.")
         return
-    prediction, prints = scene.prediction, list((library().uploads or sample_prints()).values())
+    prediction = scene.prediction
     with box:
         with st.container(horizontal=True):
-            for extension, name in prediction.file_names(FORMATS, taken=set()).items():
-                make = partial(export_field, prediction.field, prediction.image, extension)
-                download(_TITLES[extension], name, make)
-            download(
-                f"All {len(prints)} (ZIP)",
-                "fields.zip",
-                lambda: zip_bytes(every_field(scene, prints)),
-                help="It holds every upload, or else every sample, in all four formats.",
-            )
+            for kind, name in file_names([prediction.item], ENDINGS)[prediction.item.name].items():
+                make = partial(export_field, prediction.field, prediction.image, kind)
+                download(_TITLES[kind], name, make)
             download("Model", "model.npz", partial(_model_bytes, scene))
+        _whole_set(scene)
         st.caption(
             f"{CONVENTION} **A model holds pieces of the prints that it was trained on:** share "
             "it only where you may share them."
         )
+
+
+def _whole_set(scene: Scene) -> None:
+    """A ZIP that is made under a progress bar, and then offered."""
+    prints = list(library().in_use.values())
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        formats = st.pills(
+            f"For all {len(prints):,} prints",
+            list(ENDINGS),
+            default=USUAL_FORMATS,
+            format_func=_TITLES.__getitem__,
+            selection_mode="multi",
+            key="zip-formats",
+            help="The ZIP holds these files for every upload, or else every sample, and a table.",
+        )
+        key = basis_of(scene).key, *formats, *((item.name, item.digest) for item in prints)
+        slot = st.empty()
+        archive = ARCHIVES.peek(key)
+        if archive is None and slot.button("Make the ZIP", help="Predict and pack them all."):
+            archive = ARCHIVES.get(
+                key, lambda progress: zip_bytes(every_field(scene, prints, formats, progress))
+            )
+        if archive is not None:
+            with slot:
+                size = f"{len(archive) / 1e6:,.1f} MB"
+                download(f"Download the ZIP ({size})", "fields.zip", partial(bytes, archive))
 
 
 def _model_snippets(scene: Scene) -> tuple[list[str], list[str], dict[str, Any]]:
@@ -88,8 +147,7 @@ def _model_snippets(scene: Scene) -> tuple[list[str], list[str], dict[str, Any]]
     source = Source(["generated"])
     if training.listed:
         by_sobel = any(item.label_source == SOBEL for item in training.listed)
-        names = [item.name for item in training.listed]
-        source = library().source(names, labels="sobel" if by_sobel else "model")
+        source = library().source_of(training.listed, labels="sobel" if by_sobel else "model")
     settings = {parameter.name: model.settings[parameter.name] for parameter in MODEL_PARAMETERS}
     python = [
         source.python("training"),
@@ -114,12 +172,11 @@ def _predict_call(scene: Scene) -> str:
 
 def snippets(scene: Scene) -> dict[str, list[str]]:
     python, shell, model_options = _model_snippets(scene)
-    name = scene.prediction.item.name
-    source = replace(library().source([name]), skip=())
+    source = replace(library().source_of([scene.prediction.item]), skip=())
     python = [
         "import lsp\n",
         *python,
-        source.python("shown") + f"[{name!r}]",
+        source.python("shown") + f"[{source.names[0]!r}]",
         f"field = {_predict_call(scene)}",
         "print(field.confidence[field.mask].mean())",
         "print(lsp.score(field.angle, shown.label, shown.mask & field.mask))",

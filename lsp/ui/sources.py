@@ -1,0 +1,135 @@
+"""How a script gets the very prints that a tab holds."""
+
+import hashlib
+import io
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image
+
+from lsp.core.arrays import Array
+from lsp.fingerprint.data.catalogue import CORRECTIONS, LABEL, Catalogue, Origin
+from lsp.fingerprint.data.collection import Collection
+from lsp.fingerprint.data.correction_files import SUFFIX, corrections_bytes
+from lsp.fingerprint.data.folders import KEEP_ORDER
+from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.data.samples import sample_prints
+from lsp.fingerprint.reading import Reading
+from lsp.io.archives import zip_bytes
+from lsp.io.images import png_bytes, to_pillow
+from lsp.io.pixels import as_image
+from lsp.ui.corrections import notebook
+from lsp.ui.reproduce import Source, offer_file
+
+
+def source_of_samples(prints: Sequence[Print]) -> Source:
+    """Samples by their names, with a ZIP of any corrections."""
+    names = [item.name for item in prints]
+    wholes = [item.name for item in _wholes(prints)]
+    paths, skip = wholes, []
+    if len(wholes) > 1:
+        paths, skip = ["samples"], [name for name in sample_prints() if name not in wholes]
+    if corrections := _corrections_files(prints):
+        paths = [*paths, _offer("corrections", prints, lambda: zip_bytes(corrections))]
+    return Source(paths, skip=skip + _other_crops(prints), names=names)
+
+
+def source_of_uploads(prints: Sequence[Print], collection: Collection, reading: Reading) -> Source:
+    """The files that were uploaded, if they give these prints; or else a ZIP that does."""
+    corrections = _corrections_files(prints)
+    if not corrections and (source := _uploaded_files(prints, collection)):
+        return replace(source, reading=reading)
+    file = _offer("prints", prints, lambda: zip_bytes([*_packed(prints), *corrections]))
+    return Source(
+        [file],
+        skip=_other_crops(prints),
+        reading=replace(reading, label_units="radians"),
+        names=[item.name for item in prints],
+    )
+
+
+def _uploaded_files(prints: Sequence[Print], collection: Collection) -> Source | None:
+    """Follow how a script would name the files' images and match their labels, and compare."""
+    held, labels = collection.catalogue, collection.catalogue.match().labels
+    wanted = [
+        (held.images[item.name], held.labels.get(labels.get(item.name, ""))) for item in prints
+    ]
+    needed = [image for image, _ in wanted] + [label for _, label in wanted if label]
+    files = list(dict.fromkeys(origin.given for origin in needed))
+    contents: dict[str, list[Origin]] = {file: [] for file in files}
+    for origin in dict.fromkeys(collection.brought):
+        contents.get(origin.given, []).append(origin)
+
+    script = Catalogue()
+    for origins in contents.values():
+        is_one_file = len({origin.given_digest for origin in origins}) == 1
+        if not is_one_file or any(origin.kind == CORRECTIONS for origin in origins):
+            return None
+        for origin in dict.fromkeys(map(_in_one_folder, origins)):
+            if origin.kind == LABEL or not script.holds(origin):
+                script.enter(origin)
+
+    images = {_in_one_folder(image) for image, _ in wanted}
+    names = [name for name, origin in script.images.items() if origin in images]
+    matched = script.match().labels
+    given = [(script.images[name], script.labels.get(matched.get(name, ""))) for name in names]
+    if list(map(_digests, given)) != list(map(_digests, wanted)):
+        return None
+    skip = [name for name, origin in script.images.items() if origin not in images]
+    return Source(files, skip=skip, names=names)
+
+
+def _in_one_folder(origin: Origin) -> Origin:
+    """A script finds the loose files of all uploads side by side."""
+    return replace(origin, place="") if origin.path == origin.given else origin
+
+
+def _digests(labelled: tuple[Origin, Origin | None]) -> list[str]:
+    return [origin.digest for origin in labelled if origin]
+
+
+def _wholes(prints: Sequence[Print]) -> list[Print]:
+    return list({item.whole_name: item.whole or item for item in prints}.values())
+
+
+def _corrections_files(prints: Sequence[Print]) -> list[tuple[str, bytes]]:
+    corrected = _wholes([item for item in prints if item.corrections or item.whole])
+    return [
+        (f"{number}{SUFFIX}", corrections_bytes(item, notebook().of(item)))
+        for number, item in enumerate(corrected, 1)
+    ]
+
+
+def _other_crops(prints: Sequence[Print]) -> list[str]:
+    cropped = {item.whole_name: item.whole for item in prints if item.whole}
+    wanted = {item.name for item in prints}
+    return [name for name in notebook().apply(cropped) if name not in wanted]
+
+
+def _offer(stem: str, prints: Sequence[Print], make: Callable[[], bytes]) -> str:
+    """The file's name follows its contents, so that an earlier download is not taken for it."""
+    contents = repr([(item.name, item.digest) for item in prints] + _corrections_files(prints))
+    name = f"{stem}-{hashlib.sha256(contents.encode()).hexdigest()[:6]}.zip"
+    offer_file(name, make)
+    return name
+
+
+def _packed(prints: Sequence[Print]) -> Iterator[tuple[str, bytes]]:
+    yield KEEP_ORDER, b"These prints have the names and the order that they had in the app.\n"
+    for item in _wholes(prints):
+        yield item.name, _exact_image(item.image)
+        if item.given is not None:
+            file = io.BytesIO()
+            np.save(file, item.given)
+            yield f"{item.name}.npy", file.getvalue()
+
+
+def _exact_image(image: Array) -> bytes:
+    """A PNG file, or a TIFF of floats if 8 bits would round the pixels."""
+    picture = to_pillow(image)
+    if np.array_equal(as_image(np.asarray(picture)), image):
+        return png_bytes(picture, level=1)
+    file = io.BytesIO()
+    Image.fromarray(image).save(file, "TIFF")
+    return file.getvalue()
