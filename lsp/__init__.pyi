@@ -8,6 +8,8 @@ from .fingerprint.data.corrections import Corrections as Corrections
 from .fingerprint.generator.damage import damage_print as damage_print
 from .fingerprint.generator.synthesis import generate_print as generate_print
 from .fingerprint.metrics import score as score
+from .fingerprint.model.correcting import adapt as adapt
+from .fingerprint.model.correcting import predict_corrected as predict_corrected
 from .fingerprint.model.enhancement import enhance as enhance
 from .fingerprint.model.field import OrientationField as OrientationField
 from .fingerprint.model.orientation import OrientationModel as OrientationModel

@@ -30,7 +30,8 @@ class Chart {
     this.root = element("div", { className: "lsp-chart" }, this.frame, this.toolbar);
     const press = (event) => {
       this.showReadout(event);
-      follow(this.plot, event, this.tool, (kind, points) => this.report(kind, points));
+      const pen = { tool: this.tool, brush: this.data.figure.layout.meta?.brush };
+      follow(this.plot, event, pen, (kind, points) => this.report(kind, points));
     };
     this.plot.addEventListener("pointerdown", press, { capture: true });
     this.plot.onpointermove = (event) => this.showReadout(event);
@@ -49,9 +50,19 @@ class Chart {
     const isDrawn = figure === this.figure && theme === this.theme;
     const drawn = isDrawn ? this.data.figure : JSON.parse(figure);
     Object.assign(this, { figure, theme, data: { ...JSON.parse(about), figure: drawn } });
+    this.followWish(drawn.layout.meta?.tool);
     if (isDrawn) return this.drawToolbar();
     this.tip.hidden = true;
     this.draw();
+  }
+
+  /** A figure may open with a drawing tool. A finger must still choose one, or it could not scroll. */
+  followWish(wish) {
+    if (wish === this.wish) return;
+    const isDrawing = this.tool && this.tool === this.wish;
+    this.wish = wish;
+    if (byTouch) this.tool = isDrawing ? wish : null;
+    else this.tool = wish ?? "zoom";
   }
 
   get zoomKey() {
@@ -94,6 +105,7 @@ class Chart {
     }
     zooms.set(this.zoomKey, ranges);
     if (byTouch) this.choose(null);
+    else if (this.wish) this.choose(this.wish);
     else this.drawToolbar();
   }
 

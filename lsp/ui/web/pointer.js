@@ -18,12 +18,18 @@ export function panelAt(plot, event) {
   return null;
 }
 
-/** A line that shows a box or a stroke while it is being drawn. */
-function sketch(plot) {
+/** A line that shows a box or a stroke while it is being drawn, with the figure's `brush` if any. */
+function sketch(plot, brush) {
   const box = plot.getBoundingClientRect();
   const canvas = document.createElementNS(SVG, "svg");
   const line = document.createElementNS(SVG, "polyline");
   canvas.classList.add("lsp-sketch");
+  if (brush) {
+    const { xaxis } = plot._fullLayout;
+    const width = Math.abs(xaxis.d2p(brush.width) - xaxis.d2p(0));
+    const round = { strokeLinecap: "round", strokeLinejoin: "round" };
+    Object.assign(line.style, { stroke: brush.colour, strokeWidth: width, opacity: 0.6, ...round });
+  }
   canvas.append(line);
   plot.after(canvas);
   return {
@@ -41,11 +47,11 @@ function outline(first, last) {
 }
 
 /** Follow a press to its end, and `report` it as a "click" or, with a `tool`, a box or a stroke. */
-export function follow(plot, first, tool, report) {
+export function follow(plot, first, { tool, brush }, report) {
   const locate = first.isPrimary && first.button === 0 && panelAt(plot, first);
   if (!locate) return;
   const events = [first];
-  const drawing = tool === "box" || tool === "stroke" ? sketch(plot) : null;
+  const drawing = tool === "box" || tool === "stroke" ? sketch(plot, brush) : null;
   const listening = new AbortController();
   const listen = (type, listener) =>
     window.addEventListener(type, listener, { capture: true, signal: listening.signal });
