@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.errors import InputError
+from lsp.errors import InputError, check_choice
 from lsp.locality.decay import Decay
 from lsp.locality.similarity import Similarity, check_anchor
+
+if TYPE_CHECKING:
+    from lsp.plots.style import Figure
 
 _ENOUGH_IMAGES = 8
 _GOOD_FIT = 0.9  # Of R².
@@ -32,7 +35,7 @@ class Deferred:
         return Deferred, (self.get(),)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LocalityMap:
     """An estimate of `C_pq` for one anchor `p`.
 
@@ -53,7 +56,7 @@ class LocalityMap:
     n_parts: int
     duplicates: list[tuple[int, int]]
     far: float = math.inf
-    _decay: Deferred = field(repr=False)
+    _decay: Deferred
 
     @property
     def values(self) -> Array:
@@ -143,6 +146,21 @@ class LocalityMap:
             raise InputError("Only a stationary map can be moved. Call locality_map again.")
         rows, columns = self.measured.shape
         return replace(self, anchor=check_anchor(anchor, (rows, columns)))
+
+    def plot(self, view: str = "map") -> "Figure":
+        """The Locality page's Plotly figure of the "map" of `C`, or of its "decay"."""
+        from lsp.plots import locality as plots
+
+        check_choice("The view", view, ("map", "decay"))
+        return plots.covariance_map(self) if view == "map" else plots.decay_curve(self.decay)
+
+    def __repr__(self) -> str:
+        rows, columns = self.measured.shape
+        return (
+            f"<LocalityMap: {self.estimate} estimate, {rows}x{columns} patches, "
+            f"n_images={self.n_images}, gamma={self.gamma:.3g}, s={self.s:.3g}, "
+            f"{len(self.notes)} note(s)>"
+        )
 
 
 def duplicates_note(pairs: list[tuple[int, int]]) -> str:

@@ -7,8 +7,9 @@ import numpy as np
 from plotly.colors import sample_colorscale
 
 from lsp.plots.style import COLOURS, GREEN, GREY, SYMBOLS, Figure, figure, tick_at
+from lsp.simulation.result import SimulationResult
 from lsp.simulation.study import Study
-from lsp.simulation.tables import MeanError
+from lsp.simulation.tables import MeanError, expected_table, filled_in, with_results
 from lsp.simulation.trial import METHODS
 
 Trace = dict[str, Any]
@@ -107,6 +108,15 @@ def error_curves(table: Sequence[MeanError], study: Study, focus: float | None =
     fig.add_traces([*traces, *map(_key_entry, METHODS), floor])
     tick_at(fig, study.n_parts)
     return fig.update_layout(legend_tracegroupgap=0)
+
+
+def result_curves(result: SimulationResult) -> Figure:
+    """`error_curves` of a finished study."""
+    study = result.study
+    expected = expected_table(
+        study.problem, gammas=study.gammas, n_parts=filled_in(study.n_parts), n_train=study.n_train
+    )
+    return error_curves(with_results(expected, [result]), study)
 
 
 def scaling_curves(table: Sequence[MeanError], *, noise: float, by_parts: bool) -> Figure:

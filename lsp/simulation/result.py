@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,8 +14,11 @@ from lsp.simulation.study import Study
 from lsp.simulation.theory import expected_for
 from lsp.simulation.trial import METHODS, Trial
 
+if TYPE_CHECKING:
+    from lsp.plots.style import Figure
 
-@dataclass(frozen=True, kw_only=True)
+
+@dataclass(frozen=True, repr=False, kw_only=True)
 class SimulationResult:
     """For "local", "global" and "independent", arrays `(len(gammas), len(n_parts), runs)`.
 
@@ -72,3 +76,16 @@ class SimulationResult:
             for method, values in self.mse.items()
             for i, j, run in np.ndindex(values.shape)
         ]
+
+    def plot(self) -> "Figure":
+        """The Simulation page's Plotly figure: expected errors as lines, and these runs as dots."""
+        from lsp.plots.simulation import result_curves
+
+        return result_curves(self)
+
+    def __repr__(self) -> str:
+        study = self.study
+        return (
+            f"<SimulationResult: {len(study.gammas)} gammas x {len(study.n_parts)} n_parts x "
+            f"{study.runs} runs, n_train={study.n_train}, dim={study.problem.dim}>"
+        )

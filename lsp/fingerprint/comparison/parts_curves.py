@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import special
-from scipy.spatial.distance import cdist
+import scipy
 
 from lsp.core.arrays import Array
 from lsp.core.bound import theorem_rate
@@ -17,6 +17,9 @@ from lsp.fingerprint.data.prints import Print, as_prints
 from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.io.tables import Row
 from lsp.runs.jobs import Job, Outcome, run_jobs
+
+if TYPE_CHECKING:
+    from lsp.plots.style import Figure
 
 SOf = Callable[[Array], float]
 """Gives `s/r²` for some parts from the `(k, k)` distances between them, as `Decay.s_among` does."""
@@ -34,7 +37,7 @@ def fitted_slope(n_parts: Sequence[int], values: Array) -> float:
     return float(np.polyfit(np.log(n_parts), np.log(np.maximum(values, 1e-12)), deg=1)[0])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class PartsCurves:
     """The outcomes of a `PartsExperiment`, or those that are in so far."""
 
@@ -69,7 +72,8 @@ class PartsCurves:
         for count in self.experiment.n_parts:
             trial = Trial(repeat=0, layout=layout, n_train=_PRINTS_FOR_S, n_parts=count)
             drawn = self.experiment.places(trial).values()
-            found.append(np.mean([s_of(cdist(places, places)) for places in drawn]))
+            distances = [scipy.spatial.distance.cdist(places, places) for places in drawn]
+            found.append(np.mean([s_of(between) for between in distances]))
         return np.array(found)
 
     def rate(self, n_train: int, s: Array) -> Array:
@@ -95,13 +99,27 @@ class PartsCurves:
         promised = fitted_slope(n_parts, self.rate(n, s["scattered"]))
         return f"{found} {_order(side, scattered, s)} {_steepness(slope, promised)}"
 
+    def plot(self, s: Mapping[str, Array] | None = None) -> "Figure":
+        """The Locality page's Plotly figure, with the theorem's rate if each layout has its `s`."""
+        from lsp.plots.parts import parts_curves
+
+        return parts_curves(self, s)
+
+    def __repr__(self) -> str:
+        n = self.experiment.n_train[-1]
+        slopes = ", ".join(f"{layout} {self.slope(layout, n):.2f}" for layout in LAYOUTS)
+        return f"<PartsCurves: slopes against n_parts at n_train={n}: {slopes}>"
+
 
 def _order(side: Array, scattered: Array, s: Mapping[str, Array]) -> str:
     repeats = min(len(side), len(scattered))
     gaps = side[:repeats] - scattered[:repeats]
     if repeats < 2:
         return "One repeat cannot tell whether that is chance."
-    if abs(gaps.mean()) <= special.stdtrit(repeats - 1, 0.975) * gaps.std(ddof=1) / repeats**0.5:
+    if (
+        abs(gaps.mean())
+        <= scipy.special.stdtrit(repeats - 1, 0.975) * gaps.std(ddof=1) / repeats**0.5
+    ):
         return f"Over {repeats} repeats, that difference could be chance."
     s_side, s_scattered = (s[layout][-1] for layout in LAYOUTS)
     agrees = "agrees" if gaps.mean() * (s_side - s_scattered) > 0 else "does not agree"

@@ -1,13 +1,17 @@
 """`compare`: the paper's four methods on repeated random splits (its Fig. 3)."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, portion, silent
+from lsp.errors import InputError, check_choice
 from lsp.evaluation.splits import FOLDS, TRAIN_SHARE
+from lsp.evaluation.spread import Spread
 from lsp.fingerprint.comparison.work import REVISION, SPLITS, Comparison
 from lsp.fingerprint.data.fingers import BY_FINGER
 from lsp.fingerprint.data.prints import Print, as_prints
@@ -16,11 +20,14 @@ from lsp.io.tables import Row
 from lsp.runs.jobs import Job, Outcome, run_jobs
 from lsp.runs.journal import Journal
 
+if TYPE_CHECKING:
+    from lsp.plots.style import Figure
+
 PAPER_MODEL = OrientationModel(features="raw", edges="wrap")
 _PREPARING = 0.02  # Its share of the progress bar.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ComparisonResult:
     """What `compare` found.
 
@@ -35,6 +42,31 @@ class ComparisonResult:
     comparison: Comparison
     outcomes: dict[Job, Outcome]
     outdated: bool = False
+
+    def plot(self, view: str = "errors", *, measure: str = "sin2") -> "Figure":
+        """The Compare page's Plotly figure.
+
+        Args:
+            view: each method's "errors", or the learning curves against "n" or "m".
+            measure: "sin2" or "rmsd".
+        """
+        from lsp.plots import comparison as plots
+
+        check_choice("The view", view, ("errors", "n", "m"))
+        check_choice("The measure", measure, plots.MEASURES)
+        if view == "errors":
+            return plots.method_errors(self.scores, measure)
+        if view not in self.curves:
+            raise InputError("There are no learning curves. Call compare with curves=True.")
+        return plots.learning_curves(self.curves[view], view, measure)
+
+    def __repr__(self) -> str:
+        errors = defaultdict(list)
+        for row in self.scores:
+            errors[row["method"]].append(row["sin2"])
+        means = ", ".join(f"{name} {Spread.of(own).mean:.3g}" for name, own in errors.items())
+        splits = len({row["split"] for row in self.scores})
+        return f"<ComparisonResult: mean sin2 over {splits} split(s): {means}>"
 
 
 def compare(
