@@ -3,7 +3,6 @@
 import io
 import threading
 
-import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
@@ -12,7 +11,8 @@ from lsp.errors import InputError
 from lsp.io.pixels import MAX_PIXELS, check_size
 from lsp.io.rasters import Raster, upright
 
-_FORMATS = ("TIFF", "PNG", "BMP", "JPEG", "PPM", "GIF", "JPEG2000", "WEBP", "AVIF")
+# The first five come without loading all of Pillow's plug-ins.
+_FORMATS = ("PNG", "BMP", "JPEG", "PPM", "GIF", "TIFF", "JPEG2000", "WEBP", "AVIF")
 _WSQ_START = b"\xff\xa0\xff"
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx")
 _PNG_DEPTH_AT = 24  # The byte of a PNG file that holds its bits per channel.
@@ -81,6 +81,8 @@ def _deep_colour(image: Image.Image, data: bytes) -> Array | None:
     """Channels of 16 bits, if the file has several: Pillow would keep only their top 8 bits."""
     if len(image.getbands()) == 1:
         return None
+    import imagecodecs  # The app starts sooner without it.
+
     if image.format == "PNG" and data[_PNG_DEPTH_AT] == 16:
         return imagecodecs.png_decode(data)
     if image.format == "JPEG2000" and image.mode in ("LA", "RGB", "RGBA"):

@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import nistitl  # type: ignore[import-untyped]
 import numpy as np
 
 from lsp.core.arrays import Array
@@ -93,6 +92,8 @@ def _plain_values(data: bytes, *, count: int, bits: int) -> Array:
 
 
 def _nist_fingers(data: bytes) -> Iterator[_Finger]:
+    import nistitl  # type: ignore[import-untyped]
+
     message = nistitl.Message()
     try:
         message.parse(data)
