@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+EXTRAS ?= heic wsq dask
 
 .PHONY: run test lint bench samples
 
@@ -21,16 +22,20 @@ bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 samples: $(VENV)/.run
-	$(BIN)/lsp samples --out assets/samples
+	$(BIN)/lsp samples --out assets/samples --overwrite
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.run: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -r requirements.txt
+	$(BIN)/python -m pip install --prefer-binary -r requirements.txt
+	@for extra in $(EXTRAS); do \
+		$(BIN)/python -m pip install --quiet --only-binary :all: -e ".[$$extra]" 2>/dev/null \
+			|| echo "The $$extra extra is left out: no wheel of it could be installed here."; \
+	done
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -e '.[dev]'
+	$(BIN)/python -m pip install --prefer-binary -e '.[dev]'
 	touch $@ $(VENV)/.run

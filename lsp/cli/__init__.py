@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from lsp.cli import app
-from lsp.cli.console import complain
+from lsp.cli.console import complain, tolerate_any_encoding
 from lsp.errors import InputError
 
 _MODULES = {
@@ -48,6 +48,7 @@ def lsp(context: click.Context) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Bad input ends it with one line and a status other than 0."""
+    tolerate_any_encoding()
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: complain("Note", str(message))
         try:

@@ -1,5 +1,9 @@
 """What the commands print: results to standard output, everything else to standard error."""
 
+import codecs
+import io
+import sys
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -15,6 +19,36 @@ if TYPE_CHECKING:  # These would load the engine, which `lsp app` does not wait 
     from lsp.io.tables import Row
 
 _LOG_SECONDS = 5
+_PLAIN_SIGNS = {
+    "−": "-",
+    "–": "-",
+    "×": "x",
+    "·": "*",
+    "±": "+/-",
+    "²": "^2",
+    "…": "...",
+    "°": " deg",
+}
+
+
+def tolerate_any_encoding() -> None:
+    """Spell out the letters that the output cannot hold, as redirected output on Windows cannot."""
+    codecs.register_error("lsp-spell-out", _spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="lsp-spell-out")
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    letter = error.object[error.start]
+    match unicodedata.name(letter, "").replace("LAMDA", "LAMBDA").split():
+        case ["GREEK", size, "LETTER", name]:
+            spelled = name.lower() if size == "SMALL" else name.capitalize()
+        case _:
+            spelled = _PLAIN_SIGNS.get(letter) or ascii(letter)[1:-1]
+    return spelled, error.start + 1
 
 
 def complain(kind: str, message: str) -> None:
@@ -49,8 +83,14 @@ def progress_bar() -> Iterator["Progress"]:
 
 
 def print_table(rows: Sequence["Row"]) -> None:
-    table = Table(*rows[0], box=None)
+    table = Table(*map(_as_printed, rows[0]), box=None)
     for row in rows:
         cells = [f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row.values()]
-        table.add_row(*map(Text, cells))
+        table.add_row(*(Text(_as_printed(cell)) for cell in cells))
     Console(width=200).print(table)
+
+
+def _as_printed(cell: str) -> str:
+    """Letters are spelled out before the columns are measured."""
+    encoding, errors = sys.stdout.encoding or "utf-8", sys.stdout.errors or "strict"
+    return cell.encode(encoding, errors).decode(encoding, "replace")

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import Any, TypeAlias
 
 from lsp.core.threads import Progress, blocks, n_workers, serial, silent
 from lsp.errors import InputError
+from lsp.runs.cluster import Cluster, connect, is_loss
 from lsp.runs.journal import Job, Journal, Outcome
 
 __all__ = ["Batched", "Job", "Outcome", "Work", "batches", "job_executor", "run_alone", "run_jobs"]
 
 _QUEUED_ON_A_CLUSTER = 512
-_SCHEDULER_TIMEOUT_SECONDS = 10
+_CHECK_SECONDS = 5  # After this long without a result, a cluster is asked whether it is there.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,43 +65,58 @@ def run_jobs(
     waiting = iter(batches(work, [job for job in jobs if job not in done]))
     running: set[Future[dict[Job, Outcome]]] = set()
     most_queued = _QUEUED_ON_A_CLUSTER if executor else 2 * n_workers()
+
+    @contextmanager
+    def loss_reported() -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if executor and is_loss(error):
+                raise InputError(_how_to_resume(len(done), len(jobs), journal)) from error
+            raise
+
     with nullcontext(executor) if executor else job_executor() as pool:
         try:
             while True:
-                for batch in islice(waiting, most_queued - len(running)):
-                    running.add(pool.submit(run_alone, work, batch))
+                with loss_reported():
+                    for batch in islice(waiting, most_queued - len(running)):
+                        running.add(pool.submit(run_alone, work, batch))
                 progress(len(done) / len(jobs), f"{len(done):,} of {len(jobs):,} results")
                 if not running:
                     return done
-                finished, running = wait(running, return_when=FIRST_COMPLETED)
-                for future in finished:
-                    for job, outcome in future.result().items():
-                        done[job] = outcome
-                        if journal:
-                            journal.add(job, outcome)
+                finished, running = wait(running, _CHECK_SECONDS, FIRST_COMPLETED)
+                with loss_reported():
+                    if not finished and isinstance(pool, Cluster):
+                        pool.check()
+                    for future in sorted(finished, key=Future.cancelled):  # Results before losses.
+                        for job, outcome in future.result().items():
+                            done[job] = outcome
+                            if journal:
+                                journal.add(job, outcome)
         finally:
             for future in running:
                 future.cancel()
 
 
+def _how_to_resume(n_done: int, n_jobs: int, journal: Journal | None) -> str:
+    lost = f"The cluster was lost after {n_done:,} of {n_jobs:,} results."
+    if journal is None:
+        return f"{lost} Run it again, with a journal to resume from."
+    return (
+        f"{lost} They are kept in {journal.path}. Run the same again to resume, with a working "
+        "scheduler or with none."
+    )
+
+
 @contextmanager
 def job_executor(scheduler: str | None = None, workers: int | None = None) -> Iterator[Executor]:
     """A Dask cluster's executor if there is a `scheduler` address, and otherwise local threads."""
-    with ExitStack() as stack:
-        if scheduler is None:
-            pool = ThreadPoolExecutor(workers or n_workers(), thread_name_prefix="lsp-job")
-            stack.callback(pool.shutdown, wait=False, cancel_futures=True)
-            yield pool
-            return
-        try:
-            from distributed import Client
-        except ImportError:
-            raise InputError(
-                "A scheduler needs the dask extra (lsp-explorer[dask]). "
-                "Install it with: pip install 'dask[distributed]'"
-            ) from None
-        try:
-            client = Client(scheduler, timeout=_SCHEDULER_TIMEOUT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise InputError(f"No Dask scheduler answers ({error}). Check its address.") from None
-        yield stack.enter_context(client).get_executor(pure=False)
+    if scheduler is not None:
+        with connect(scheduler) as cluster:
+            yield cluster
+        return
+    pool = ThreadPoolExecutor(workers or n_workers(), thread_name_prefix="lsp-job")
+    try:
+        yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
