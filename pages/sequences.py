@@ -1,19 +1,20 @@
-"""The same estimator on sequences, on tasks, and with a loss that has no closed form."""
+"""The same estimator on sequences of letters."""
 
+from functools import partial
+
+from lsp.ui import preview
 from lsp.ui.frame import page
 from lsp.ui.reproduce import reproduce
-from lsp.ui.sequences import controls, views
-from lsp.ui.settings import bind_to_url
+from lsp.ui.sequences import controls, own_pairs, views
+from lsp.ui.settings import bind_to_url, stops
 
 with page("Sequences"):
     bind_to_url(controls.ALL)
+    controls.forward_old_link()
     view = controls.VIEW.show(label_visibility="collapsed", wrap=True)
-    controls.sidebar(view)
-
-    if view == "tasks":
-        views.show_tasks()
-    elif view == "stochastic":
-        views.show_stochastic()
-    else:
-        views.show_task(view)
-        reproduce(controls.snippets)
+    controls.sidebar()
+    if not controls.is_generated():
+        own_pairs.show_reading()
+    views.show(view)
+    preview.offer(partial(views.preview, view), following=stops((*controls.TASK, *controls.MODEL)))
+    reproduce(controls.snippets)

@@ -1,8 +1,8 @@
 """The rest of the framework on small generated problems: tasks as parts, and any loss."""
 
-from lsp.ui import demos
+from lsp.ui import demos, preview
 from lsp.ui.frame import page
-from lsp.ui.settings import bind_to_url
+from lsp.ui.settings import bind_to_url, stops
 
 with page("Tasks and losses"):
     bind_to_url(demos.ALL)
@@ -13,3 +13,4 @@ with page("Tasks and losses"):
         demos.show_tasks()
     else:
         demos.show_stochastic()
+    preview.offer(lambda: preview.Preview(figures=demos.figures(view)), following=stops(demos.ALL))

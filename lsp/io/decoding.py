@@ -17,11 +17,19 @@ class Text(NamedTuple):
 
 
 def decode_text(data: bytes, encodings: Sequence[str]) -> Text:
-    """Decode by the byte order mark, or else by the first of `encodings` that fits."""
+    """Decode by the byte order mark, or else by the first of `encodings` that fits.
+
+    Raises:
+        UnicodeError: if none does. The library's guess at another encoding is not taken.
+    """
     from bs4.dammit import UnicodeDammit  # Slow to import, and most runs read no text.
 
     decoded = UnicodeDammit(data, user_encodings=list(encodings))
-    return Text(decoded.unicode_markup or "", decoded.original_encoding or "")
+    encoding = decoded.original_encoding or "utf-8"
+    allowed = (*encodings, decoded.detector.sniffed_encoding)
+    if encoding not in allowed or decoded.contains_replacement_characters:
+        raise UnicodeError(f"The text is not in {' or '.join(encodings)}.")
+    return Text(decoded.unicode_markup or "", encoding)
 
 
 @contextmanager

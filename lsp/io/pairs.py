@@ -1,15 +1,41 @@
 """Pairs of sequences in a text file: an input and its output on each line."""
 
-import codecs
 import csv
+import io
 import re
 import unicodedata
-from typing import NamedTuple, TypeAlias
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple, TypeAlias
 
 from lsp.errors import InputError
+from lsp.io.decoding import Text, decode_text
 from lsp.io.files import Source, read_bytes
+from lsp.io.pair_headers import Verdict, is_pair, judge_first_line, titled_columns
 
 Pair: TypeAlias = tuple[str, str]
+
+MAX_BYTES = 10_000_000
+_ENCODINGS = ("utf-8", "windows-1252")  # UTF-16 has a byte order mark.
+_TITLES_WITHIN = 10  # Rows; a heading may stand above the titles.
+_SAMPLED_ROWS = 1000
+_DIALECTS: list[dict[str, Any]] = [
+    {"delimiter": delimiter, **quotes}
+    for quotes in ({}, {"skipinitialspace": True}, {"quoting": csv.QUOTE_NONE})
+    for delimiter in "\t;,"
+]
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+
+
+class Switches(NamedTuple):
+    """What a message tells the user to do, in the words of the library, the command or the page."""
+
+    header: str = "pass header=True"
+    no_header: str = "pass header=False"
+    encoding: str = "pass its name as encoding"
 
 
 class _Row(NamedTuple):
@@ -17,136 +43,210 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-_Rows: TypeAlias = list[_Row]
+class _Table(NamedTuple):
+    """The rows of data, and the header above them. `doubtful` is line 1, if it could be either."""
 
-MAX_BYTES = 10_000_000
-_HEADER_WITHIN = 10  # Rows; a title may stand above it.
-_KIND = "s?([ _-]?(seq|sequence|string|text)s?)?"
-_TITLES = (
-    f"x|in|from|src|seq|(input|source|sequence|text){_KIND}",
-    f"y|out|to|tgt|(output|target|label|tag){_KIND}",
-)
+    rows: list[_Row]
+    header: _Row | None = None
+    doubtful: _Row | None = None
 
 
-def read_pairs(source: Source) -> list[Pair]:
+@dataclass(frozen=True, kw_only=True)
+class PairsRead:
+    """Pairs, and how they were read.
+
+    Attributes:
+        lines: the number of each pair's line.
+        header_line: the number of the header's line, if there is one.
+        doubts: what the user should check.
+    """
+
+    pairs: list[Pair]
+    lines: list[int]
+    header_line: int | None
+    encoding: str
+    doubts: list[str]
+
+
+_LIBRARY = Switches()
+
+
+def read_pairs(
+    source: Source, *, header: bool | None = None, encoding: str | None = None
+) -> list[Pair]:
     """Read pairs of sequences, an input and its output on each line.
 
-    Commas, semicolons or tabs separate the two, and a header and empty rows are skipped. Under a
-    header such as `input,output` the columns may come in any order, among others.
+    Commas, semicolons or tabs separate the two, and empty rows are skipped. Under titles such as
+    `input,output` the columns may come in any order, among others.
 
     Args:
-        source: a path, bytes or a binary file, in UTF-8, UTF-16 or Windows-1252.
+        source: a path, bytes or a binary file.
+        header: whether the first line is a header. By default it is one if it holds known titles
+            or cannot be a pair, and where that is in doubt a warning says how it was read.
+        encoding: such as "shift_jis", for a file that is not in UTF-8, UTF-16 or Windows-1252.
 
     Returns:
         The `(input, output)` pairs of strings, in the file's order.
 
     Raises:
-        InputError: if there is no pair, or a line does not hold two strings of one length. The
-            message gives the line's number.
+        InputError: if the file is not text in that encoding, there is no pair, or a line does not
+            hold two strings of one length. The message gives the line's number.
 
     >>> import lsp
     >>> lsp.read_pairs(b"input,output\\nACGT,wxyz\\n")
     [('ACGT', 'wxyz')]
     """
-    data = read_bytes(source, MAX_BYTES)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return parse_pairs(data.decode("utf-16", "replace"))
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
-    return parse_pairs(text)
+    read = parse_pairs(source, header=header, encoding=encoding)
+    for doubt in read.doubts:
+        warnings.warn(doubt, stacklevel=2)
+    return read.pairs
 
 
-def parse_pairs(text: str) -> list[Pair]:
-    """`read_pairs` for text."""
-    if "\0" in text:
-        raise InputError("This is not a text file. Save the pairs as CSV.")
-    lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text.lstrip("\ufeff")))
-    if re.fullmatch("sep=.", lines[0]):  # Excel's hint.
-        lines[0] = ""
-    rows = max((_rows(lines, delimiter) for delimiter in "\t;,"), key=_fitness)
-    for number, cells in rows:
-        if len(cells) != 2:
-            raise InputError(
-                f"Line {number} has {len(cells)} column(s). Give an input and an output, separated "
-                "by a comma, a semicolon or a tab."
-            )
-        if len(cells[0]) != len(cells[1]):
-            raise InputError(
-                f"Line {number} has {len(cells[0])} input letters but {len(cells[1])} output "
-                "letters. Give one output letter for each input letter."
-            )
-    if not rows:
+def parse_pairs(
+    source: Source,
+    *,
+    header: bool | None = None,
+    encoding: str | None = None,
+    switches: Switches = _LIBRARY,
+) -> PairsRead:
+    """`read_pairs`, with an account of the reading in place of the warnings."""
+    if header not in (None, True, False):
+        raise InputError(f"The header must be True, False or None, not {header!r}.")
+    text, encoding = _decode(read_bytes(source, MAX_BYTES), encoding, switches)
+    text = unicodedata.normalize("NFC", text.lstrip("\ufeff"))
+    text = re.sub(r"\Asep=.(?=[\r\n])", "", text)  # Excel's hint.
+    dialect = max(_DIALECTS, key=lambda dialect: _fitness(text, dialect, header))
+    table = _table(list(_split(text, dialect)), header)
+    for row in table.rows:
+        if problem := _problem(row.cells):
+            if encoding == "windows-1252" and not "".join(row.cells).isascii():
+                problem += f" If the file is not in Windows-1252, {switches.encoding}."
+            raise InputError(f"Line {row.line} {problem}")
+    if not table.rows:
         raise InputError("There are no pairs. Give an input and an output on each line.")
-    return [(cells[0], cells[1]) for _, cells in rows]
+    doubts = [_doubt(table.doubtful, table, switches)] if table.doubtful else []
+    if "quoting" in dialect:
+        doubts.append("Quotation marks were read as letters, as the lines are pairs only that way.")
+    return PairsRead(
+        pairs=[(cells[0], cells[1]) for _, cells in table.rows],
+        lines=[row.line for row in table.rows],
+        header_line=table.header.line if table.header else None,
+        encoding=encoding,
+        doubts=doubts,
+    )
 
 
-def _rows(lines: list[str], delimiter: str) -> _Rows:
-    """The rows of data, if this is the delimiter."""
-    rows = [_Row(number, _cells(line, delimiter)) for number, line in enumerate(lines, 1)]
-    rows = [row for row in rows if "".join(row.cells).strip()]
-    for place, row in enumerate(rows[:_HEADER_WITHIN]):
-        if titled := _titled_columns(row.cells):
-            return _keep_columns(rows[place + 1 :], titled)
-        if _is_pair(row.cells):
+def _decode(data: bytes, encoding: str | None, switches: Switches) -> Text:
+    try:
+        text = Text(data.decode(encoding), encoding) if encoding else decode_text(data, _ENCODINGS)
+    except UnicodeError:
+        expected = encoding or "UTF-8, UTF-16 or Windows-1252"
+        raise InputError(
+            f"The file is not text in {expected}. Save the pairs as CSV or, if they are in "
+            f"another encoding, {switches.encoding}."
+        ) from None
+    except (LookupError, TypeError, ValueError):
+        raise InputError(
+            f"There is no encoding {encoding!r}. Give a name such as shift_jis, gbk or cp1251."
+        ) from None
+    if "\0" in text.letters:
+        raise InputError(
+            "This is not a text file. Save the pairs as CSV or, if they are in an encoding such "
+            f"as utf-16-le, {switches.encoding}."
+        )
+    return text
+
+
+def _split(text: str, dialect: dict[str, Any]) -> Iterator[_Row]:
+    """The rows that are not empty, each with the line on which it starts."""
+    reader, line = csv.reader(io.StringIO(text, newline=None), **dialect), 1
+    for cells in reader:
+        if "".join(cells).strip():
+            yield _Row(line, cells)
+        line = reader.line_num + 1
+
+
+def _fitness(text: str, dialect: dict[str, Any], header: bool | None) -> tuple[int, int]:
+    """The best dialect gives the most pairs, or else splits the most lines."""
+    sample = list(islice(_split(text, dialect), _SAMPLED_ROWS))
+    table = _under_titles(sample) if header is not False else None
+    rows = table.rows if table else _filled_columns(sample)
+    n_pairs = sum(not _problem(row.cells) for row in rows)
+    n_split = sum(len(row.cells) >= 2 for row in sample)
+    return n_pairs + bool(table), n_split
+
+
+def _table(rows: list[_Row], header: bool | None) -> _Table:
+    if header is False or not rows:
+        return _Table(_filled_columns(rows))
+    titled = _under_titles(rows)
+    if titled:
+        return titled
+    first, *others = _filled_columns(rows)
+    verdict = Verdict(is_header=True, is_sure=True)
+    if header is None:
+        verdict = judge_first_line(first.cells, [row.cells for row in others])
+    doubtful = None if verdict.is_sure else first
+    if verdict.is_header:
+        return _Table(_filled_columns(rows[1:]), header=first, doubtful=doubtful)
+    return _Table([first, *others], doubtful=doubtful)
+
+
+def _under_titles(rows: list[_Row]) -> _Table | None:
+    """The input and the output of each row, if known titles say which columns they are."""
+    for place, row in enumerate(rows[:_TITLES_WITHIN]):
+        if columns := titled_columns(row.cells):
+            width = len(row.cells)
+            # A row with more cells than titles stays whole, and is reported.
+            below = [
+                other if "".join(other.cells[width:]).strip() else _keep(other, columns)
+                for other in rows[place + 1 :]
+            ]
+            return _Table(below, header=row)
+        if is_pair(row.cells):
             break
+    return None
+
+
+def _filled_columns(rows: list[_Row]) -> list[_Row]:
     filled = {column for row in rows for column, cell in enumerate(row.cells) if cell.strip()}
-    rows = _keep_columns(rows, sorted(filled))
-    return rows[1:] if rows and _starts_with_words(rows) else rows
+    columns = sorted(filled)
+    return [_keep(row, columns) for row in rows]
 
 
-def _titled_columns(cells: list[str]) -> list[int] | None:
-    """The columns of the input and the output, if these cells are a header that names both."""
-    names = [cell.strip().casefold() for cell in cells]
-    columns = []
-    for title in _TITLES:
-        matching = [column for column, name in enumerate(names) if re.fullmatch(title, name)]
-        if not matching:
-            return None
-        columns.append(matching[0])
-    return columns
-
-
-def _keep_columns(rows: _Rows, columns: list[int]) -> _Rows:
-    return [
-        _Row(line, _trim([cells[column] for column in columns if column < len(cells)]))
-        for line, cells in rows
-    ]
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    if '"' in line and len(line) < csv.field_size_limit():
-        quoted = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        if len(quoted) >= 2:
-            return quoted
-    return line.split(delimiter)
-
-
-def _trim(cells: list[str]) -> list[str]:
-    """Spaces at the ends are letters only if the lengths need them."""
+def _keep(row: _Row, columns: list[int]) -> _Row:
+    """These cells. Spaces at their ends are letters only if the lengths need them."""
+    cells = [row.cells[column] for column in columns if column < len(row.cells)]
     trimmed = [cell.strip() for cell in cells]
-    return cells if _is_pair(cells) and not _is_pair(trimmed) else trimmed
+    return _Row(row.line, cells if is_pair(cells) and not is_pair(trimmed) else trimmed)
 
 
-def _is_pair(cells: list[str]) -> bool:
-    return len(cells) == 2 and len(cells[0]) == len(cells[1])
+def _problem(cells: list[str]) -> str | None:
+    if any("\n" in cell for cell in cells):
+        return "opens a quotation mark that it does not close. Keep each pair on one line."
+    if len(cells) != 2:
+        return (
+            f"has {len(cells)} column(s). Give an input and an output, separated by a comma, a "
+            "semicolon or a tab. Among more columns, title these two input and output."
+        )
+    if not is_pair(cells):
+        return (
+            f"has {len(cells[0])} input letters but {len(cells[1])} output letters. Give one "
+            "output letter for each input letter."
+        )
+    return None
 
 
-def _fitness(rows: _Rows) -> tuple[int, int, int]:
-    """The best delimiter gives the most pairs, then splits the most lines, then skips the most."""
-    pairs = sum(_is_pair(cells) for _, cells in rows)
-    return pairs, sum(len(cells) >= 2 for _, cells in rows), -len(rows)
-
-
-def _starts_with_words(rows: _Rows) -> bool:
-    """Whether the first row is mostly in other letters than those that its columns keep to."""
-    first, *others = rows
-    for column, title in enumerate(first.cells):
-        letters = "".join(cells[column] for _, cells in others if len(cells) > column)
-        alphabet, own = set(letters), set(title)
-        alphabet_is_settled = len(letters) >= 4 * len(alphabet) > 0
-        mostly_foreign = len(own & alphabet) < len(own) / 2
-        if not (alphabet_is_settled and mostly_foreign):
-            return False
-    return True
+def _doubt(first: _Row, table: _Table, switches: Switches) -> str:
+    shown = ", ".join(cell if len(cell) <= 20 else f"{cell[:20]}…" for cell in first.cells[:2])
+    start = f"Line {first.line} ({shown})"
+    if not table.header:
+        return (
+            f"{start} was read as a pair, though it is unlike the others. If it is a header, "
+            f"{switches.header}; if not, {switches.no_header}."
+        )
+    remedy = switches.no_header if is_pair(first.cells) else "correct its lengths"
+    return (
+        f"{start} was skipped as a header, though it may be meant as a pair. If it is a pair, "
+        f"{remedy}; if not, {switches.header}."
+    )

@@ -1,8 +1,7 @@
-"""Decoded sequences, their learning curves, and the two small demonstrations."""
+"""Decoded sequences and their learning curves."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,19 +9,12 @@ from lsp.io.pairs import Pair
 from lsp.io.tables import Row
 from lsp.plots import style
 from lsp.plots.style import Figure, ask_of_page, figure, line, plain
-from lsp.sequences.demos import Descent, TaskFit
 
 _SHOWN_PAIRS, _SHOWN_LETTERS = 4, 60
 _ROW_NAMES = ("input", "truth", "decoded")
 _ROWS_PER_PAIR = len(_ROW_NAMES) + 1  # The last is a gap.
 _INPUT, _RIGHT, _WRONG = 0, 1, 2  # Places on the colour scale.
 _LETTER_PIXELS, _LABEL_PIXELS = 14, 80
-_TASK_SHIFT = 2
-_LOSS_LOOKS = {
-    "squared": {"colour": style.ORANGE, "dash": "dash"},
-    "angular": {"colour": style.GREEN, "dash": "solid"},
-    "absolute": {"colour": style.BLUE, "dash": "solid"},
-}
 
 
 def decoded(pairs: Sequence[Pair], answers: Sequence[str]) -> Figure:
@@ -71,41 +63,3 @@ def learning_curves(rows: Sequence[Row]) -> Figure:
         line(fig, sizes, errors, name=name, colour=colour, dash=dash, mode="lines+markers")
     style.tick_at(fig, [row["n_train"] for row in rows])
     return fig.update_yaxes(rangemode="tozero")
-
-
-def task_curves(fit: TaskFit) -> Figure:
-    """Each task's samples, truth (dotted) and prediction, one below the other."""
-    fig = figure(x="input x", y=f"output, shifted by {_TASK_SHIFT} per task", height=420)
-    for task in range(fit.truth.shape[1]):
-        name, shift, own = f"task {task + 1}", _TASK_SHIFT * task, fit.drawn_task == task
-        look: dict[str, Any] = {"colour": style.COLOURS[task], "legendgroup": name}
-        unlisted: dict[str, Any] = look | {"showlegend": False}
-        truth, predicted = fit.truth[:, task] - shift, fit.predicted[:, task] - shift
-        line(fig, fit.grid, truth, name=f"{name}, truth", dash="dot", **unlisted)
-        line(
-            fig,
-            x=fit.drawn_x[own],
-            y=fit.drawn_y[own] - shift,
-            name=f"{name}, samples",
-            mode="markers",
-            marker_symbol=style.SYMBOLS[task],
-            **unlisted,
-        )
-        line(fig, fit.grid, predicted, name=f"{name} ({own.sum()} samples)", **look)
-    return fig
-
-
-def convergence(descent: Descent) -> Figure:
-    fig = figure(x="steps", y="RMS distance from the exact answer", log="xy", height=380)
-    for name, distance in descent.distances.items():
-        line(fig, descent.steps, distance, name=f"{name} loss", **_LOSS_LOOKS[name])
-    return fig.update_xaxes(dtick=1).update_yaxes(dtick=1)
-
-
-def robust_signal(descent: Descent) -> Figure:
-    fig = figure(x="position", y="output", height=380)
-    positions = np.arange(1, len(descent.truth) + 1)
-    line(fig, positions, descent.truth, name="truth", colour=style.GREY, dash="dot")
-    for name in ("squared", "absolute"):
-        line(fig, positions, descent.decoded[name], name=f"{name} loss", **_LOSS_LOOKS[name])
-    return fig

@@ -4,6 +4,7 @@ import streamlit as st
 
 from lsp.core.parameters import steps
 from lsp.plots import demos as plots
+from lsp.plots.style import Figure
 from lsp.simulation import demos
 from lsp.ui.charts import chart
 from lsp.ui.session import Shelf
@@ -67,15 +68,24 @@ def _describe(view: str) -> str:
     return ", ".join(f"{item.label} = {item.title_of(item.value)}" for item in _SLIDERS[view])
 
 
+def figures(view: str) -> dict[str, Figure]:
+    """A view's figures, by the names of their charts."""
+    if view == "tasks":
+        fit = demos.fit_tasks(distance=DISTANCE.value, tilt=TILT.value, n_samples=_DRAWN_PAIRS)
+        return {"tasks": plots.task_curves(fit)}
+    settings = OUTLIERS.value, STEPS.value
+    descent = _DESCENTS.get(settings, lambda _: demos.decode_signal(*settings), shared=True)
+    return {"signal": plots.robust_signal(descent), "convergence": plots.convergence(descent)}
+
+
 def show_tasks() -> None:
     st.write(
         "**Multi-task regression is a problem by parts.** Part $p$ of the output is the answer to "
         "task $p$, and its input is $x$ with the task's name. Bring the tasks closer, and the one "
         "with the fewest samples borrows from the others."
     )
-    fit = demos.fit_tasks(distance=DISTANCE.value, tilt=TILT.value, n_samples=_DRAWN_PAIRS)
     chart(
-        plots.task_curves(fit),
+        figures("tasks")["tasks"],
         "tasks",
         "Markers are the samples, solid lines the predictions, and dotted lines the truth.",
         title=f"{demos.N_TASKS} generated tasks: {_describe('tasks')}",
@@ -93,12 +103,11 @@ def show_stochastic() -> None:
         "**A loss needs no closed form.** Stochastic gradient descent decodes the absolute loss, "
         "which outliers hardly move. Where a loss does have an exact answer, it finds that."
     )
-    outliers, n_steps = OUTLIERS.value, STEPS.value
-    descent = _DESCENTS.get((outliers, n_steps), lambda _: demos.decode_signal(outliers, n_steps))
+    drawn = figures("stochastic")
     left, right = st.columns(2, gap="medium")
     with left:
         chart(
-            plots.robust_signal(descent),
+            drawn["signal"],
             "signal",
             "One unseen signal is decoded from the same weights α under two losses.",
             title=f"A generated signal under two losses: {_describe('stochastic')}",
@@ -106,14 +115,14 @@ def show_stochastic() -> None:
         st.write(
             f"**The data** are {demos.N_SIGNALS} generated waves $x$ of {demos.SIGNAL_LENGTH} "
             r"values, with the outputs $y_t = 1.5 + \sin x_t$. The training labels have noise with "
-            f"a standard deviation of {demos.SIGNAL_NOISE}, and {outliers:.0%} of them are "
+            f"a standard deviation of {demos.SIGNAL_NOISE}, and {OUTLIERS.value:.0%} of them are "
             f"outliers, too high by {demos.OUTLIER_HEIGHT}. The parts are windows of "
             f"{demos.WINDOW} values, and {demos.N_WINDOWS} are drawn to train on. The angular loss "
             "reads the same outputs as angles."
         )
     with right:
         chart(
-            plots.convergence(descent),
+            drawn["convergence"],
             "convergence",
             "These two losses have an exact answer, and the decoder comes ever closer to it.",
             title=f"The stochastic decoder on a generated signal: {_describe('stochastic')}",

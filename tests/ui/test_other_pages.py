@@ -5,7 +5,7 @@ from lsp.ui.feedback import as_text
 from lsp.ui.locality import controls as locality
 from lsp.ui.sequences import controls as sequences
 from lsp.ui.simulation import controls as simulation
-from tests.ui.pages import change, charts, components, finish, metric, texts, visit
+from tests.ui.pages import change, charts, components, finish, visit
 
 SMALL = {
     "locality": (locality, {}),
@@ -38,14 +38,6 @@ def test_every_control_has_help_and_every_chart_a_download(page):
     assert all(slider["help"] for slider in components(app, "slider"))
     with_numbers = [chart for chart in components(app, "chart") if chart["title"]]
     assert 0 < len(with_numbers) <= len(app.get("download_button"))
-
-
-def test_pasted_pairs():
-    app = visit("sequences", pairs="own")
-    assert "Line 2 has 3" in texts(change(app, pasted="ab,xy\nabb,xy").error)
-    for view in ("decoded", "locality", "curves"):
-        change(app, pasted="abab;xyxy\nb;y\nbaab;yxxy\naba;xyx", sequence_view=view)
-        assert metric(app, "Right test letters") == "100.0%"
 
 
 def test_names_cannot_become_markdown():

@@ -1,21 +1,22 @@
 """The Sequences page's settings, and the task and model that they describe."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
-from lsp.core.parameters import steps
-from lsp.io.pairs import MAX_BYTES, parse_pairs, read_pairs
 from lsp.sequences import parameters
 from lsp.sequences.model import SequenceModel
 from lsp.sequences.study import SequenceTask
-from lsp.ui.feedback import Prompt
+from lsp.ui import demos
 from lsp.ui.reproduce import call, command
+from lsp.ui.sequences import own_pairs
 from lsp.ui.session import Shelf
-from lsp.ui.settings import Setting
+from lsp.ui.settings import Setting, as_word
 
 _PREFIX = "seq_"  # The other pages have settings of the same names, which must not be these.
+_PASTED_FILE = "pasted-pairs.csv"
 
 DATA = Setting(
     key="pairs",
@@ -32,35 +33,6 @@ TASK = tuple(
 MODEL = tuple(
     Setting.of(parameter, key=_PREFIX + parameter.name) for parameter in parameters.MODEL_PARAMETERS
 )
-DISTANCE = Setting(
-    key="distance",
-    label="Distance between tasks",
-    default=0.5,
-    options=(0.0, 0.2, 0.5, 1.0, 2.0, 10.0),
-    help="This is how far apart the kernel takes two tasks to be. At 0 they share one function, "
-    "and at 10 they share nothing.",
-)
-TILT = Setting(
-    key="tilt",
-    label="Tilt of π",
-    default=2.5,
-    options=steps(1, 4, 0.5),
-    help="Each task is drawn this many times less often than the one before.",
-)
-OUTLIERS = Setting(
-    key="outliers",
-    label="Outliers",
-    default=0.2,
-    options=steps(0, 0.4, 0.05),
-    help="This share of the training labels is far too high.",
-)
-STEPS = Setting(
-    key="steps",
-    label="Steps",
-    default=1000,
-    options=(30, 100, 300, 1000, 3000),
-    help="The decoder improves its answer by this many steps of stochastic gradient descent.",
-)
 VIEW = Setting(
     key="sequence_view",
     label="View",
@@ -69,69 +41,44 @@ VIEW = Setting(
         "decoded": "Decoded",
         "locality": "Locality",
         "curves": "Learning curves",
-        "tasks": "Multi-task",
-        "stochastic": "Stochastic decoder",
     },
-    help="Show the prediction, or another part of the framework.",
+    help="Show the decoded letters, how alike the windows are, or the error against n.",
     kind="buttons",
 )
-DEMOS = {"tasks": (DISTANCE, TILT), "stochastic": (OUTLIERS, STEPS)}
-ALL = (DATA, *TASK, *MODEL, DISTANCE, TILT, OUTLIERS, STEPS, VIEW)
+# A released link may also name a demonstration, and its sliders.
+_LINKED_VIEW = replace(VIEW, options=(*VIEW.options, *demos.VIEW.options))
+ALL = (DATA, own_pairs.FIRST_LINE, *TASK, *MODEL, *demos.SLIDERS, _LINKED_VIEW)
 
-_TASKS: Shelf[SequenceTask] = Shelf(name="sequence_tasks", doing="Reading the pairs", keep=1)
-
-
-class PairsFile(NamedTuple):
-    name: str
-    data: bytes
+_TASKS: Shelf[SequenceTask] = Shelf(name="sequence_tasks", doing="Preparing the pairs", keep=1)
 
 
 def _arguments(group: Sequence[Setting]) -> dict[str, Any]:
     return {setting.key.removeprefix(_PREFIX): setting.value for setting in group}
 
 
-def _file() -> PairsFile | None:
-    return st.session_state.get("_pairs_file")
+def forward_old_link() -> None:
+    """Lead a link to one of the demonstrations, which were views of this page, to their own."""
+    if VIEW.value in demos.VIEW.options:
+        query = {slider.key: as_word(slider.value) for slider in demos.SLIDERS}
+        query[demos.VIEW.key] = VIEW.value
+        VIEW.set(VIEW.default)
+        st.switch_page(demos.PAGE, query_params=query)
 
 
-def _take_file() -> None:
-    file = st.session_state["pairs-file"]
-    st.session_state["_pairs_file"] = PairsFile(file.name, file.getvalue()) if file else None
-
-
-def _own_pairs() -> None:
-    help = (
-        "Put an input and its output on each line, with a comma, a semicolon or a tab between "
-        "them. The two must have the same length."
-    )
-    st.text_area(
-        "Paste pairs",
-        key="pasted",
-        help=help,
-        placeholder="ACGT,wxyz",
-        persist_state="session",
-        on_change=lambda: st.session_state.pop("_pairs_file", None),
-    )
-    st.file_uploader(
-        "Or add a file",
-        key="pairs-file",
-        help=help,
-        on_change=_take_file,
-        max_upload_size=MAX_BYTES // 10**6,
-    )
-
-
-def sidebar(view: str) -> None:
+def sidebar() -> None:
     with st.sidebar:
-        if view in DEMOS:
-            shown: Sequence[Setting] = DEMOS[view]
-        elif DATA.show() == "own":
-            _own_pairs()
+        shown: Sequence[Setting]
+        if DATA.show() == "own":
+            own_pairs.controls()
             shown = MODEL
         else:
             shown = (*TASK, *MODEL)
         for setting in shown:
             setting.show()
+
+
+def is_generated() -> bool:
+    return DATA.value == "generated"
 
 
 def current_model() -> SequenceModel:
@@ -140,19 +87,13 @@ def current_model() -> SequenceModel:
 
 def current_task() -> tuple[SequenceTask, Hashable]:
     """The task, and a key that names it and the model."""
-    file, pasted = _file(), st.session_state.get("pasted", "")
     key: Hashable
-    if DATA.value == "generated":
+    if is_generated():
         key = tuple(_arguments(TASK).values())
         task = _TASKS.get(key, lambda _: SequenceTask.generated(**_arguments(TASK)))
-    elif file:
-        key = file
-        task = _TASKS.get(key, lambda _: SequenceTask.held_out(read_pairs(file.data)))
-    elif pasted.strip():
-        key = pasted
-        task = _TASKS.get(key, lambda _: SequenceTask.held_out(parse_pairs(pasted)))
     else:
-        raise Prompt("Paste pairs or add a file in the sidebar. The last quarter is the test.")
+        read, key = own_pairs.read()
+        task = _TASKS.get(key, lambda _: SequenceTask.held_out(read.pairs))
     return task, (key, *_arguments(MODEL).values())
 
 
@@ -163,22 +104,23 @@ def describe(settings: Sequence[Setting]) -> str:
 
 def describe_task() -> str:
     """The pairs and the model, in two lines for a figure's title."""
-    if DATA.value == "generated":
+    if is_generated():
         return f"generated pairs, {describe(TASK)}\n{describe(MODEL)}"
-    file = _file()
-    return f"{file.name if file else 'pasted pairs'}\n{describe(MODEL)}"
+    return f"{own_pairs.current().file_name or 'pasted pairs'}\n{describe(MODEL)}"
 
 
 def snippets() -> dict[str, list[str]]:
     model = _arguments(MODEL)
-    if DATA.value == "generated":
+    if is_generated():
         task = call("lsp.SequenceTask.generated", **_arguments(TASK))
         shell = command("sequences", **_arguments(TASK), **model)
     else:
-        file = _file()
-        name = file.name if file else "pairs.csv"
-        task = f"lsp.SequenceTask.held_out(lsp.read_pairs({name!r}))"
-        shell = command("sequences", f"./{name}", **model)
+        own, header = own_pairs.current(), own_pairs.header()
+        name = own.file_name or _PASTED_FILE
+        reading = {"header": header, "encoding": own.encoding or None}
+        given = {option: value for option, value in reading.items() if value is not None}
+        task = f"lsp.SequenceTask.held_out({call('lsp.read_pairs', repr(name), **given)})"
+        shell = command("sequences", f"./{name}", **given, no_header=header is False, **model)
     python = [
         "import lsp\n",
         f"task = {task}",
