@@ -13,6 +13,7 @@ SECTIONS = (
     "simulation",
     "tuning",
     "latency",
+    "classroom",
     "crowd",
 )
 

@@ -11,7 +11,7 @@ from playwright.sync_api import Browser
 
 from benchmarks.measure import data_dir
 from lsp.io.archives import zip_bytes
-from lsp.ui.server import GRACE_SECONDS
+from lsp.ui.tabs import GRACE_SECONDS
 from tests.browser import driver
 
 LABELS = ("Patch size", "Stride", "Bandwidth σ", "Regularisation λ")

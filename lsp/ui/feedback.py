@@ -45,7 +45,7 @@ def inform(note: str) -> None:
 
 
 def _is_on_the_page() -> bool:
-    return not getattr(_run, "is_preview", False)
+    return not getattr(_run, "is_off_the_page", False)
 
 
 @contextmanager
@@ -63,24 +63,24 @@ def place_progress_bar() -> None:
     _run.slot = st.container(key="progress").empty()
 
 
-def hurry() -> None:
+def hurry(seconds: float = _HURRIED_SECONDS) -> None:
     """For a fragment's own run, which has no progress bar and which no control can interrupt.
 
     Work that turns out to be slow is given up, and begun again in a run of the whole page.
     """
     _run.slot = None
-    _run.deadline = time.monotonic() + _HURRIED_SECONDS
+    _run.deadline = time.monotonic() + seconds
 
 
 @contextmanager
-def off_the_page() -> Iterator[None]:
-    """For a preview, which shows no notes and no progress, and raises `TooSlow` if it is."""
-    hurry()
-    _run.is_preview = True
+def off_the_page(seconds: float = _HURRIED_SECONDS) -> Iterator[None]:
+    """Outside a run: show no notes and no progress, and raise `TooSlow` after so many seconds."""
+    hurry(seconds)
+    _run.is_off_the_page = True
     try:
         yield
     finally:
-        _run.is_preview = False
+        _run.is_off_the_page = False
 
 
 def _give_up_if_slow(share: float, step: str) -> None:

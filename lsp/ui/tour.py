@@ -1,5 +1,6 @@
 """The live figures of the start page's tour, each under its own control."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -21,15 +22,19 @@ from lsp.locality.map import locality_map
 from lsp.locality.parameters import FIELD_GAMMA
 from lsp.locality.result import LocalityMap
 from lsp.plots import tour as plots
+from lsp.plots.export import figure_json
 from lsp.plots.locality import covariance_map
 from lsp.plots.orientation import directions
 from lsp.plots.parts import parts_curves
 from lsp.plots.style import Figure
+from lsp.ui import session
 from lsp.ui.charts import chart, illustration
+from lsp.ui.feedback import off_the_page
 from lsp.ui.orientation import panel
 from lsp.ui.orientation.scene import Scene, Training, build_scene
 from lsp.ui.session import Shelf
 from lsp.ui.settings import Setting
+from lsp.ui.tabs import Tab
 
 _HEIGHT = 340
 _OPENING_HEIGHT = 470
@@ -84,6 +89,13 @@ def _scene(item: Print, m: int) -> Scene:
 def _directions(scene: Scene, height: int) -> Figure:
     field = scene.prediction.field
     return directions(scene.prediction.image, field.angle, field.mask, height)
+
+
+def prepare_opening() -> None:
+    """Work out what a first visit opens on, which all tabs share, before any has asked."""
+    with session.acting_for(Tab(), settings={}), off_the_page(seconds=math.inf):
+        scene = _scene(sample_prints()[f"sample:{panel.SAMPLE.default}"], _OPENING_PATCHES)
+    figure_json(_directions(scene, _OPENING_HEIGHT))  # Plotly loads its parts on first use.
 
 
 def opening() -> Scene:

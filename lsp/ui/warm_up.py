@@ -16,7 +16,6 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parents[1]
 _PAGE_MODULES = ("lsp.ui.frame", "lsp.ui.tour", "lsp.ui.orientation.exports")
 _OBJECTS_PER_COLLECTION = 200_000  # At Python's usual 700, imports spend much time on collecting.
-_CROP = slice(140, 236)
 
 _importing = threading.Lock()
 
@@ -28,18 +27,15 @@ def wait_for_imports() -> None:
 
 
 def _load() -> None:
-    """Run a tiny fit and a prediction, which load the kernels or else compile them."""
+    """Work out the first figure, which loads the kernels or else compiles them."""
     try:
         for module in _PAGE_MODULES:
             import_module(module)
     finally:
         _importing.release()
-    import lsp
+    from lsp.ui import tour
 
-    sample = lsp.read_prints("sample:whorl")["sample:whorl"]
-    image, label = sample.image[_CROP, _CROP], sample.label[_CROP, _CROP]
-    model = lsp.OrientationModel(n_samples=40, n_centers=20).fit([image], [label], [image >= 0])
-    model.predict(image)
+    tour.prepare_opening()
 
 
 def _compile_the_rest() -> None:

@@ -19,16 +19,16 @@ ANCHOR = STROKES.replace("path", "x0")
 
 
 @contextmanager
-def serve(script=None, **options):
+def serve(script=None, command=(sys.executable, "-m", "lsp", "app"), **options):
     """Yield the address and the process of a fresh `lsp app`, or of Streamlit on a `script`."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "lsp", "app", "--port", str(port), "--no-browser"]
+    command = [*command, "--port", str(port), "--no-browser"]
     if script:
         flags = [f"--server.port={port}", "--server.headless=true", "--server.address=localhost"]
         command = [sys.executable, "-m", "streamlit", "run", script, *flags]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, **options)
+    process = subprocess.Popen(command, **{"stdout": subprocess.DEVNULL} | options)
     address = f"http://localhost:{port}"
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:

@@ -1,0 +1,85 @@
+"""A tab's work outlasts a reload and a lost connection, and belongs to that tab alone."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import driver
+from tests.browser.driver import STROKES, settle
+from tests.helpers import encode, stripes
+
+pytestmark = pytest.mark.browser
+
+SECRET = "sessionStorage.getItem('lsp-tab')"
+
+
+@pytest.fixture
+def with_upload(visit, tmp_path):
+    (tmp_path / "mine.png").write_bytes(encode(stripes(30)))
+    page = visit("orientation?lam=1e-4")
+    driver.upload(page, tmp_path / "mine.png")
+    return page
+
+
+def shown(page):
+    return page.get_by_role("combobox", name="Print")
+
+
+def test_a_reload_keeps_the_work_and_a_shared_link_gives_none_of_it(with_upload, visit):
+    page = with_upload
+    strokes, secret = page.evaluate(STROKES), page.evaluate(SECRET)
+    page.get_by_role("link", name="Simulation").click()
+    page.get_by_text(re.compile(r"2 of \d+ runs")).wait_for()
+    settle(page).get_by_role("button", name="Step").click()
+    page.get_by_text(re.compile(r"3 of \d+ runs")).wait_for()
+    page.reload()
+    page.get_by_text(re.compile(r"3 of \d+ runs")).wait_for()
+    settle(page).get_by_role("link", name="Orientation").click()
+    expect(shown(page)).to_have_value("mine.png", timeout=60_000)
+    assert settle(page).evaluate(STROKES) == strokes
+    assert page.evaluate(SECRET) == secret
+    assert len(secret) > 40
+    assert page.url.endswith("/orientation?lam=0.0001")
+
+    stranger = visit("orientation?lam=0.0001")
+    expect(shown(stranger)).to_have_value("sample:whorl")
+    assert stranger.evaluate(SECRET) != secret
+
+
+def test_a_tab_is_told_once_that_its_work_has_expired(visit):
+    page = visit("orientation")
+    notice = page.get_by_text("have expired")
+    page.evaluate("sessionStorage.setItem('lsp-tab', 'a secret that the server has let go of')")
+    page.reload()
+    expect(notice).to_be_visible(timeout=60_000)
+    settle(page).reload()
+    page.wait_for_selector(driver.PLOT)
+    settle(page)
+    expect(notice).to_have_count(0)
+
+
+def test_a_held_slider_shows_the_numbers_that_the_page_then_has(visit):
+    page = visit("orientation")
+    box = page.get_by_role("slider", name="Regularisation λ").bounding_box()
+    before, middle = driver.metrics(page), box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + 0.9 * box["width"], middle)
+    page.mouse.down()
+    previews = page.locator("[data-preview]")
+    expect(previews).to_have_count(2, timeout=60_000)
+    numbers = previews.evaluate_all("all => all.map(value => value.dataset.preview)")
+    strokes = page.evaluate(STROKES)
+    page.mouse.up()
+    expect(previews).to_have_count(0, timeout=60_000)
+    assert driver.metrics(settle(page)) == numbers != before
+    assert page.evaluate(STROKES) == strokes
+
+
+def test_a_preview_needs_the_tab_s_secret(visit):
+    page = visit("orientation")
+    with page.expect_request(re.compile("lsp-preview")) as asked:
+        driver.move(page, "Stride")
+    assert page.evaluate(SECRET) not in asked.value.url
+    status = "([url, headers]) => fetch(url, { headers }).then(response => response.status)"
+    for secret, expected in ((page.evaluate(SECRET), 200), ("another", 204)):
+        assert page.evaluate(status, [asked.value.url, {"X-LSP-Tab": secret}]) == expected

@@ -1,0 +1,109 @@
+"""What the server keeps, for how long, within what memory, and whom it talks to."""
+
+import gc
+import socket
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from lsp.paths import MEMORY_VARIABLE
+from lsp.runs import sharing
+from lsp.ui import addresses, internals, memory, tabs
+from lsp.ui.orientation import scene
+from tests.helpers import ROOT, encode, stripes
+from tests.ui.pages import change, metric, shelved, tab, texts, upload, visit
+
+
+@pytest.fixture
+def world(monkeypatch):
+    """A clock that the test moves, and sessions that are connected if it says so."""
+    state = SimpleNamespace(now=0.0, connected={"session"}, closed=[])
+    monkeypatch.setattr(tabs, "time", SimpleNamespace(monotonic=lambda: state.now))
+    monkeypatch.setattr(tabs, "_by_secret", type(tabs._by_secret)())
+    monkeypatch.setattr(internals, "is_connected", lambda name: name in state.connected)
+    monkeypatch.setattr(internals, "close_session", state.closed.append)
+    return state
+
+
+def test_a_tab_loses_its_session_after_a_minute_and_its_work_after_half_an_hour(world):
+    own = tabs.Tab(objects={"library": 1}, shelves={"fits": {1: 1}, "live": {1: 1}}, runs={"live"})
+    session_state = {"_tab": own}
+    own.visits["session"] = tabs.Visit(clearers=[session_state.clear])
+    secret = own.secret
+    del own
+
+    def after(seconds):
+        world.now += seconds
+        tabs.tidy()
+        gc.collect()
+        return tabs.find(secret)
+
+    assert after(10 * tabs.KEPT_SECONDS).is_open()
+    world.connected.clear()
+    assert list(after(50).shelves) == ["fits", "live"]
+    assert list(after(40).shelves) == ["live"]
+    assert (world.closed, session_state) == (["session"], {})
+    assert after(tabs.KEPT_SECONDS - 100).objects == {"library": 1}
+    assert after(20) is None
+
+
+def test_tabs_share_work_on_the_samples_and_none_on_an_upload():
+    sharing.clear_all()
+    first, second = (visit("orientation", m=500, centres=50) for _ in range(2))
+    assert shelved(first, scene.SCENES)[-1] is shelved(second, scene.SCENES)[-1]
+    shared = [len(shelf._commons._results) for shelf in (scene.FITS, scene.SCENES)]
+    for app in (first, second):
+        change(upload(app, {"mine.png": encode(stripes(30))}), train_on="uploads")
+    assert shelved(first, scene.FITS)[-1] is not shelved(second, scene.FITS)[-1]
+    assert [len(shelf._commons._results) for shelf in (scene.FITS, scene.SCENES)] == shared
+
+
+def test_past_the_budget_work_is_refused_and_nothing_is_lost(monkeypatch):
+    app = upload(visit("orientation", m=500, centres=50), {"mine.png": encode(stripes(30))})
+    confidence = metric(app, "Confidence")
+    monkeypatch.setenv(MEMORY_VARIABLE, str(memory.in_use() / 1e9 + 0.3))
+    assert "no room for this work" in texts(change(app, m=10_000, centres=4000).error)
+    assert "no room for more files" in texts(upload(app, {"b.png": encode(stripes(60))}).error)
+    assert metric(change(app, m=500, centres=50), "Confidence") == confidence
+    assert list(tab(app).objects["library"].uploads) == ["mine.png"]
+
+
+def test_reservations_add_up_and_results_are_freed_before_anything_is_refused(monkeypatch):
+    monkeypatch.setenv(MEMORY_VARIABLE, str(memory.in_use() / 1e9 + 1))
+    monkeypatch.setattr(memory, "_cleared_at", -float("inf"))
+    own = tabs.Tab(objects={"library": 1}, shelves={"fits": {1: 1}})
+    with memory.reserved(900_000_000):
+        assert own.shelves
+        with pytest.raises(memory.ServerFull), memory.reserved(int(memory.budget()) - 10**8):
+            pass
+    assert (own.objects, own.shelves) == ({"library": 1}, {})
+    with memory.reserved(900_000_000):
+        assert memory.has_room()
+
+
+def test_the_welcome_names_the_addresses_that_students_can_reach(monkeypatch):
+    interfaces = {"lo": "127.0.0.1", "wifi": "192.168.1.20", "cable": "10.0.0.7"}
+    found = {
+        name: [SimpleNamespace(family=socket.AF_INET, address=address)]
+        for name, address in interfaces.items()
+    }
+    states = {name: SimpleNamespace(isup=name != "cable") for name in interfaces}
+    monkeypatch.setattr("psutil.net_if_addrs", lambda: found)
+    monkeypatch.setattr("psutil.net_if_stats", lambda: states)
+    assert addresses.welcome("0.0.0.0", 8501).splitlines() == [
+        "LSP Explorer is at http://localhost:8501",
+        "Students on your network open http://192.168.1.20:8501",
+    ]
+    assert addresses.welcome("::1", 80, path="/lsp/") == "LSP Explorer is at http://[::1]:80/lsp"
+
+
+def test_the_first_page_loads_no_library_that_it_does_not_need():
+    script = (
+        "import sys, lsp.ui.warm_up as w; w._importing.acquire(); w._load(); print(*sys.modules)"
+    )
+    run = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    loaded = set(run.stdout.split())
+    assert "lsp.ui.tour" in loaded, run.stderr
+    assert not loaded & {"scipy.stats", "scipy.optimize", "pandas", "sklearn", "bs4", "tifffile"}
