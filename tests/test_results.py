@@ -110,7 +110,7 @@ def test_a_loop_over_prints_fills_one_table(lsp_command):
     ]
 
 
-@pytest.mark.parametrize("formats", ["", "--format gt"])
+@pytest.mark.parametrize("formats", ["", "--format gt --format enhanced"])
 def test_results_beside_a_print_are_neither_prints_nor_labels(lsp_command, formats):
     lsp_command(f"lsp train lab/x.tif --out lab/model.npz {TRAIN}")
     lsp_command(f"lsp predict lab/x.tif --out lab {formats}")

@@ -6,7 +6,8 @@ from PIL import Image, ImageDraw
 from lsp.core.arrays import Array
 from lsp.errors import check_choice
 from lsp.fingerprint.data.labels import gt_bytes
-from lsp.fingerprint.data.results import CONVENTION
+from lsp.fingerprint.data.results import CONVENTION, ENHANCED
+from lsp.fingerprint.model.enhancement import enhance
 from lsp.fingerprint.model.field import OrientationField
 from lsp.fingerprint.model.singularities import singular_points
 from lsp.io.arrays import npz_bytes
@@ -19,6 +20,7 @@ ENDINGS = {
     "gt": ".gt",
     "png": "-overlay.png",
     "points": "-points.csv",
+    "enhanced": "-enhanced.png",
 }
 """Each format, with what follows the print's name in that of its file."""
 USUAL_FORMATS = ("npz", "csv", "gt", "png")
@@ -74,6 +76,8 @@ def export_field(field: OrientationField, image: Array, kind: str) -> bytes:
             return gt_bytes(field.angle, field.confidence, field.mask)
         case "png":
             return png_bytes(overlay(image, field.angle, field.mask), description=CONVENTION)
+        case "enhanced":
+            return png_bytes(to_pillow(enhance(image, field)), description=ENHANCED)
         case "points":
             rows = [
                 {"x": point.x, "y_down": point.y, "kind": point.kind}

@@ -17,6 +17,7 @@ from lsp.fingerprint.data.folders import is_recorded_prediction
 from lsp.fingerprint.data.labels import UNITS
 from lsp.fingerprint.data.prints import DEFAULT_MODEL, Print
 from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.fingerprint.model.strokes import follow_strokes
 
 LABEL_UNITS = Parameter(
     name="label_units",
@@ -45,7 +46,8 @@ LABELS = Parameter(
 
 def _default_models_field(item: Print) -> Array:
     found = item.finding()
-    return OrientationModel.default().predict(item.image, found.mask, period=found.period).angle
+    field = OrientationModel.default().predict(item.image, found.mask, period=found.period)
+    return follow_strokes(field, item.corrections.strokes).angle
 
 
 class Gathered(NamedTuple):

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from lsp.core.threads import map_blocks
-from lsp.fingerprint.data.collection import Collection, SetTooLarge, some_of
+from lsp.errors import InputError
+from lsp.fingerprint.data.collection import Collection, some_of
 from lsp.fingerprint.data.folders import Reader
 from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.data.samples import sample_prints
 from lsp.fingerprint.reading import LABELS, Reading
-from lsp.ui import internals, session
+from lsp.ui import internals, memory, session
 from lsp.ui.corrections import notebook
-from lsp.ui.feedback import as_text, warn, working
+from lsp.ui.feedback import as_text, inform, warn, working
 from lsp.ui.reproduce import Source
 from lsp.ui.settings import Setting, toggle
 from lsp.ui.sources import source_of_samples, source_of_uploads
@@ -90,15 +91,15 @@ class Library:
         return source_of_uploads(prints, self.collection, self._reading(labels))
 
     def take(self, files: Iterable[tuple[str, Reader]]) -> None:
-        """Add the files of one upload, or none of them if the set would be too large."""
+        """Add the files of one upload, or none of them if the set or the server has no room."""
         before = {name: item.digest for name, item in self.uploads.items()}
         self.batch += 1
         self.dismissed.clear()
         collection = self.collection.continued()
         try:
             for name, read in files:
-                collection.add(name, read, place=f"upload {self.batch}")
-        except SetTooLarge as error:
+                collection.add(name, read, place=f"upload {self.batch}", admit=memory.admit)
+        except InputError as error:
             self.collection = self.collection.continued()
             self.collection.problems.append(f"Nothing was added. {error}")
             return
@@ -111,9 +112,6 @@ class Library:
         added = [name for name in now if name not in before]
         if news := added or [name for name in now if now[name] != before[name]]:
             self.latest, self.told = news, set()
-
-    def clear(self) -> None:
-        self.collection = Collection()
 
     def remove(self, *names: str) -> None:
         """Forget these prints with their labels and corrections, and these labels."""
@@ -222,7 +220,7 @@ def chosen_prints(
     if data == "uploads":
         if usable := usable_uploads(patch_size, labels=labels, need_print=need_print):
             return usable
-        st.info("There are no uploads to use, so the samples stand in.")
+        inform("There are no uploads to use, so the samples stand in.")
     return list(sample_prints().values())
 
 

@@ -27,6 +27,7 @@ from tests.ui.pages import (
     run,
     shelved,
     snippets,
+    tab,
     texts,
     upload,
     visit,
@@ -122,7 +123,7 @@ def deep_and_cropped(app, png, label):
 
 
 def remove(app, name):
-    app.session_state["_library"].collection.remove(name)
+    tab(app).objects["library"].collection.remove(name)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +145,7 @@ def test_whatever_the_library_holds(shell, samples, history, needs_download):
     history(app, png, label)
     last = shelved(run(app), SCENES)[-1].training.listed[-1].name
     change(app, _shown=last, reproduce=True)
-    offered = app.session_state["_shelves"]["offered files"]
+    offered = tab(app).shelves["offered files"]
     assert bool(offered) == needs_download == ("Download it first" in texts(app.info))
     for name, make in offered.items():
         Path(name).write_bytes(make())

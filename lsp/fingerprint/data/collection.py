@@ -1,35 +1,29 @@
 """A user's set of prints, filled from files of any kind. A bad file is named and skipped."""
 
-import hashlib
 import os
-import unicodedata
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from lsp.core.arrays import Array
 from lsp.errors import InputError, check_choice
-from lsp.fingerprint.data import folders
-from lsp.fingerprint.data.catalogue import CORRECTIONS, LABEL, Catalogue, Origin
-from lsp.fingerprint.data.correction_files import CorrectionsFile, is_corrections, read_corrections
-from lsp.fingerprint.data.folders import Listing, Reader
-from lsp.fingerprint.data.labels import UNITS, Label, PixelLabel, is_label, read_label
+from lsp.fingerprint.data import intake
+from lsp.fingerprint.data.catalogue import Catalogue, Origin
+from lsp.fingerprint.data.correction_files import CorrectionsFile
+from lsp.fingerprint.data.folders import Reader
+from lsp.fingerprint.data.labels import UNITS, Label, PixelLabel
 from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.data.results import is_enhanced, is_overlay, is_result_archive
 from lsp.fingerprint.data.samples import generated_prints, sample_prints
-from lsp.io.archives import is_zip
 from lsp.io.files import read_bytes, unique_name
-from lsp.io.images import read_pictures
-from lsp.io.pixels import MAX_IMAGES, digest
+from lsp.io.pixels import MAX_IMAGES
 
 MAX_TOTAL_PIXELS = 1_000_000_000
-_FOREGROUND_SUFFIX = ".fg"  # FVC-onGoing's, which repeats what the .gt file beside it holds.
+_BYTES_PER_PIXEL = 4
 _NAMES_SHOWN = 3
-
-
-class SetTooLarge(InputError):
-    """No more fits. The whole set is refused, because a part of it would pass for the whole."""
 
 
 class _Match(NamedTuple):
@@ -78,30 +72,33 @@ class Collection:
         other._matched = dict(self._matched)
         return other
 
-    def add(self, name: str, read: Reader, *, path: str | None = None, place: str = "") -> None:
-        """Take an image, a label, corrections or a ZIP of them.
+    def add(
+        self,
+        name: str,
+        read: Reader,
+        *,
+        place: str = "",
+        admit: Callable[[int], None] | None = None,
+    ) -> None:
+        """Take an image, a label, corrections or a ZIP of them. A fault goes into `problems`.
 
         Args:
-            path: where the file is, if that is more than its `name`.
-            place: tells the files that lay together from the others.
+            place: tells the files that came together from the others.
+            admit: is told the bytes of each image or label before it is kept, and may raise.
 
         Raises:
-            SetTooLarge: if it does not fit. Any other fault goes into `problems`.
+            InputError: if the set grows too large. A part of it would pass for the whole.
         """
-        given = path or name
-        self._add_file(Origin(title=_printable(name), path=given, given=given, place=place), read)
+        self._take(intake.in_file(name, read, path=name, place=place), admit)
 
     def add_path(self, path: str | os.PathLike[str], avoid: Path | None = None) -> None:
-        """Take a file, a folder with its subfolders, "samples", "sample:NAME" or "generated".
+        """`add` a file, a folder with its subfolders, "samples", "sample:NAME" or "generated".
 
         A subfolder `avoid`, where results go, is passed over.
         """
         file, given, samples = Path(path), os.fspath(path), sample_prints()
         if file.is_dir():
-            listing = folders.list_folder(file, avoid=avoid)
-            self._add_all(listing, Origin(title=given, path=given, given=given, place=given))
-            if not any(listing):
-                self.problems.append(f"{given}: The folder holds no images.")
+            self._take(intake.in_folder(given, avoid=avoid))
         elif given in samples:
             self._add_own({given: samples[given]})
         elif given == "samples" and not file.exists():
@@ -109,7 +106,8 @@ class Collection:
         elif given == "generated" and not file.exists():
             self._add_own(generated_prints())
         else:
-            self.add(file.name, partial(read_bytes, file), path=given, place=str(file.parent))
+            read = partial(read_bytes, file)
+            self._take(intake.in_file(file.name, read, path=given, place=str(file.parent)))
 
     def _add_own(self, prints: dict[str, Print]) -> None:
         for name, item in prints.items():
@@ -117,67 +115,40 @@ class Collection:
                 self.images[name] = item
                 self.catalogue.enter_as(name, Origin(title=name, path=name, given=name))
 
-    def _add_all(self, listing: Listing, container: Origin, *, in_zip: bool = False) -> None:
-        self.results += map(_printable, listing.results)
-        for name, read in listing.files:
-            path = f"{container.path.rstrip('/')}/{name}"
-            self._add_file(replace(container, title=_printable(name), path=path), read, in_zip)
+    def _take(
+        self, found: Iterable[intake.Found], admit: Callable[[int], None] | None = None
+    ) -> None:
+        for origin, content in found:
+            if content is None:
+                self.results.append(origin.title)
+                continue
+            if isinstance(content, InputError):
+                self.problems.append(f"{origin.title}: {content}")
+                continue
+            self.brought.append(origin)
+            if isinstance(content, CorrectionsFile):
+                self.corrections[unique_name(origin.title, self.corrections)] = content
+            elif isinstance(content, np.ndarray) and self.catalogue.holds(origin):
+                self.duplicates.append(origin.title)
+            else:
+                if admit:
+                    admit(_BYTES_PER_PIXEL * _weight(content))
+                self._keep(origin, content)
 
-    def _add_file(self, origin: Origin, read: Reader, in_zip: bool = False) -> None:
-        if origin.title.lower().endswith(_FOREGROUND_SUFFIX):
-            return
-        try:
-            self._add_data(origin, read(), in_zip)
-        except SetTooLarge:
-            raise
-        except InputError as error:
-            self.problems.append(f"{origin.title}: {error}")
-
-    def _add_data(self, origin: Origin, data: bytes, in_zip: bool) -> None:
-        origin = replace(origin, digest=hashlib.sha256(data).hexdigest()[:20])
-        was_given = origin.path == origin.given
-        if was_given:
-            origin = replace(origin, given_digest=origin.digest)
-        if is_overlay(data) or is_result_archive(data) or (is_enhanced(data) and not was_given):
-            self.results.append(origin.title)
-        elif is_label(data):
-            self._add_label(replace(origin, kind=LABEL), read_label(data))
-        elif is_corrections(data):
-            self.corrections[unique_name(origin.title, self.corrections)] = read_corrections(data)
-            self.brought.append(replace(origin, kind=CORRECTIONS))
-        elif not is_zip(data):
-            for picture in read_pictures(data):
-                self._add_image(replace(origin, title=picture.title(origin.title)), picture.pixels)
-        elif in_zip:
-            raise InputError("It is a ZIP inside a ZIP. Unpack it and add it on its own.")
-        else:
-            archive = replace(origin, place=origin.digest)
-            self._add_all(folders.list_zip(data), archive, in_zip=True)
-
-    def _add_label(self, origin: Origin, label: Label) -> None:
-        self._reserve("labels", count=len(self.labels), pixels=_weight(label))
-        self.labels[self.catalogue.enter(origin)] = label
-        self.brought.append(origin)
-
-    def _add_image(self, origin: Origin, image: Array) -> None:
-        origin = replace(origin, digest=digest(image))
-        self.brought.append(origin)
-        if self.catalogue.holds(origin):
-            self.duplicates.append(origin.title)
-            return
-        self._reserve("images", count=len(self.images), pixels=image.size)
+    def _keep(self, origin: Origin, content: Array | Label) -> None:
         name = self.catalogue.enter(origin)
-        self.images[name] = Print(name=name, image=image)
-
-    def _reserve(self, what: str, *, count: int, pixels: int) -> None:
-        if count >= MAX_IMAGES:
-            excess = f"{MAX_IMAGES:,} {what}"
-        elif self.pixels + pixels > MAX_TOTAL_PIXELS:
-            excess = f"{MAX_TOTAL_PIXELS // 10**6:,} megapixels"
+        if isinstance(content, np.ndarray):
+            self.images[name] = Print(name=name, image=content)
         else:
-            self.pixels += pixels
-            return
-        raise SetTooLarge(f"The set is over the limit of {excess}. Work on fewer at a time.")
+            self.labels[name] = content
+        self.pixels += _weight(content)
+        limits = {
+            f"{MAX_IMAGES:,} images": len(self.images) > MAX_IMAGES,
+            f"{MAX_TOTAL_PIXELS // 10**6:,} megapixels": self.pixels > MAX_TOTAL_PIXELS,
+        }
+        for limit, is_passed in limits.items():
+            if is_passed:
+                raise InputError(f"The set is over the limit of {limit}. Work on fewer at a time.")
 
     def remove(self, *names: str) -> None:
         """Forget these labels, these images with their labels, and any label that was replaced."""
@@ -245,11 +216,8 @@ def some_of(names: list[str]) -> str:
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def _printable(name: str) -> str:
-    composed = unicodedata.normalize("NFC", name)
-    return "".join(letter if letter.isprintable() else " " for letter in composed)
-
-
-def _weight(label: Label) -> int:
-    """What a label counts for against the limit on pixels."""
-    return label.values.size if isinstance(label, PixelLabel) else label.angle.size
+def _weight(content: Array | Label) -> int:
+    """What an image or a label counts for against the limit on pixels."""
+    if isinstance(content, np.ndarray):
+        return content.size
+    return content.values.size if isinstance(content, PixelLabel) else content.angle.size

@@ -1,5 +1,6 @@
 """The Compare page's settings, and the comparison that they describe."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +13,11 @@ from lsp.fingerprint.comparison import work
 from lsp.fingerprint.comparison.protocol import PAPER_MODEL
 from lsp.fingerprint.comparison.work import Comparison
 from lsp.fingerprint.data import fingers
-from lsp.fingerprint.data.prints import name_references
+from lsp.fingerprint.data.prints import Print, name_references
 from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.imaging.parameters import EDGES
 from lsp.ui import library, patches
+from lsp.ui.ours import is_sample
 from lsp.ui.reproduce import call, command
 from lsp.ui.session import Shelf
 from lsp.ui.settings import Setting, preset_buttons, toggle
@@ -120,6 +122,11 @@ class Scene:
 _SCENES: Shelf[Scene] = Shelf(name="comparisons", doing="Preparing the comparison", keep=2)
 
 
+def is_shared(prints: Sequence[Print]) -> bool:
+    """Whether all tabs may share the work on these prints."""
+    return all(map(is_sample, prints))
+
+
 def current_scene() -> Scene:
     prints = library.chosen_prints(
         DATA.value, patches.PATCH_SIZE.value, labels=library.UPLOAD_LABELS.value, need_print=True
@@ -145,7 +152,7 @@ def current_scene() -> Scene:
         return Scene(work=comparison, model=model, protocol=protocol)
 
     key = *model.values(), *protocol.values(), *((item.name, item.digest) for item in prints)
-    return _SCENES.get(key, prepare)
+    return _SCENES.get(key, prepare, shared=is_shared(prints))
 
 
 def name_the_reference(scene: Scene) -> None:

@@ -52,7 +52,13 @@ def _live_run(work: Comparison, curve: str | None) -> LiveRun:
     jobs = work.jobs(curve)
     rounds = [[job for job in jobs if job.split == split] for split in range(len(work.splits))]
     plan = Plan(work=work, rounds=rounds)
-    return LIVE.run(curve or "errors", settings=_settings(work), plan=plan, start=start)
+    return LIVE.run(
+        curve or "errors",
+        settings=_settings(work),
+        plan=plan,
+        start=start,
+        shared=controls.is_shared(work.prints),
+    )
 
 
 def show(scene: controls.Scene, view: str) -> None:
@@ -155,7 +161,7 @@ def _predictions(work: Comparison, outcomes: dict[Job, Outcome]) -> None:
             predictors[job.method] = work.predictor(job, outcomes[job])
         return predictors
 
-    predictors = _REFITTED.get(_settings(work), refit)
+    predictors = _REFITTED.get(_settings(work), refit, shared=controls.is_shared(work.prints))
     fields = {method: predict(tested[name]) for method, predict in predictors.items()}
 
     def table() -> list[Row]:
