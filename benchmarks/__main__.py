@@ -8,6 +8,8 @@ SECTIONS = (
     "engine",
     "default_model",
     "finder",
+    "field",
+    "corrections",
     "locality",
     "decay",
     "simulation",
