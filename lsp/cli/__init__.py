@@ -17,7 +17,7 @@ _MODULES = {
     "app": "app",
     "compare": "compare",
     "locality": "locality",
-    "predict": "prints",
+    "predict": "predict",
     "refit": "refit",
     "samples": "prints",
     "sequences": "sequences",

@@ -17,6 +17,7 @@ MAX_MEMBERS = 3 * MAX_IMAGES
 _UTF8_NAME = 0x800  # The flag of a member whose name is in UTF-8.
 # In Shift-JIS, GBK and Big5, the second byte of a letter can be that of a backslash.
 _CERTAIN_BACKSLASH = re.compile(r"(?<![^\x00-\x7f])\\")
+_CORRECTIONS = re.compile(r"corrections.*\.json$")  # A browser may number it: corrections (1).
 _NOT_DATA = {
     ".txt",
     ".md",
@@ -44,7 +45,8 @@ def is_clutter(name: str) -> bool:
     """Whether a file in a folder or a ZIP is a system's or a document, and so no data."""
     path = PurePosixPath(name.lower())
     hidden = any(part == "__macosx" or (part[0] == "." and part != "..") for part in path.parts)
-    return hidden or path.suffix in _NOT_DATA or path.name in ("readme", "license", "licence")
+    is_document = path.suffix in _NOT_DATA and not _CORRECTIONS.search(path.name)
+    return hidden or is_document or path.name in ("readme", "license", "licence")
 
 
 def _name(member: zipfile.ZipInfo) -> str:

@@ -17,7 +17,7 @@ from lsp.io.codecs import decode_image
 from lsp.io.containers import container_entries, is_container
 from lsp.io.decoding import damage_reported
 from lsp.io.files import Source, read_bytes
-from lsp.io.rasters import Entry
+from lsp.io.rasters import Entry, Raster
 
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
@@ -82,21 +82,13 @@ def read_pictures(data: bytes, *, colour: bool = False) -> Iterator[Picture]:
         raise InputError(" ".join(lines))
 
 
-def read_pages(data: bytes) -> Iterator[tuple[Array, int]]:
-    """Each page of an image file, with the number of pages."""
-    pages = len(_entries(read_bytes(data)))
-    for picture in read_pictures(data):
-        yield picture.pixels, pages
-
-
-def read_stored(data: bytes) -> Array:
-    """The unscaled numbers of a file's first image, for labels.
-
-    They are `(H, W)`, or `(H, W, C)` with any alpha last. A file with a palette gives its indices.
-    """
+def read_rasters(data: bytes) -> Iterator[tuple[Raster, str]]:
+    """The unscaled numbers of every image in a file, each with its `part` as in `Picture`."""
     entries = _entries(read_bytes(data))
-    with _decoding():
-        return entries[0].decode().values
+    for entry in entries:
+        with _decoding():
+            raster = entry.decode()
+        yield raster, entry.part if len(entries) > 1 else ""
 
 
 def _entries(data: bytes) -> list[Entry]:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.ui.pages import change, charts, metric, press, run, snippets, texts, visit
+from tests.ui.pages import change, charts, metric, press, run, snippets, tab, texts, visit
 
 ROWS = "abab;xyxy\nb;y\nbaab;yxxy\naba;xyx\n"
 
@@ -61,6 +61,16 @@ def test_reproduce_reads_a_file_as_the_page_did(lsp_command, tmp_path):
     assert variables["task"].training[0] == ("xy", "表b")
     assert metric(app, "Right test letters") == f"{variables['right']:.1%}"
     assert lsp_command(line) == (0, f"right letters: {variables['right']}\n", "")
+
+
+def test_reproduce_offers_pasted_pairs_as_the_file_that_it_reads(lsp_command, tmp_path):
+    app = change(paste(visit("sequences", pairs="own"), ROWS), reproduce=True)
+    assert "Download it first" in texts(app.info)
+    for name, make in tab(app).shelves["offered files"].items():
+        (tmp_path / name).write_bytes(make())
+    variables, (line,) = snippets(app)
+    assert variables["right"] == 1
+    assert lsp_command(line)[1] == "right letters: 1.0\n"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from lsp.sequences import parameters
 from lsp.sequences.model import SequenceModel
 from lsp.sequences.study import SequenceTask
 from lsp.ui import demos
-from lsp.ui.reproduce import call, command
+from lsp.ui.reproduce import call, command, offer_file
 from lsp.ui.sequences import own_pairs
 from lsp.ui.session import Shelf
 from lsp.ui.settings import Setting, as_word
@@ -117,6 +117,8 @@ def snippets() -> dict[str, list[str]]:
     else:
         own, header = own_pairs.current(), own_pairs.header()
         name = own.file_name or _PASTED_FILE
+        if own.file is None:
+            offer_file(name, lambda: own.data)
         reading = {"header": header, "encoding": own.encoding or None}
         given = {option: value for option, value in reading.items() if value is not None}
         task = f"lsp.SequenceTask.held_out({call('lsp.read_pairs', repr(name), **given)})"
