@@ -1,0 +1,121 @@
+"""The library's table, its messages and the export of a whole set."""
+
+import gc
+import io
+import weakref
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lsp
+from lsp.fingerprint.data import collection
+from lsp.io.archives import zip_bytes
+from lsp.ui.orientation import exports
+from lsp.ui.table import BOX, GRID
+from tests.helpers import encode, npy, read_csv, stripes
+from tests.ui.pages import change, metric, press, run, shelved, tab, texts, upload, visit
+
+
+@pytest.fixture
+def files(samples):
+    whorl, loop = samples[0], samples[1]
+    return {
+        "whorl.png": encode(whorl.image),
+        "whorl.npy": npy(whorl.given),
+        "worn.png": encode(lsp.damage_print(loop.image, noise=0.6, blotches=0.6)),
+        "blank.png": encode(np.ones((90, 90))),
+        "tiny.png": encode(stripes(0, (8, 8))),
+    }
+
+
+def table(app):
+    grid = next(grid for grid in change(app, **{BOX: True}).dataframe if grid.key == GRID)
+    return grid.value.set_index("name")
+
+
+def test_the_table_has_the_numbers_of_the_page_and_of_the_command(lsp_command, files):
+    app = upload(visit("orientation"), files, keep=True)
+    assert app.session_state[BOX]
+    rows = table(app)
+    assert list(rows.index) == ["whorl.png", "worn.png", "blank.png", "tiny.png"]
+    whorl, worn = rows.loc["whorl.png"], rows.loc["worn.png"]
+    assert (whorl["cores"], whorl["deltas"], whorl["label"]) == (2, 2, "file")
+    assert metric(app, "RMSD") == f"{whorl['rmsd']:.2f}°"
+    assert worn["label"] == "none"
+    assert np.isnan(worn["rmsd"])
+    assert worn["confidence"] < whorl["confidence"]
+    assert "No print" in rows.loc["blank.png", "note"]
+    assert "smaller than a patch" in rows.loc["tiny.png", "note"]
+
+    lsp_command("lsp predict . --out fields --masks finder --format gt")
+    written = read_csv("fields/scores.csv")
+    for row in written[1:]:
+        for column in ("confidence", "readable", "period", "cores", "deltas"):
+            assert float(row[column]) == pytest.approx(rows.loc[row["name"], column], rel=1e-5)
+    assert (written[1]["source"], written[1]["files"]) == ("./whorl.png", "whorl.gt")
+    assert table(change(app, lam=1.0)).loc["whorl.png", "rmsd"] > whorl["rmsd"]
+
+
+def test_ticked_prints_go_with_their_labels_and_the_table_stays(files):
+    app = upload(visit("orientation"), files)
+    pixels = weakref.ref(tab(app).objects["library"].uploads["whorl.png"].image)
+    change(app, **{GRID: {"selection": {"rows": [0, 3]}}, BOX: True})
+    app.session_state[GRID] = {"selection": {"rows": [0, 3]}}
+    app.session_state[BOX] = True
+    press(app, "Remove 2 ticked")
+    assert list(table(app).index) == ["worn.png", "blank.png"]
+    assert app.button(key="remove-ticked").disabled
+    assert not app.error
+    gc.collect()
+    assert pixels() is None
+
+
+def test_the_same_zip_twice_adds_nothing_and_says_so(files):
+    packed = zip_bytes(files.items())
+    app = upload(upload(visit("orientation"), {"set.zip": packed}), {"set (1).zip": packed})
+    own = tab(app).objects["library"].collection
+    assert (len(own.images), len(own.labels)) == (4, 1)
+    assert "exact duplicates: blank.png, tiny.png, whorl.png and 1 more" in texts(app.info)
+    assert not app.error
+    assert "duplicates" not in texts(press(app, "Dismiss").info)
+
+
+def test_a_label_without_its_image_can_be_dismissed_and_still_finds_it(files):
+    app = upload(visit("orientation"), {"whorl.npy": files["whorl.npy"]})
+    assert "No image has" in texts(app.error)
+    assert not press(app, "Dismiss").error
+    upload(app, {"whorl.png": files["whorl.png"]})
+    assert tab(app).objects["library"].uploads["whorl.png"].label_source == "file"
+
+
+def test_an_upload_that_is_too_large_adds_nothing(monkeypatch, files):
+    monkeypatch.setattr(collection, "MAX_IMAGES", 3)
+    app = upload(upload(visit("orientation"), {"a.png": encode(stripes(5))}), files)
+    assert "Nothing was added. The set is over the limit of 3 images" in texts(app.error)
+    assert list(tab(app).objects["library"].uploads) == ["a.png"]
+
+
+@pytest.mark.parametrize(("page", "key"), [("compare", "prints"), ("locality", "images")])
+def test_labels_that_follow_their_images_leave_no_page_on_the_samples(samples, page, key):
+    images = {f"{i}.png": encode(samples[i].image) for i in range(3)}
+    app = upload(upload(visit("orientation"), images), {"0.npy": npy(samples[0].given)})
+    assert visit(page, app).session_state[key] == "uploads"
+    assert "not your uploads" in texts(change(app, **{key: "samples"}).info)
+
+
+def test_the_zip_is_made_on_request_and_is_not_taken_for_prints(tmp_path, files):
+    app = change(upload(visit("orientation"), files), export=True)
+    app.session_state["export"] = True
+    app.session_state["zip-formats"] = ["npz", "gt", "png", "points", "enhanced"]
+    (packed,) = shelved(press(app, "Make the ZIP"), exports.ARCHIVES)
+    archive = zipfile.ZipFile(io.BytesIO(packed))
+    archive.extractall(tmp_path)
+    assert [row["kind"] for row in read_csv(tmp_path / "whorl-points.csv")].count("core") == 2
+    assert read_csv(tmp_path / "blank-points.csv") == []
+    for row in read_csv(tmp_path / "scores.csv"):
+        assert all(Path(tmp_path, name).is_file() for name in row["files"].split("|"))
+    own = tab(upload(run(app), {"fields.zip": packed})).objects["library"].collection
+    assert (len(own.images), list(own.labels)) == (4, ["whorl.npy"])
+    assert "Passed over as results" in texts(app.info)
