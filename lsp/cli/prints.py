@@ -10,7 +10,6 @@ import click
 from lsp.cli.console import progress_bar
 from lsp.cli.inputs import Inputs, takes_prints
 from lsp.cli.options import option, options, out_option, overwrite_option
-from lsp.cli.predict import predict as predict
 from lsp.cli.results import Results
 from lsp.core.parameters import BANDWIDTH
 from lsp.errors import InputError

@@ -89,7 +89,11 @@ class Batch:
 
         count = len(prints)
         if count > 1 and all(item.image.size <= _MOST_PIXELS_SIDE_BY_SIDE for item in prints):
-            yield from zip(prints, map_blocks(work, prints, progress, "Predicting"), strict=True)
+
+            def report(share: float, _: str) -> None:
+                progress(share, f"{round(share * count):,} of {count:,} prints")
+
+            yield from zip(prints, map_blocks(work, prints, report), strict=True)
             return
         for done, item in enumerate(prints):
             yield item, work(item, portion(progress, done / count, (done + 1) / count))

@@ -25,6 +25,7 @@ ENDINGS = {
 """Each format, with what follows the print's name in that of its file."""
 USUAL_FORMATS = ("npz", "csv", "gt", "png")
 SEGMENT_COLOUR = "#e8440a"
+_OVERLAY_COMPRESSION = 2  # The usual 6 takes longer than the prediction.
 _CSV_STEP = 4
 _CSV_NODES_ACROSS = 400  # A large image gets a wider step.
 _STROKE_SHARE = 0.84  # Of the distance between two strokes.
@@ -75,7 +76,8 @@ def export_field(field: OrientationField, image: Array, kind: str) -> bytes:
         case "gt":
             return gt_bytes(field.angle, field.confidence, field.mask)
         case "png":
-            return png_bytes(overlay(image, field.angle, field.mask), description=CONVENTION)
+            picture = overlay(image, field.angle, field.mask)
+            return png_bytes(picture, description=CONVENTION, level=_OVERLAY_COMPRESSION)
         case "enhanced":
             return png_bytes(to_pillow(enhance(image, field)), description=ENHANCED)
         case "points":

@@ -6,7 +6,9 @@ import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 
+import numpy as np
 import streamlit as st
 
 from lsp.errors import InputError
@@ -25,10 +27,10 @@ from lsp.ui.session import Shelf
 BOX, GRID = "library", "library-table"
 """The keys of the expander and of the table in it."""
 
-_SECONDS_BETWEEN_DRAWINGS = 1.5
+_SECONDS_OF_A_ROUND = 1.5
+_SECONDS_BETWEEN_ROUNDS = 0.2
 _THUMBNAIL_PIXELS = 80
 _ROW_PIXELS, _HEADER_PIXELS, _ROWS_IN_VIEW = 48, 38, 9
-_NEED_A_LABEL = ("scored_against", "sin2", "rmsd")
 _SCROLL_TO_TOP = """<script data-click="{}">
 document.querySelector("[data-testid=stMain]")?.scrollTo({{top: 0, behavior: "smooth"}});
 </script>"""
@@ -36,14 +38,13 @@ document.querySelector("[data-testid=stMain]")?.scrollTo({{top: 0, behavior: "sm
 _number = st.column_config.NumberColumn
 _COLUMNS = {
     "thumbnail": st.column_config.ImageColumn("Print", width=56),
-    "name": st.column_config.TextColumn("Name"),
+    "name": st.column_config.TextColumn("Name", width=120),
     "confidence": _number(
         "Confidence", format="%.3f", help="How firmly the patches agree, on average over the print."
     ),
     "readable": _number(
         "Readable",
-        format="percent",
-        step=0.01,
+        format="%.0f%%",
         help=f"The share of the print where the confidence is at least {READABLE}.",
     ),
     "period": _number("Period", format="%.1f px", help="The distance between two ridges."),
@@ -121,12 +122,13 @@ def show(
     if missing:
         report()
         if not basis.is_draft and not slider.dragging():
+            _run_again_when_idle()
             afterwards.append(partial(_fill_in, known, missing, basis.batch, report))
 
 
-def _headline(count: int, *, can_open: bool) -> str:
+def _headline(n_prints: int, *, can_open: bool) -> str:
     has_uploads = bool(library().collection.images)
-    what = f"Uploaded prints: {count:,}" if has_uploads else "These are the samples"
+    what = f"Uploaded prints: {n_prints:,}" if has_uploads else "These are the samples"
     click = ", and a row to open its print" if can_open else ""
     return f"{what}. Click Confidence to bring the worst first{click}."
 
@@ -135,27 +137,44 @@ def _key(item: Print) -> Hashable:
     return item.name, item.digest
 
 
+def _run_again_when_idle() -> None:
+    """`st.rerun` would end no run, and only the end of one clears what it has not drawn again."""
+    calls = count()
+
+    @st.fragment(run_every=_SECONDS_BETWEEN_ROUNDS)
+    def timer() -> None:
+        if next(calls):
+            st.rerun()
+
+    timer()
+
+
+def _unscored(item: Print) -> Print:
+    """A print without a label gets no estimated one here, and so no error."""
+    if item.given is not None:
+        return item
+    nothing = np.broadcast_to(np.float32(np.nan), item.image.shape)
+    return item.read_as(label_source=NO_LABEL, labeller=lambda _: nothing)
+
+
 def _fill_in(
     known: dict[Hashable, Row], missing: Sequence[Print], batch: Batch, report: Callable[[], None]
 ) -> None:
-    """Work for a moment, and draw the page again. `report` is also where a control stops this."""
-    deadline = time.monotonic() + _SECONDS_BETWEEN_DRAWINGS
-    sources = library().paths_of(missing)
+    """Work for one round. `report` is also where a control stops this."""
+    deadline = time.monotonic() + _SECONDS_OF_A_ROUND
+    sources, keys = library().paths_of(missing), {item.name: _key(item) for item in missing}
 
     def row_of(prediction: Prediction) -> Row:
-        row = dict(summary(prediction, source=sources[prediction.item.name]))
-        if row["label"] == NO_LABEL:
-            row |= dict.fromkeys(_NEED_A_LABEL)
-        return row if prediction.found_print else row | {"note": "No print was found."}
+        row = summary(prediction, source=sources[prediction.item.name])
+        return row if prediction.found_print else {**row, "note": "No print found"}
 
-    for item, row in batch.each(missing, row_of):
+    for item, row in batch.each(list(map(_unscored, missing)), row_of):
         if isinstance(row, InputError):
             row = {"name": item.name, "source": sources[item.name], "note": str(row)}
-        known[_key(item)] = row
+        known[keys[item.name]] = row
         report()
         if time.monotonic() > deadline:
             break
-    st.rerun()
 
 
 def _thumbnail(item: Print) -> str:
@@ -177,6 +196,7 @@ def _grid(
     _drop_stale_selection(names, shown)
     columns = {column: [row.get(column) for row in rows] for column in _COLUMNS}
     columns["thumbnail"] = [item.once("thumbnail", partial(_thumbnail, item)) for item in prints]
+    columns["readable"] = [share and 100 * share for share in columns["readable"]]
     in_use = {
         "rmsd": any(item.given is not None for item in prints),
         "corrections": any(item.corrections for item in prints),

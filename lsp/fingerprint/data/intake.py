@@ -18,6 +18,7 @@ from lsp.fingerprint.data.results import is_enhanced, is_overlay, is_result_arch
 from lsp.io.archives import is_zip
 from lsp.io.images import read_pictures
 from lsp.io.pixels import digest
+from lsp.io.workspaces import is_workspace
 
 _FOREGROUND_SUFFIX = ".fg"  # FVC-onGoing's, which repeats what the .gt file beside it holds.
 
@@ -68,8 +69,11 @@ def _in_data(origin: Origin, data: bytes, *, in_zip: bool) -> Iterator[Found]:
     was_given = origin.path == origin.given
     if was_given:
         origin = replace(origin, given_digest=origin.digest)
-    if is_overlay(data) or is_result_archive(data) or (is_enhanced(data) and not was_given):
+    is_stray = not was_given and (is_enhanced(data) or is_workspace(data))
+    if is_stray or is_overlay(data) or is_result_archive(data):
         yield Found(origin, None)
+    elif is_workspace(data):
+        raise InputError("This is a workspace. Open it on the Workspace page.")
     elif is_label(data):
         yield Found(replace(origin, kind=LABEL), read_label(data))
     elif is_corrections(data):

@@ -8,6 +8,7 @@ from typing import Any
 
 import streamlit as st
 
+from lsp.core import priority
 from lsp.core.threads import Progress, silent
 from lsp.errors import InputError
 from lsp.fingerprint.batch import SCORES_FILE, Batch, file_names
@@ -34,6 +35,7 @@ _TITLES = {
     "enhanced": "Enhanced print (PNG)",
 }
 _EXAMPLE = ("image", "label", "mask")
+_ZIP_BYTES_PER_PIXEL = 8  # With every format, and a copy for the download.
 ARCHIVES: Shelf[bytes] = Shelf(name="archives", doing="Exporting", keep=1)
 
 
@@ -121,12 +123,16 @@ def _whole_set(scene: Scene) -> None:
             help="The ZIP holds these files for every upload, or else every sample, and a table.",
         )
         key = basis_of(scene).key, *formats, *((item.name, item.digest) for item in prints)
+
+        def pack(progress: Progress) -> bytes:
+            return zip_bytes(every_field(scene, prints, formats, progress))
+
         slot = st.empty()
         archive = ARCHIVES.peek(key)
         if archive is None and slot.button("Make the ZIP", help="Predict and pack them all."):
-            archive = ARCHIVES.get(
-                key, lambda progress: zip_bytes(every_field(scene, prints, formats, progress))
-            )
+            n_bytes = _ZIP_BYTES_PER_PIXEL * sum(item.image.size for item in prints)
+            with priority.background():
+                archive = ARCHIVES.get(key, pack, n_bytes=n_bytes)
         if archive is not None:
             with slot:
                 size = f"{len(archive) / 1e6:,.1f} MB"
