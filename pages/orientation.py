@@ -4,11 +4,21 @@ from functools import partial
 
 import streamlit as st
 
-from lsp.ui import library, preview, slider
+from lsp.ui import library, preview, slider, table
 from lsp.ui.feedback import guarded
 from lsp.ui.frame import page
-from lsp.ui.gallery import gallery
-from lsp.ui.orientation import controls, exports, history, panel, saved, scores, sidebar, views
+from lsp.ui.orientation import (
+    controls,
+    correcting,
+    exports,
+    history,
+    panel,
+    saved,
+    scores,
+    sidebar,
+    switcher,
+    views,
+)
 from lsp.ui.orientation.scene import current_scenes, prepare_drafting, refine
 from lsp.ui.reproduce import reproduce
 from lsp.ui.settings import stops
@@ -26,20 +36,24 @@ with page("Orientation") as afterwards:
         saved.show()
         library.uploader()
         panel.damage_controls()
-        gallery(panel.show_print)
 
     scene = pinned = None
     with figure:
-        controls.VIEW.show(label_visibility="collapsed", wrap=True)
+        view = switcher.show()
         picture, messages = st.container(), st.container()
     with messages, guarded():
         scene, pinned = current_scenes(item)
     if scene:
         with picture, guarded():
-            views.show(scene, controls.VIEW.value, pinned)
+            views.show(scene, view, pinned)
         with numbers:
             scores.show(scene, before=history.record(scene), pinned=pinned)
+            if view in switcher.GROUPS["Correct"]:
+                correcting.actions()
         preview.offer(partial(views.preview, item), following=stops(controls.ALL))
+    basis = exports.basis_of(scene) if scene else None
+    table.show(afterwards, basis, shown=item.name, choose=panel.show_print)
+    if scene:
         exports.show(scene)
         history.show()
         reproduce(partial(exports.snippets, scene))

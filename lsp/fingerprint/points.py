@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 CORE, DELTA = "core", "delta"
 
@@ -34,4 +34,4 @@ def count_matches(
     close = np.zeros((len(found), len(known)), bool)
     for i, point in enumerate(found):
         close[i] = [point.kind == other.kind and point.distance(other) <= within for other in known]
-    return int(close[linear_sum_assignment(close, maximize=True)].sum())
+    return int(close[scipy.optimize.linear_sum_assignment(close, maximize=True)].sum())

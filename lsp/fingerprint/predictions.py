@@ -1,6 +1,5 @@
-"""A print's prediction with its scores and files, as both the page and the command give them."""
+"""A print's prediction with its scores, as both the page and the command give them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,18 +7,14 @@ import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, portion, silent
-from lsp.errors import InputError
 from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.exports import export_field
 from lsp.fingerprint.generator.damage import damage_print
 from lsp.fingerprint.metrics import Quality, Score, score
 from lsp.fingerprint.model.field import OrientationField
 from lsp.fingerprint.model.locating import FOREGROUNDS
 from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.fingerprint.model.strokes import follow_strokes
-from lsp.io.files import output_stem
 from lsp.io.pixels import check_patch_fits
-from lsp.io.tables import Row, csv_bytes
 
 _FINDING = 0.6  # Its share of the progress bar.
 
@@ -99,54 +94,3 @@ class Prediction:
             f"Ridges are {field.period:.1f} px apart, so the print was rescaled by "
             f"{field.scale:.2f}."
         ]
-
-    def row(self) -> Row:
-        return {
-            "name": self.item.name,
-            "scored_against": self.item.label_source,
-            **self.score._asdict(),
-            "period": self.field.period,
-            "scale": self.field.scale,
-            **self.quality._asdict(),
-        }
-
-    def file_names(self, extensions: Iterable[str], taken: set[str]) -> dict[str, str]:
-        """The name of each export, by its extension; `taken` keeps the names of a batch apart."""
-        stem = output_stem(self.item.name.replace("sample:", "sample-"), taken)
-        return {
-            extension: f"{stem}-overlay.png" if extension == "png" else f"{stem}.{extension}"
-            for extension in extensions
-        }
-
-
-def export_batch(
-    model: OrientationModel,
-    prints: Sequence[Print],
-    *,
-    extensions: Sequence[str],
-    skipped: Callable[[Print, InputError], None],
-    predicted: Callable[[Prediction], None] | None = None,
-    damage: Damage = UNDAMAGED,
-    period: float | None = None,
-    progress: Progress = silent,
-) -> Iterator[tuple[str, bytes]]:
-    """The name and the contents of each print's files, and last those of `scores.csv`.
-
-    A print that cannot be predicted is passed to `skipped`, and the others to `predicted`.
-    """
-    taken = {"scores"}
-    rows = []
-    for done, item in enumerate(prints):
-        step = portion(progress, done / len(prints), (done + 1) / len(prints))
-        try:
-            prediction = Prediction.of(model, item, damage=damage, period=period, progress=step)
-        except InputError as error:
-            skipped(item, error)
-            continue
-        for extension, name in prediction.file_names(extensions, taken).items():
-            yield name, export_field(prediction.field, prediction.image, extension)
-        rows.append(prediction.row())
-        if predicted:
-            predicted(prediction)
-    if rows:
-        yield "scores.csv", csv_bytes(rows)

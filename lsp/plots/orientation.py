@@ -22,10 +22,21 @@ _WHEEL_START = 0.78  # The hue wheel takes the figure's width from here on.
 
 
 def directions(
-    image: Array, angle: Array, mask: Array, height: int = 500, *, picture: str | None = None
+    image: Array,
+    angle: Array,
+    mask: Array,
+    height: int = 500,
+    *,
+    picture: str | None = None,
+    whole: bool = False,
 ) -> Figure:
-    """Strokes along the ridges, over the print. `picture` is the `faded` image, if at hand."""
-    fig = pictures.one_panel(mask, height)
+    """Strokes along the ridges, over the print.
+
+    Args:
+        picture: the `faded` image, if it is at hand.
+        whole: open on all of the image, and not on the print.
+    """
+    fig = pictures.one_panel(np.ones_like(mask) if whole else mask, height)
     put_picture(fig, picture or pictures.faded(image), image.shape)
     put_field(fig, angle, mask)
     return fig
@@ -100,13 +111,27 @@ def side_by_side(
     return fig
 
 
+def enhanced_pair(original: str, enhanced: Array, mask: Array) -> Figure:
+    """The `data_uri` of a print, beside its `enhanced` pixels. The two zoom together."""
+    window = Window.around(mask, margin=max(mask.shape) // 40)
+    fig = pictures.panels([mask.shape] * 2, titles=["The print", "Enhanced"], window=window)
+    put_picture(fig, original, mask.shape)
+    put_picture(fig, data_uri(enhanced), mask.shape, panel=1)
+    return fig
+
+
 def pair(
-    image: Array, fields: Mapping[str, Array], mask: Array, *, picture: str | None = None
+    image: Array,
+    fields: Mapping[str, Array],
+    mask: Array,
+    *,
+    height: int = 420,
+    picture: str | None = None,
 ) -> Figure:
     """Two titled fields, and a map of the angle between them."""
     first, second = fields.values()
     title = f"Difference: {score(first, second, mask).rmsd:.1f}°" if mask.any() else "Difference"
-    fig = side_by_side(image, {**fields, title: None}, mask, height=420, picture=picture)
+    fig = side_by_side(image, {**fields, title: None}, mask, height=height, picture=picture)
     put_picture(fig, _difference_picture(image, first, second, mask), image.shape, panel=2)
     pictures.put_scale(fig, "Inferno", high=_WORST_DEGREES, title="difference in degrees")
     return fig

@@ -10,6 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from lsp.fingerprint.data.samples import sample_prints
+from lsp.ui.orientation.switcher import GROUPS
 from tests.browser import driver
 from tests.browser.driver import PHONE, PLOT, STROKES, click_at, drag, move, settle, spot
 
@@ -23,8 +24,13 @@ def x_ranges(page):
 
 
 def show_view(page, name):
+    """Press a group's button, or choose a view from the list of the group that is shown."""
     before = page.url
-    page.get_by_role("radio", name=name).or_(page.get_by_role("button", name=name)).first.click()
+    if name in GROUPS:
+        page.get_by_role("radio", name=name).click()
+    else:
+        page.get_by_role("combobox", name="Show").click()
+        page.get_by_role("option", name=name).click()
     page.wait_for_url(lambda url: url != before)
     settle(page)
 
@@ -40,7 +46,8 @@ def test_a_zoom_outlasts_settings_and_views_but_not_the_print(visit):
         move(page, label)
         assert x_ranges(settle(page)) == [zoomed]
     assert page.locator(PLOT).first.evaluate("plot => plot === window.firstNode")
-    for view, panels in [("Confidence", 1), ("Side by side", 3), ("Explain", 1), ("Directions", 1)]:
+    views = {"Confidence": 1, "Errors": 3, "Enhanced": 2, "Explain": 1, "Field": 1}
+    for view, panels in views.items():
         show_view(page, view)
         assert x_ranges(page) == [pytest.approx(zoomed, abs=1)] * panels, view
     page.mouse.dblclick(*spot(page, 160, 200))

@@ -17,6 +17,8 @@ from lsp.fingerprint.data.correction_files import (
     read_corrections,
 )
 from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.finder.finding import Finding
+from lsp.fingerprint.finder.regions import print_regions
 from lsp.fingerprint.generator.patterns import PATTERNS
 from lsp.fingerprint.model.strokes import follow_strokes, stroke_label
 from lsp.fingerprint.predictions import Prediction
@@ -273,3 +275,12 @@ def test_nothing_to_learn_from_is_refused(made, model):
             lsp.adapt(model, [made.image], labels)
     with pytest.raises(lsp.InputError, match="not fitted"):
         lsp.adapt(lsp.OrientationModel(), [made.image], [DIAGONAL])
+
+
+def test_the_finders_regions_are_the_prints_in_reading_order():
+    mask = np.zeros((400, 400), bool)
+    mask[30:130, 5:90] = mask[10:120, 200:300] = mask[250:395, 100:200] = mask[300:310, 300:310] = (
+        True
+    )
+    regions = print_regions(Finding(mask, period=8))
+    assert regions == [(18, 0, 142, 102), (0, 188, 132, 312), (238, 88, 400, 212)]

@@ -42,7 +42,7 @@ def png(samples):
 def test_every_view_draws_under_either_loss():
     app = visit("orientation", grid="true")
     for loss in ("angular", "squared"):
-        for view in set(controls.VIEW.options) - {"tune"}:
+        for view in set(controls.VIEW.options) - {"tune", "learned"}:
             assert charts(change(app, view=view, loss=loss))
             assert not app.error
 
@@ -130,11 +130,12 @@ def test_every_kind_of_file_gives_the_same_field_on_the_page(samples):
 def test_uploads_last_across_pages_and_are_freed_on_removal(png):
     app = upload(visit("orientation", train_on="uploads", view="explain"), {"a.png": png})
     pixels = weakref.ref(scene(app).prediction.image)
-    assert "Library: 1 uploaded" in str([box.label for box in visit("locality", app).expander])
+    assert "Uploaded prints: 1." in texts(change(visit("locality", app), library=True).caption)
     assert scene(visit("orientation", app)).prediction.item.name == "a.png"
     assert "a.png" not in visit("orientation").selectbox(key="print").options
-    change(app, library=True).button(key="remove a.png").click()
     change(app, library=True)
+    app.session_state["library"] = True
+    press(app, "Remove all uploads")
     gc.collect()
     assert pixels() is None
 

@@ -39,7 +39,7 @@ class CorrectionsFile:
         """What to say if this file, called `name`, fits no image."""
         return (
             f"{name}: These corrections were made on {self.image}, and no image here has its "
-            "pixels. Add that image, as it was then."
+            "pixels. Give this file together with that image, as it was then."
         )
 
 

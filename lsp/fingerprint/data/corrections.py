@@ -33,6 +33,11 @@ class Stroke:
         if np.ptp(self.points, axis=0).max() < _SHORTEST_STROKE:
             raise InputError("The stroke is too short to have a direction. Draw a longer one.")
 
+    def crosses(self, mask: Array) -> bool:
+        """Whether the line has a pixel on the `mask`."""
+        track = UNCORRECTED.with_paint(self.points, radius=1, inside=True)
+        return bool((track.painted(np.zeros_like(mask)) & mask).any())
+
 
 @dataclass(frozen=True)
 class Paint:
@@ -70,6 +75,13 @@ class Box:
     @property
     def pixels(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.left <= x < self.right and self.top <= y < self.bottom
 
 
 Mark = Stroke | Paint | Box

@@ -1,5 +1,6 @@
 """A named print, with what is derived from it computed once."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -195,6 +196,11 @@ class Print:
             return Finding(mask, known_period or find_period(self.image, mask, progress=progress))
 
         return self.once(("painted", period), paint) if self.corrections.paints else found
+
+
+def without_box(name: str) -> str:
+    """The name of the image that a crop of this name is cut from."""
+    return re.sub(r" \(box \d+\)$", "", name)
 
 
 def as_prints(prints: Mapping[str, Print] | Iterable[Print | Array]) -> list[Print]:

@@ -1,16 +1,22 @@
 """What an `OrientationModel` predicts."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
 from lsp.fingerprint.finder.period import USUAL_PERIOD
 from lsp.fingerprint.model.parameters import PERIOD
+from lsp.io.pixels import as_image, like_image
+
+if TYPE_CHECKING:
+    from lsp.plots.style import Figure
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class OrientationField:
     """The result of `OrientationModel.predict`. Its arrays have the image's shape and are finite.
 
@@ -38,6 +44,27 @@ class OrientationField:
     def working_period(self) -> float:
         """The `period`, or the usual one of 9 pixels if there is none."""
         return self.period or USUAL_PERIOD
+
+    def plot(self, image: ArrayLike | None = None) -> "Figure":
+        """The Orientation page's Plotly figure: strokes along the ridges, over the `image`."""
+        from lsp.plots.orientation import directions
+
+        field = checked_field(self)
+        under = np.ones_like(field.angle) if image is None else as_image(image)
+        like_image(field.angle, under.shape, "field")
+        return directions(under, field.angle, field.mask)
+
+    def __repr__(self) -> str:
+        mask = np.atleast_2d(self.mask) > 0
+        size = f"{mask.shape[1]}x{mask.shape[0]} pixels"
+        if not mask.any():
+            return f"<OrientationField: {size}, no print>"
+        period = f", period {self.period:.1f}" if self.period else ""
+        confidence = np.mean(self.confidence, where=mask)
+        return (
+            f"<OrientationField: {size}, {mask.mean():.0%} in the mask, "
+            f"mean confidence {confidence:.2f}{period}>"
+        )
 
 
 def checked_field(field: OrientationField) -> OrientationField:

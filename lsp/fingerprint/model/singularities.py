@@ -1,19 +1,19 @@
 """Cores and deltas, by the Poincaré index: how far the direction turns along a small loop."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
-from lsp.core.angles import angle_difference, to_polar
+from lsp.core.angles import angle_difference, doubled, to_polar
 from lsp.core.arrays import Array
 from lsp.fingerprint.model.field import OrientationField, checked_field
 from lsp.fingerprint.points import CORE, DELTA, SingularPoint
-from lsp.imaging.filters import blur, pool
+from lsp.imaging.filters import pool
 
 # Lengths are in ridge periods.
 _CELL = 0.22  # The loops run between cells of about this size.
 _CLOSEST_PAIR = 1.1  # A core and a delta that are closer than this cancel each other.
 _MARGIN = 0.75  # A point needs this much of the print on every side.
-_SURROUNDINGS = 1.8  # The confidence around a point is averaged this far.
+_SURROUNDINGS = 3  # The confidence around a point is averaged this far.
 
 _LEAST_CONFIDENCE = 0.5
 
@@ -43,23 +43,22 @@ def singular_points(field: OrientationField) -> list[SingularPoint]:
     period = field.working_period
     cell = max(1, round(_CELL * period))
     inside = field.mask.astype(np.float32)
-    cover = pool(inside, cell)
-    angle, _ = to_polar(*(pool(inside * wave(2 * field.angle), cell) for wave in (np.cos, np.sin)))
+    (vectors,) = doubled(field.angle.reshape(1, -1))
+    angle, _ = to_polar(
+        *(pool(inside * channel.reshape(inside.shape), cell) for channel in vectors)
+    )
 
-    index = _poincare_index(angle) * _all_corners(cover > 0)
+    index = _poincare_index(angle) * _all_corners(pool(inside, cell) > 0)
     rows, columns = np.nonzero(index)
     places = np.column_stack([columns + 1, rows + 1]) * cell - 0.5  # Where four cells meet.
     is_core = index[rows, columns] > 0
-
-    sigma = _SURROUNDINGS * period / cell
-    confidence = blur(pool(inside * field.confidence, cell), sigma)[rows, columns]
-    trusted = confidence >= _LEAST_CONFIDENCE * blur(cover, sigma)[rows, columns]
-    kept = trusted & _unpaired(places, is_core, closest=_CLOSEST_PAIR * period)
+    kept = _unpaired(places, is_core, closest=_CLOSEST_PAIR * period)
 
     points = [
         SingularPoint(x=x, y=y, kind=CORE if core else DELTA)
         for (x, y), core in zip(places[kept].tolist(), is_core[kept], strict=True)
         if _is_surrounded(field.mask, x=x, y=y, radius=_MARGIN * period)
+        and _confidence_around(field, x=x, y=y) >= _LEAST_CONFIDENCE
     ]
     return sorted(points, key=lambda point: (point.kind, point.y, point.x))
 
@@ -82,7 +81,7 @@ def _poincare_index(angle: Array) -> Array:
 
 def _unpaired(places: Array, is_core: Array, *, closest: float) -> Array:
     """Which points are left when close pairs of a core and a delta cancel, the closest first."""
-    pairs = KDTree(places).query_pairs(closest, output_type="ndarray")
+    pairs = scipy.spatial.KDTree(places).query_pairs(closest, output_type="ndarray")
     distances = np.linalg.norm(places[pairs[:, 0]] - places[pairs[:, 1]], axis=1)
     left = np.ones(len(places), bool)
     for first, second in pairs[np.argsort(distances, kind="stable")]:
@@ -98,3 +97,9 @@ def _is_surrounded(mask: Array, *, x: float, y: float, radius: float) -> bool:
     height, width = mask.shape
     in_image = min(rows.min(), columns.min()) >= 0 and rows.max() < height and columns.max() < width
     return bool(in_image and mask[rows, columns].all())
+
+
+def _confidence_around(field: OrientationField, *, x: float, y: float) -> float:
+    reach = _SURROUNDINGS * field.working_period
+    square = tuple(slice(max(round(at - reach), 0), round(at + reach) + 1) for at in (y, x))
+    return float(field.confidence[square][field.mask[square]].mean())

@@ -13,8 +13,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage, signal
-from scipy.spatial import KDTree
+import scipy
+from scipy import ndimage
 
 from lsp.core.angles import angle_difference, to_polar
 from lsp.core.arrays import Array
@@ -56,7 +56,7 @@ class _Cells:
         self.side = max(1, round(_STEP * period))
         rows, columns = np.indices([-(-length // self.side) for length in shape])
         centres = np.stack([columns, rows], axis=-1) * self.side + (self.side - 1) / 2
-        tree = KDTree(np.concatenate([trace.places for trace in traces]))
+        tree = scipy.spatial.KDTree(np.concatenate([trace.places for trace in traces]))
         distance, nearest = tree.query(centres, distance_upper_bound=reach * period)
         self.distance = np.minimum(distance / period, reach)
         self._nearest = np.minimum(nearest, tree.n - 1)  # Out of reach, any place will do.
@@ -114,7 +114,7 @@ def _trace(stroke: Stroke, period: float) -> _Trace:
     places = np.column_stack([np.interp(stops, along, axis) for axis in points.T])
     window = min(round(_STEADYING / _STEP), len(places))
     odd_window = window - 1 + window % 2
-    right, down = signal.savgol_filter(places, odd_window, polyorder=2, deriv=1, axis=0).T
+    right, down = scipy.signal.savgol_filter(places, odd_window, polyorder=2, deriv=1, axis=0).T
     return _Trace(places, angles=np.arctan2(-down, right))
 
 

@@ -74,9 +74,28 @@ VIEW = Setting(
         "histogram": "Histogram",
         "explain": "Explain",
         "tune": "Tune",
+        "enhanced": "Enhanced",
+        "correct": "Mark the print",
+        "learned": "What was learned",
     },
     help="Choose how the prediction is shown.",
     kind="buttons",
+)
+TOOL = Setting(
+    key="tool",
+    label="Tool",
+    default="stroke",
+    options={"stroke": "Ridge", "in": "Paint in", "out": "Paint out", "crop": "Crop"},
+    help="Draw the true direction of the ridges, paint the mask, or cut the image into prints.",
+    kind="buttons",
+)
+BRUSH = Setting(
+    key="brush",
+    label="Brush",
+    default=8,
+    options={3: "Small brush", 8: "Medium brush", 20: "Large brush"},
+    help="This is the brush's width, in hundredths of the image's longer side.",
+    kind="select",
 )
 UNCHOSEN = -1
 POINT = tuple(
@@ -157,4 +176,4 @@ class Pin(Setting):
 
 PIN = Pin(key="pinned", label="Pinned settings", default="", options=(), help="")
 
-ALL = (*TUNED, GRID, *DAMAGE, PERIOD, VIEW, *POINT, PIN)
+ALL = (*TUNED, GRID, *DAMAGE, PERIOD, VIEW, TOOL, BRUSH, *POINT, PIN)

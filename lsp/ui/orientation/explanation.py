@@ -2,8 +2,10 @@
 
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
+from lsp.core.angles import angle_difference
 from lsp.core.threads import Progress
 from lsp.fingerprint.model.explain import Explanation, explain, telling_point
 from lsp.fingerprint.model.fitting import with_training_set
@@ -42,6 +44,8 @@ def _explanation(scene: Scene, x: int, y: int) -> Explanation:
     prediction = scene.prediction
     if scene.training.kind == "saved":
         raise Prompt("A saved model comes without its training patches. Train one here.")
+    if scene.lessons:
+        raise Prompt("An adapted model keeps no training patches. Press “Forget” to see them.")
     whole = _WITH_EXAMPLES.get(scene.fit_key, partial(with_training_set, scene.model))
 
     def compute(progress: Progress) -> Explanation:
@@ -92,6 +96,9 @@ def show(scene: Scene) -> None:
     if found:
         with right:
             caption = "The patches over that pixel vote, and the votes add up to its angle."
+            turn = np.degrees(angle_difference(field.angle[y, x], found.angle))
+            if scene.prediction.item.corrections.strokes and abs(turn) >= 1:
+                caption += f" Your stroke's vote then turns that by {turn:+.0f}°."
             chart(plots.votes(found), "votes", caption, title=f"The votes {subject}")
         rows = _neighbour_rows(scene, found)
         caption = (

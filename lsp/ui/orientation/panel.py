@@ -1,8 +1,10 @@
 """The column beside the figure: the choice of print, and its damage."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
-from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.data.prints import Print, without_box
 from lsp.fingerprint.data.samples import sample_prints
 from lsp.ui import library, session
 from lsp.ui.orientation import controls
@@ -22,17 +24,32 @@ _HAS_SHOWN_UPLOAD = session.declare_setting("_has_shown_upload")
 
 
 def show_print(name: str) -> None:
-    """Make this upload or sample the one that is shown."""
+    """Make this upload, sample or crop the one that is shown."""
     st.session_state[SHOWN] = name
     SAMPLE.set(name.removeprefix("sample:") if name in sample_prints() else SAMPLE.default)
     for setting in controls.POINT:
         setting.set(controls.UNCHOSEN)
 
 
+def return_to_print(name: str) -> None:
+    """Show this print at the settings that it had, as when a workspace is opened."""
+    st.session_state[SHOWN] = name
+    st.session_state[_HAS_SHOWN_UPLOAD] = without_box(name) not in sample_prints()
+
+
 def shown_print() -> Print:
-    """The upload that was chosen last, if it is still there, or else the sample."""
-    upload = library.library().uploads.get(st.session_state.get(SHOWN, ""))
-    return upload or sample_prints()[f"sample:{SAMPLE.value}"]
+    """The print that was chosen last, if it is still there, or else the sample."""
+    prints, chosen = library.library().prints, st.session_state.get(SHOWN, "")
+    if chosen not in sample_prints() and (item := _named(chosen, prints)):
+        return item
+    sample = f"sample:{SAMPLE.value}"
+    return _named(sample, prints) or sample_prints()[sample]
+
+
+def _named(name: str, prints: Mapping[str, Print]) -> Print | None:
+    """If the print has given way to crops, or the crop is gone, what is left of that image."""
+    image = name, without_box(name)
+    return prints.get(name) or next((p for p in prints.values() if p.whole_name in image), None)
 
 
 def follow_url() -> None:
@@ -47,7 +64,7 @@ def follow_url() -> None:
 
 def _start_first_upload_with_best() -> bool:
     """Whoever uploads without touching a setting wants the best field, not the quickest."""
-    if _HAS_SHOWN_UPLOAD in st.session_state or shown_print().name in sample_prints():
+    if _HAS_SHOWN_UPLOAD in st.session_state or shown_print().whole_name in sample_prints():
         return False
     st.session_state[_HAS_SHOWN_UPLOAD] = True
     if any(setting.value != setting.default for setting in controls.TUNED):
@@ -62,7 +79,7 @@ def choose_print() -> Print:
     st.session_state["print"] = item.name
     st.selectbox(
         "Print",
-        [*library.library().collection.images, *sample_prints()],
+        list(library.library().prints),
         key="print",
         help="This is the input $x$ to predict: one of your uploads, or a generated sample.",
         on_change=lambda: show_print(st.session_state["print"]),

@@ -24,6 +24,7 @@ from lsp.runs.sharing import Commons
 from lsp.ui import library
 from lsp.ui.feedback import Prompt, inform
 from lsp.ui.orientation import controls, saved
+from lsp.ui.orientation.lessons import NO_LESSONS, Lessons, learned
 from lsp.ui.ours import is_sample
 from lsp.ui.session import Shelf
 from lsp.ui.settings import values
@@ -79,6 +80,8 @@ class Scene:
         fit_key, key: name the fit and the prediction.
         wanted: the settings that were asked for, which a draft's `model` falls short of.
         fit_in_full: if the prediction comes from a draft of the fit, this makes the full one.
+        lessons: the corrections that the `model` has learned from.
+        untaught: makes the `model` as it would be without them.
     """
 
     model: OrientationModel
@@ -90,6 +93,8 @@ class Scene:
     key: Hashable
     wanted: OrientationModel
     fit_in_full: Callable[[], object] | None
+    lessons: Lessons
+    untaught: Callable[[], OrientationModel]
 
     @property
     def is_draft(self) -> bool:
@@ -103,7 +108,7 @@ class Scene:
     @property
     def is_default(self) -> bool:
         """Whether the fit is the default model's, at any λ and stride."""
-        return _is_default(self.model, self.training)
+        return _is_default(self.model, self.training) and not self.lessons
 
     @property
     def is_own_reference(self) -> bool:
@@ -131,8 +136,12 @@ class Scene:
         if any(self.damage):
             amounts = self.damage._asdict().items()
             data += " with " + ", ".join(f"{kind} {amount:g}" for kind, amount in amounts if amount)
+        if self.prediction.item.corrections:
+            data += ", corrected"
         source = controls.TRAIN_ON.title_of(training.kind)
         origin = f"from {source}" if training.kind == "saved" else f"trained on {source}"
+        if self.lessons:
+            origin += f" and adapted to {self.lessons.describe()}"
         return (
             f"{data}, {origin}{' (a draft)' if self.is_draft else ''}\n"
             f"{model.features} features, {model.loss} loss, patch size {model.patch_size}, stride "
@@ -144,6 +153,7 @@ class Scene:
 FITS: Shelf[OrientationModel] = Shelf(name="fits", doing="Fitting", keep=4)
 SCENES: Shelf[Scene] = Shelf(name="scenes", doing="Predicting", keep=4)
 _DRAFTS: Shelf[OrientationModel] = Shelf(name="drafts", doing="Drafting", keep=2)
+_ADAPTED: Shelf[OrientationModel] = Shelf(name="adapted", doing="Learning", keep=2)
 _SOBEL: Shelf[Array] = Shelf(name="sobel", doing="Sobel filtering", keep=1)
 
 
@@ -189,8 +199,9 @@ def build_scene(
     period: float | None = None,
     *,
     may_draft: bool = False,
+    lessons: Lessons = NO_LESSONS,
 ) -> Scene:
-    """Fit `model`, unless it is a saved one, and predict `item`."""
+    """Fit `model`, unless it is a saved one, adapt it to any `lessons`, and predict `item`."""
     fit_key = tuple(_as_fitted(model).settings.items()), training.key
     shared = training.is_ours
 
@@ -206,11 +217,17 @@ def build_scene(
         drafted = True
     else:
         fitted = fit_in_full()
-    key = fit_key, drafted, model.lam, model.stride, item.name, item.digest, damage, period
+    taught_key, taught = (fit_key, drafted, lessons.key), fitted
+    if lessons:
+        taught = _ADAPTED.get(taught_key, partial(lessons.teach, fitted))
+    key = taught_key, model.lam, model.stride, item.name, item.digest, damage, period
+
+    def tune(some_fit: OrientationModel) -> OrientationModel:
+        return some_fit.with_lam(model.lam).with_stride(model.stride)
 
     def predict(progress: Progress) -> Scene:
         with single_blas():  # Setting this limit for each step would take as long as the steps.
-            tuned = fitted.with_lam(model.lam).with_stride(model.stride)
+            tuned = tune(taught)
             prediction = Prediction.of(tuned, item, damage=damage, period=period, progress=progress)
         return Scene(
             model=tuned,
@@ -218,13 +235,15 @@ def build_scene(
             prediction=prediction,
             damage=damage,
             period=period,
-            fit_key=(fit_key, drafted),
+            fit_key=taught_key,
             key=key,
             wanted=model,
             fit_in_full=fit_in_full if drafted else None,
+            lessons=lessons,
+            untaught=cache(partial(tune, fitted)),
         )
 
-    return SCENES.get(key, predict, shared=shared and is_sample(item))
+    return SCENES.get(key, predict, shared=shared and is_sample(item) and not lessons)
 
 
 def _training(tuned: Mapping[str, Any], shown: Print) -> Training:
@@ -265,6 +284,7 @@ def scene_for(tuned: Mapping[str, Any], item: Print) -> Scene:
         damage=Damage(*(setting.value for setting in controls.DAMAGE)),
         period=None if controls.PERIOD.value == controls.MEASURED else controls.PERIOD.value,
         may_draft=True,
+        lessons=learned(),
     )
 
 

@@ -7,12 +7,19 @@ from lsp.fingerprint.metrics import READABLE, Score, score
 from lsp.fingerprint.model.advice import bandwidth_hint
 from lsp.ui import library
 from lsp.ui.feedback import warn
+from lsp.ui.orientation import lessons
 from lsp.ui.orientation.scene import Scene
+
+_LITTLE = 0.5  # Of the print, as under a sparse label.
 
 
 def show(scene: Scene, *, before: Score | None, pinned: Scene | None) -> None:
     """With a label the errors lead, and without one the model's own confidence does."""
     prediction = scene.prediction
+    if scene.lessons:
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            st.caption(f"The model has learned from {scene.lessons.describe()}.")
+            st.button("Forget", help="Go back to the model as it was.", on_click=lessons.forget)
     if not prediction.found_print:
         _offer_whole_image(scene)
         return
@@ -20,6 +27,8 @@ def show(scene: Scene, *, before: Score | None, pinned: Scene | None) -> None:
         _quality(scene)
     if scene.is_own_reference:
         st.caption("This is the default model's field. The print has no label to score it against.")
+    elif scene.lessons and prediction.item.given is None:
+        st.caption("The print has no label to score the field against.")
     elif prediction.scored.any():
         _errors(scene, before)
     if pinned and pinned.prediction.scored.any():
@@ -47,7 +56,7 @@ def texts(scene: Scene) -> dict[str, str]:
 
 def _offer_whole_image(scene: Scene) -> None:
     st.warning("No print was found in this image.")
-    if scene.prediction.item.name in library.library().collection.images:
+    if scene.prediction.item.whole_name in library.library().collection.images:
         st.button(
             "Use the whole image",
             help="Predict a direction everywhere, as for fibres or wood grain.",
@@ -101,4 +110,9 @@ def _errors(scene: Scene, before: Score | None) -> None:
         text += (
             f" Sobel's filter gets {score(sobel, item.label, scene.prediction.scored).rmsd:.2f}°."
         )
+    share = scene.prediction.scored.sum() / item.mask.sum()
+    if item.given is not None and share < _LITTLE:
+        text += f" Only {share:.0%} of the print is scored."
+    if item.corrections.strokes:
+        text += " The field follows your strokes."
     st.caption(text)

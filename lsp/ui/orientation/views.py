@@ -8,18 +8,27 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.fingerprint.data.prints import REFERENCES, Print
 from lsp.fingerprint.metrics import score
+from lsp.fingerprint.model.enhancement import enhance
 from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import orientation as plots
+from lsp.plots.marks import put_points, put_user_strokes
 from lsp.plots.style import Figure
 from lsp.ui.charts import chart
 from lsp.ui.feedback import Prompt
-from lsp.ui.orientation import controls, explanation, scores, tuning
-from lsp.ui.orientation.pictures import backdrop, finish_picture
+from lsp.ui.orientation import controls, correcting, explanation, learning, scores, tuning
+from lsp.ui.orientation.pictures import backdrop, finish_picture, original, points_of
 from lsp.ui.orientation.scene import Scene, current_scenes
 from lsp.ui.preview import Preview
 from lsp.ui.settings import values
 
 _CSV_STEP = 8
+_WITH_CONTROLS = {
+    "tune": tuning.show,
+    "explain": explanation.show,
+    "correct": correcting.show,
+    "learned": learning.show,
+}
+_POINTS_LEGEND = "Circles mark cores, and triangles deltas."
 
 
 class Picture(NamedTuple):
@@ -35,10 +44,8 @@ class Picture(NamedTuple):
 def show(scene: Scene, view: str, pinned: Scene | None) -> None:
     if drawn := picture(scene, view, pinned):
         chart(drawn.fig, drawn.name, drawn.caption, drawn.data, title=drawn.title)
-    elif view == "tune":
-        tuning.show(scene)
     else:
-        explanation.show(scene)
+        _WITH_CONTROLS[view](scene)
 
 
 def preview(item: Print) -> Preview | None:
@@ -50,10 +57,12 @@ def preview(item: Print) -> Preview | None:
 
 def picture(scene: Scene, view: str, pinned: Scene | None) -> Picture | None:
     """The view, if it is one chart. This calls nothing of Streamlit, so a preview may use it."""
-    if view in ("error", "histogram", "explain") and not scene.prediction.found_print:
+    if view in ("error", "histogram", "explain", "enhanced") and not scene.prediction.found_print:
         view = "directions"
-    if view in ("tune", "explain"):
+    if view in _WITH_CONTROLS:
         return None
+    if view == "enhanced":
+        return _enhanced(scene)
     if view == "histogram":
         return _histogram(scene)
     if view == "side-by-side":
@@ -70,6 +79,20 @@ def _histogram(scene: Scene) -> Picture:
         caption="Each bin is 5° wide. 0° and 180° are the same direction.",
         data=None,
         title=f"The spread of the ridge directions: {scene.describe()}",
+    )
+
+
+def _enhanced(scene: Scene) -> Picture:
+    image, field = scene.prediction.image, scene.prediction.field
+    fig = plots.enhanced_pair(original(scene), enhance(image, field), field.mask)
+    put_points(fig, points_of(scene), panel=1)
+    return Picture(
+        fig=finish_picture(fig, scene),
+        name="field",
+        caption="The print is filtered along the predicted ridges. Where the field is wrong, it "
+        f"turns grey or its ridges differ from the print's. {_POINTS_LEGEND}",
+        data=scene.field_csv,
+        title=f"The enhanced print: {scene.describe()}",
     )
 
 
@@ -95,7 +118,10 @@ def _one_picture(scene: Scene, view: str) -> Picture:
         )
     else:
         fig = plots.directions(image, field.angle, field.mask, picture=backdrop(scene))
-        subject, caption = "Ridge directions", "Drag a box to zoom in, and point to read the angle."
+        put_user_strokes(fig, item.corrections.strokes)
+        put_points(fig, points_of(scene))
+        subject = "Ridge directions"
+        caption = f"{_POINTS_LEGEND} Drag a box to zoom in, and point to read the angle."
     if controls.GRID.value:
         model = scene.model
         plots.put_patch_grid(
