@@ -101,8 +101,8 @@ def _nist_fingers(data: bytes) -> Iterator[_Finger]:
         for record in message:
             if record.type == 4:
                 yield _nist_binary(record.value)
-            elif record.type in (13, 14) and record["DATA"]:  # An amputated finger has no image.
-                yield _nist_tagged(record)
+            elif record.type in (13, 14) and _field(record, "DATA"):
+                yield _nist_tagged(record)  # An amputated finger has a record without data.
 
 
 def _nist_binary(record: bytes) -> _Finger:
@@ -114,15 +114,21 @@ def _nist_binary(record: bytes) -> _Finger:
 
 def _nist_tagged(record: Any) -> _Finger:
     """A record of type 13 or 14. A latent print may list several fingers, and is then unnamed."""
-    position = record["FGP"].value if record["FGP"] else ""
+    position = _field(record, "FGP")
     return _Finger(
         position=int(position) if isinstance(position, str) and position.isdecimal() else 0,
         width=int(record.HLL),
         height=int(record.VLL),
-        bits=int(record.BPX) if record["BPX"] else 8,
+        bits=int(_field(record, "BPX") or 8),
         plain=record.CGA.strip().upper() in ("NONE", "0"),
         data=record.DATA,
     )
+
+
+def _field(record: Any, name: str) -> Any:
+    """The value of a field that a record may lack."""
+    field = record[name]
+    return None if field is None else field.value
 
 
 def _iso_fingers(data: bytes) -> Iterator[_Finger]:

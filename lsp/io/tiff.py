@@ -4,6 +4,7 @@ import io
 import logging
 import math
 import struct
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -30,35 +31,50 @@ logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 def tiff_entries(data: bytes) -> list[Entry]:
     """The pages of a TIFF file, without its thumbnails and masks."""
-    file = tifffile.TiffFile(io.BytesIO(data))
-    pages = []
-    for page in (frame.aspage() for frame in file.pages):
-        # Cameras put a thumbnail in the list of pages, and the picture itself under it.
-        below = [frame.aspage() for frame in page.pages or ()] if page.is_reduced else []
-        pages += [page, *below]
-    if not pages:
-        raise ValueError("it has no page")
-    full_size = [page for page in pages if not (page.is_reduced or page.is_mask)] or pages[:1]
+    pages: list[TiffPage] = []
+    damage = []
+    try:
+        for page in _pages(data):
+            pages.append(page)
+    except Exception as error:
+        damage = [broken_entry(error)]
+    full_size = [page for page in pages if not (page.is_reduced or page.is_mask)]
+    if not (full_size or damage):  # The file is a preview, and says so.
+        full_size = pages[:1]
     entries = [
         Entry(f"page {number}", partial(_decode, page, data))
         for number, page in enumerate(full_size, 1)
     ]
-    if _is_cut_short(file, data):
-        entries.append(broken_entry(ValueError("its next page is missing")))
-    return entries
+    return entries + damage
 
 
-def _is_cut_short(file: tifffile.TiffFile, data: bytes) -> bool:
-    """Whether the last page points to one more. tifffile stops there without an error."""
-    last = file.pages[-1].offset
-    (n_tags,) = struct.unpack_from(file.tiff.tagnoformat, data, last)
-    pointer = last + file.tiff.tagnosize + n_tags * file.tiff.tagsize
-    return any(data[pointer : pointer + file.tiff.offsetsize])
+def _pages(data: bytes) -> Iterator[TiffPage]:
+    file = tifffile.TiffFile(io.BytesIO(data))
+    last, offsets = None, set()
+    for frame in file.pages:
+        if frame.offset in offsets:  # The pages form a ring, which tifffile would follow for ever.
+            return
+        offsets.add(frame.offset)
+        yield (last := frame.aspage())
+        if last.is_reduced:  # Cameras list a thumbnail, and put the picture itself under it.
+            yield from (below.aspage() for below in last.pages or ())
+    # Where a page points to one that is not there, tifffile stops without an error.
+    if last is None or _has_successor(last, data):
+        raise ValueError("a page is missing")
+
+
+def _has_successor(page: TiffPage, data: bytes) -> bool:
+    layout = page.parent.tiff
+    (n_tags,) = struct.unpack_from(layout.tagnoformat, data, page.offset)
+    pointer = page.offset + layout.tagnosize + n_tags * layout.tagsize
+    return any(data[pointer : pointer + layout.offsetsize])
 
 
 def _decode(page: TiffPage, data: bytes) -> Raster:
     check_size(page.imagelength, page.imagewidth)
     if _needs_libtiff(page):
+        if page.is_subifd:
+            raise InputError("This is a camera's raw file or the like. Export it as TIFF or PNG.")
         return decode_image(data, page=page.index)
     if page.imagedepth > 1 or max(page.size, math.prod(page.chunks)) > _MAX_VALUES:
         raise InputError("The TIFF holds a volume. Save each slice as a page or a file.")
@@ -84,6 +100,7 @@ def _needs_libtiff(page: TiffPage) -> bool:
     """Pillow's libtiff converts CMYK, Lab and YCbCr, and knows fax and older compressions."""
     return (
         page.photometric not in _COLOUR_CHANNELS
+        or (page.photometric == PHOTOMETRIC.PALETTE and page.samplesperpixel > 1)
         or page.compression not in tifffile.TIFF.DECOMPRESSORS
         or page.compression == COMPRESSION.OJPEG
         or (page.bitspersample == 1 and page.compression != COMPRESSION.NONE)
@@ -110,5 +127,4 @@ def _with_palette(values: Array, page: TiffPage) -> Raster:
     palette = np.asarray(page.colormap).T
     # The standard asks for 16 bits a colour, but some programs write 8.
     palette = (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)
-    indices = np.atleast_3d(values)[..., 0]
-    return Raster(indices.astype(np.uint8) if indices.dtype == bool else indices, palette=palette)
+    return Raster(values.astype(np.uint8) if values.dtype == bool else values, palette=palette)

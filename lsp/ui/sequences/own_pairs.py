@@ -1,13 +1,11 @@
 """A user's own pairs: the controls that take them, and a table of how they were read."""
 
+import hashlib
 from dataclasses import dataclass
 
-import numpy as np
 import streamlit as st
 
-from lsp.core.arrays import Array
 from lsp.io.pairs import MAX_BYTES, PairsRead, Switches, parse_pairs
-from lsp.io.pixels import digest
 from lsp.ui import internals, session
 from lsp.ui.feedback import Prompt, as_text, warn
 from lsp.ui.settings import Setting
@@ -40,20 +38,19 @@ class OwnPairs:
     """What a tab was given. The file is used if there is one, and otherwise what was pasted.
 
     Attributes:
-        file: its bytes, as uint8.
         encoding: of the file, if the user named one.
         uploads: counts the files, so that each gets an empty uploader after it.
     """
 
     pasted: str = ""
-    file: Array | None = None
+    file: bytes | None = None
     file_name: str = ""
     encoding: str = ""
     uploads: int = 0
 
     @property
     def data(self) -> bytes:
-        return self.pasted.encode(errors="replace") if self.file is None else self.file.tobytes()
+        return self.pasted.encode(errors="replace") if self.file is None else self.file
 
 
 def current() -> OwnPairs:
@@ -68,7 +65,7 @@ def header() -> bool | None:
 def _take_file(key: str) -> None:
     own, upload = current(), st.session_state[key]
     if upload:
-        own.file, own.file_name = np.frombuffer(upload.getvalue(), np.uint8), upload.name
+        own.file, own.file_name = upload.getvalue(), upload.name
         own.uploads += 1
         FIRST_LINE.set(FIRST_LINE.default)
         internals.release_uploads([upload])
@@ -127,7 +124,7 @@ def read() -> tuple[PairsRead, tuple[str, str, bool | None]]:
     if own.file is None and not own.pasted.strip():
         raise Prompt("Paste pairs or add a file in the sidebar. The last quarter is the test.")
     data, encoding = own.data, own.encoding or None
-    key = digest(np.frombuffer(data, np.uint8)), own.encoding, header()
+    key = hashlib.sha256(data).hexdigest(), own.encoding, header()
     found = _READ.get(
         key, lambda _: parse_pairs(data, header=header(), encoding=encoding, switches=_SWITCHES)
     )
