@@ -73,6 +73,10 @@ class Results:
 
     def _check_is_own(self, name: str, source: list[str]) -> None:
         path = self.folder / name
+        entries = self._record.entries_of(name)
+        if not entries:  # A command that runs beside this one may have just written the file.
+            self._record = Record(self.folder)
+            entries = self._record.entries_of(name)
         if name not in self._record:
             if not looks_like_result(path, self._command):
                 raise InputError(
@@ -81,8 +85,6 @@ class Results:
                 )
             self._to_set_aside.add(name)
             return
-        # A command that runs beside this one may have written the file since the record was read.
-        entries = self._record.entries_of(name) or Record(self.folder).entries_of(name)
         own = [entry for entry in entries if entry.command == self._command]
         if any(set(entry.made_from) & set(source) for entry in own):
             return

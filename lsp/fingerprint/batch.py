@@ -1,8 +1,12 @@
 """A whole set's predictions, with the rows and the files that the page and the command give."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from lsp.core.threads import Progress, map_blocks, portion, silent
 from lsp.errors import InputError
@@ -20,7 +24,14 @@ T = TypeVar("T")
 SCORES_FILE = "scores.csv"
 BETWEEN_FILES = "|"  # In the column of files. No name of ours holds it.
 NO_LABEL = "none"
+_NAMED_PART = re.compile(r" \((?!\d|page )[^()]+\)")  # Pages and namesakes get numbers.
 _MOST_PIXELS_SIDE_BY_SIDE = 2_000_000  # A larger image gets the cores and the memory to itself.
+
+
+def _as_file_name(name: str) -> str:
+    """Put a finger or a box before the extension: "card.an2 (left thumb)" names its own files."""
+    path = PurePosixPath(name.replace("sample:", "sample-"))
+    return path.stem + "".join(_NAMED_PART.findall(path.suffix)) + path.suffix
 
 
 def file_names(prints: Iterable[Print], formats: Iterable[str]) -> dict[str, dict[str, str]]:
@@ -29,12 +40,20 @@ def file_names(prints: Iterable[Print], formats: Iterable[str]) -> dict[str, dic
     stems, files, names = set[str](), {SCORES_FILE}, {}
     for item in prints:
         while item.name not in names:  # The CSV of a-points.png would be the points of a.png.
-            stem = output_stem(item.name.replace("sample:", "sample-"), stems)
+            stem = output_stem(_as_file_name(item.name), stems)
             own = {f"{stem}{ending}".casefold() for ending in ENDINGS.values()}
             if not own & files:
                 files |= own
                 names[item.name] = {kind: stem + ending for kind, ending in endings.items()}
     return names
+
+
+def unscored(item: Print) -> Print:
+    """The print with its own label or with none. Estimating one would double the work."""
+    if item.given is not None:
+        return item
+    nothing = np.broadcast_to(np.float32(np.nan), item.image.shape)
+    return item.read_as(label_source=NO_LABEL, labeller=lambda _: nothing)
 
 
 def summary(prediction: Prediction, *, source: str) -> Row:

@@ -8,7 +8,7 @@ import streamlit as st
 from lsp.core.threads import map_blocks
 from lsp.errors import InputError
 from lsp.fingerprint.data.collection import Collection, some_of
-from lsp.fingerprint.data.folders import Reader
+from lsp.fingerprint.data.folders import Reader, list_files
 from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.data.samples import sample_prints
 from lsp.fingerprint.reading import LABELS, Reading
@@ -96,8 +96,10 @@ class Library:
         self.batch += 1
         self.dismissed.clear()
         collection = self.collection.continued()
+        listing = list_files(list(files))
+        collection.results += listing.results
         try:
-            for name, read in files:
+            for name, read in listing.files:
                 collection.add(name, read, place=f"upload {self.batch}", admit=memory.admit)
         except InputError as error:
             self.collection = self.collection.continued()

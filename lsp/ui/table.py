@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
-import numpy as np
 import streamlit as st
 
 from lsp.errors import InputError
-from lsp.fingerprint.batch import NO_LABEL, Batch, summary
+from lsp.fingerprint.batch import Batch, summary, unscored
 from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.metrics import READABLE
 from lsp.fingerprint.model.orientation import OrientationModel
@@ -149,14 +148,6 @@ def _run_again_when_idle() -> None:
     timer()
 
 
-def _unscored(item: Print) -> Print:
-    """A print without a label gets no estimated one here, and so no error."""
-    if item.given is not None:
-        return item
-    nothing = np.broadcast_to(np.float32(np.nan), item.image.shape)
-    return item.read_as(label_source=NO_LABEL, labeller=lambda _: nothing)
-
-
 def _fill_in(
     known: dict[Hashable, Row], missing: Sequence[Print], batch: Batch, report: Callable[[], None]
 ) -> None:
@@ -168,7 +159,7 @@ def _fill_in(
         row = summary(prediction, source=sources[prediction.item.name])
         return row if prediction.found_print else {**row, "note": "No print found"}
 
-    for item, row in batch.each(list(map(_unscored, missing)), row_of):
+    for item, row in batch.each(list(map(unscored, missing)), row_of):
         if isinstance(row, InputError):
             row = {"name": item.name, "source": sources[item.name], "note": str(row)}
         known[keys[item.name]] = row

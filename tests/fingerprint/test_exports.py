@@ -40,6 +40,12 @@ def test_the_quick_csv_of_numbers_is_the_plain_one():
     assert numbers_csv_bytes(**columns) == csv_bytes(columns_to_rows(**columns))
 
 
+def test_a_finger_or_a_box_names_its_files_and_a_page_keeps_its_number():
+    names = ["a.an2 (left thumb)", "b.tif (page 1)", "b.tif (page 2)", "b.tif (2) (box 1)"]
+    files = file_names([Print(name, np.ones((2, 2))) for name in names], ["gt"]).values()
+    assert [own["gt"] for own in files] == ["a (left thumb).gt", "b.gt", "b-2.gt", "b (box 1).gt"]
+
+
 def test_no_two_prints_share_a_file():
     prints = [Print(name, np.ones((2, 2))) for name in ("a.png", "A-points.png", "scores.png")]
     names = file_names(prints, ["csv", "points"])

@@ -31,7 +31,9 @@ def files(samples):
 
 
 def table(app):
-    grid = next(grid for grid in change(app, **{BOX: True}).dataframe if grid.key == GRID)
+    while change(app, **{BOX: True}).get("progress"):  # A browser's timer asks for these runs.
+        assert app.get("progress")[0].proto.text.startswith("Predicted")
+    grid = next(grid for grid in app.dataframe if grid.key == GRID)
     return grid.value.set_index("name")
 
 

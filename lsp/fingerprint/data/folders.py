@@ -42,7 +42,7 @@ def list_folder(folder: Path, *, avoid: Path | None = None) -> Listing:
         is_sample = writer == "samples" and path.parent.name != "labels"
         return writer is not None and not is_sample
 
-    return _listing([(name, partial(read_bytes, by_name[name])) for name in names], is_recorded)
+    return list_files([(name, partial(read_bytes, by_name[name])) for name in names], is_recorded)
 
 
 def list_zip(data: bytes) -> Listing:
@@ -51,10 +51,13 @@ def list_zip(data: bytes) -> Listing:
     if KEEP_ORDER in stored:
         position = {name: number for number, name in enumerate(stored)}
         members.sort(key=lambda member: position.get(member[0], 0))
-    return _listing(members, is_recorded=lambda name: False)
+    return list_files(members)
 
 
-def _listing(files: list[tuple[str, Reader]], is_recorded: Callable[[str], bool]) -> Listing:
+def list_files(
+    files: list[tuple[str, Reader]], is_recorded: Callable[[str], bool] = lambda name: False
+) -> Listing:
+    """Files that came together."""
     readers = dict(files)
     results = [name for name in readers if is_recorded(name) or _is_exported_gt(name, readers)]
     left_out = set(results)

@@ -3,7 +3,6 @@
 import io
 import zipfile
 
-from lsp.errors import InputError
 from lsp.fingerprint.data.labels import gt_bytes
 from lsp.io.archives import is_zip, zip_members
 from lsp.io.arrays import read_npy
@@ -59,7 +58,7 @@ def gt_of_npz(data: bytes) -> bytes | None:
     try:
         members = dict(zip_members(data))
         return gt_bytes(*(read_npy(members[name]()) for name in _FIELD_ARRAYS))
-    except (InputError, KeyError):
+    except (ValueError, KeyError, IndexError, TypeError):  # It is damaged, or holds other arrays.
         return None
 
 
