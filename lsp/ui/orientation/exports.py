@@ -17,13 +17,14 @@ from lsp.fingerprint.data.results import CONVENTION
 from lsp.fingerprint.exports import ENDINGS, USUAL_FORMATS, export_field
 from lsp.fingerprint.model.parameters import MODEL_PARAMETERS
 from lsp.io.archives import zip_bytes
+from lsp.io.pixels import digest
 from lsp.io.tables import Row, csv_bytes
 from lsp.ui import table
 from lsp.ui.charts import download
 from lsp.ui.library import library
 from lsp.ui.orientation import saved
 from lsp.ui.orientation.scene import Scene
-from lsp.ui.reproduce import Source, call, command
+from lsp.ui.reproduce import Source, call, command, offer_file
 from lsp.ui.session import Shelf
 
 _TITLES = {
@@ -142,8 +143,11 @@ def _whole_set(scene: Scene) -> None:
 def _model_snippets(scene: Scene) -> tuple[list[str], list[str], dict[str, Any]]:
     """The Python and the commands that make the model, and the options that predict with it."""
     model, training = scene.wanted, scene.training
-    if training.kind == "saved" or scene.is_default:
+    if scene.lessons or training.kind == "saved" or scene.is_default:
         file = saved.model_file().name if training.kind == "saved" else None
+        if scene.lessons:  # The name follows the fit, so that no earlier download is taken for it.
+            file = f"adapted-{digest(scene.model.estimator.fitted.coefficients)[:6]}.npz"
+            offer_file(file, partial(_model_bytes, scene))
         origin = f"load({file!r})" if file else "default()"
         python = [
             f"model = lsp.OrientationModel.{origin}",
@@ -168,12 +172,15 @@ def _model_snippets(scene: Scene) -> tuple[list[str], list[str], dict[str, Any]]
 
 def _predict_call(scene: Scene) -> str:
     prediction = scene.prediction
-    if any(scene.damage):
-        image = call("lsp.damage_print", "shown.image", **scene.damage._asdict())
-        return call("model.predict", image, "shown.mask", period=prediction.field.period)
-    period = {"period": scene.period} if scene.period else {}
+    image, period = "shown.image", scene.period
     mask = ["shown.image >= 0"] if prediction.item.masks == "whole" else []
-    return call("model.predict", "shown.image", *mask, **period)
+    if any(scene.damage):
+        image = call("lsp.damage_print", image, **scene.damage._asdict())
+        mask, period = ["shown.mask"], prediction.field.period
+    options = {"period": period} if period else {}
+    if prediction.item.corrections:
+        return call("lsp.predict_corrected", "model", image, "shown.corrections", *mask, **options)
+    return call("model.predict", image, *mask, **options)
 
 
 def snippets(scene: Scene) -> dict[str, list[str]]:
