@@ -6,11 +6,10 @@ from lsp.ui import preview
 from lsp.ui.frame import page
 from lsp.ui.reproduce import reproduce
 from lsp.ui.sequences import controls, own_pairs, views
-from lsp.ui.settings import bind_to_url, stops
+from lsp.ui.settings import stops
 
 with page("Sequences"):
-    bind_to_url(controls.ALL)
-    controls.forward_old_link()
+    controls.follow_url()
     view = controls.VIEW.show(label_visibility="collapsed", wrap=True)
     controls.sidebar()
     if not controls.is_generated():

@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+import numpy as np
+
 from lsp.errors import InputError
 
 OUT_OF_MEMORY = "There is not enough memory. Close other programs, or work on less at a time."
+_DECODER_BYTES = 2**29  # About what decoding the largest image takes.
 
 
 class Text(NamedTuple):
@@ -43,8 +46,15 @@ def damage_reported(problem: str, remedy: str) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
-        # Pillow's and libheif's C code report a failed allocation in words alone.
-        words = str(error).lower()
-        if isinstance(error, MemoryError) or "out of memory" in words or "alloc" in words:
+        if isinstance(error, MemoryError) or _memory_is_short():
             raise InputError(OUT_OF_MEMORY) from None
         raise InputError(f"{problem} ({error}). {remedy}") from None
+
+
+def _memory_is_short() -> bool:
+    """Decoders in C report a failed allocation as they do a broken file, so try one here."""
+    try:
+        np.empty(_DECODER_BYTES, np.uint8)
+    except MemoryError:
+        return True
+    return False

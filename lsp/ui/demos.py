@@ -128,7 +128,8 @@ def show_stochastic() -> None:
             title=f"The stochastic decoder on a generated signal: {_describe('stochastic')}",
         )
         st.write(
-            r"**One step** draws a window $p$ of the answer $z$, and a training window $j$ with a "
+            r"**A step** draws windows $p$ of the answer $z$, and for each a training window $j$ "
+            r"with a "
             r"probability in proportion to $|\alpha_j|$. It then descends "
             r"$\mathrm{sign}(\alpha_j)\,\|\alpha\|_1\,L(z_p, \eta_j)$. Here $\alpha_j$ is the "
             r"weight that the estimator gives to window $j$ at $p$, $\|\alpha\|_1$ is the sum of "

@@ -13,7 +13,7 @@ from lsp.ui import demos
 from lsp.ui.reproduce import call, command, offer_file
 from lsp.ui.sequences import own_pairs
 from lsp.ui.session import Shelf
-from lsp.ui.settings import Setting, as_word
+from lsp.ui.settings import Setting, as_word, bind_to_url
 
 _PREFIX = "seq_"  # The other pages have settings of the same names, which must not be these.
 _PASTED_FILE = "pasted-pairs.csv"
@@ -47,7 +47,8 @@ VIEW = Setting(
 )
 # A released link may also name a demonstration, and its sliders.
 _LINKED_VIEW = replace(VIEW, options=(*VIEW.options, *demos.VIEW.options))
-ALL = (DATA, own_pairs.FIRST_LINE, *TASK, *MODEL, *demos.SLIDERS, _LINKED_VIEW)
+_OWN = (DATA, own_pairs.FIRST_LINE, *TASK, *MODEL, _LINKED_VIEW)
+ALL = (*_OWN, *demos.SLIDERS)
 
 _TASKS: Shelf[SequenceTask] = Shelf(name="sequence_tasks", doing="Preparing the pairs", keep=1)
 
@@ -56,10 +57,13 @@ def _arguments(group: Sequence[Setting]) -> dict[str, Any]:
     return {setting.key.removeprefix(_PREFIX): setting.value for setting in group}
 
 
-def forward_old_link() -> None:
-    """Lead a link to one of the demonstrations, which were views of this page, to their own."""
+def follow_url() -> None:
+    """Bind the settings. A link to a demonstration, once a view of this page, leads to its own."""
+    names_demo = any(slider.key in st.query_params for slider in demos.SLIDERS)
+    bind_to_url(ALL if names_demo else _OWN)
     if VIEW.value in demos.VIEW.options:
-        query = {slider.key: as_word(slider.value) for slider in demos.SLIDERS}
+        sliders = demos.SLIDERS if names_demo else ()
+        query = {slider.key: as_word(slider.value) for slider in sliders}
         query[demos.VIEW.key] = VIEW.value
         VIEW.set(VIEW.default)
         st.switch_page(demos.PAGE, query_params=query)

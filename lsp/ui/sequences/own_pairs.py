@@ -29,7 +29,7 @@ _HELP = (
     "Put an input and its output on each line, with a comma, a semicolon or a tab between them. "
     "The two must have the same length."
 )
-_SHOWN_ROWS, _SHOWN_LETTERS = 3, 80
+_SHOWN_ROWS, _SHOWN_LETTERS = 3, 12  # Both columns then fit on a phone.
 _READ: session.Shelf[PairsRead] = session.Shelf(name="pairs", doing="Reading the pairs", keep=1)
 
 
@@ -135,9 +135,10 @@ def show_reading() -> None:
     """The doubts about the reading, and the first rows as they were read."""
     own, (found, _) = current(), read()
     warn(found.doubts)
-    source = "the pasted text" if own.file is None else f"{own.file_name}, in {found.encoding}"
-    first = f"Line {found.header_line} is the header" if found.header_line else "There is no header"
-    st.caption(as_text(f"Pairs read from {source}: {len(found.pairs):,}. {first}. They begin:"))
+    source = "The text" if own.file is None else f"{own.file_name}, read as {found.encoding},"
+    first = f"a header on line {found.header_line}" if found.header_line else "no header"
+    pairs = "one pair" if len(found.pairs) == 1 else f"{len(found.pairs):,} pairs"
+    st.caption(as_text(f"{source} has {first} and {pairs}. It begins like this."))
     rows = [
         {"line": line, "input": _shortened(x), "output": _shortened(y)}
         for line, (x, y) in zip(found.lines, found.pairs[:_SHOWN_ROWS], strict=False)
