@@ -29,7 +29,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.run: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --prefer-binary -r requirements.txt
+	$(BIN)/python -m pip install --prefer-binary -r requirements.txt || { \
+		echo "If a package had no wheel, remove $(VENV) and choose a Python from docs/install.md."; \
+		exit 1; }
 	@for extra in $(EXTRAS); do \
 		$(BIN)/python -m pip install --quiet --only-binary :all: -e ".[$$extra]" 2>/dev/null \
 			|| echo "The $$extra extra is left out: no wheel of it could be installed here."; \
