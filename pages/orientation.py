@@ -19,7 +19,8 @@ from lsp.ui.orientation import (
     switcher,
     views,
 )
-from lsp.ui.orientation.scene import current_scenes, prepare_drafting, refine
+from lsp.ui.orientation.current import current_scenes, refine
+from lsp.ui.orientation.scene import prepare_drafting
 from lsp.ui.reproduce import reproduce
 from lsp.ui.settings import stops
 

@@ -68,6 +68,16 @@ class Prediction:
         if any(damage):
             image, mask = damage_print(image, **damage._asdict()), item.mask
         field = model.predict(image, mask, period=period, progress=portion(progress, _FINDING, 1))
+        return cls._corrected(item, image=image, mask=mask, field=field)
+
+    def with_strokes_of(self, item: Print) -> "Prediction":
+        """From the prediction of `item.unstroked`, that of `item`, without predicting again."""
+        return self._corrected(item, image=self.image, mask=self.mask, field=self.field)
+
+    @classmethod
+    def _corrected(
+        cls, item: Print, *, image: Array, mask: Array | None, field: OrientationField
+    ) -> "Prediction":
         field = follow_strokes(field, item.corrections.strokes)
         scored = item.mask & field.mask & ~np.isnan(item.label)
         return cls(

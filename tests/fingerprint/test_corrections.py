@@ -137,6 +137,8 @@ def test_boxes_cut_the_image_its_label_and_its_marks(made):
         lambda: NONE.with_stroke([(5, 5), (np.nan, 60)]),
         lambda: NONE.with_stroke([1, 2, 3]),
         lambda: NONE.with_stroke("up"),
+        lambda: NONE.with_stroke([(0, 0), (90_000, 0), (0, 0)]),
+        lambda: MARKED.with_marks(MARKED.boxes),
         lambda: NONE.with_paint([], radius=3, inside=True),
         lambda: NONE.with_paint([(1, 1)], radius=-3, inside=True),
         lambda: NONE.with_box(left=0, top=0, right=20, bottom=200),

@@ -8,6 +8,7 @@ import pytest
 import lsp
 from lsp.fingerprint.generator.patterns import PATTERNS
 from lsp.fingerprint.points import SingularPoint, count_matches
+from tests.helpers import referenced
 
 
 def exact_field(made, period=None):
@@ -74,3 +75,15 @@ def test_a_point_is_matched_once_and_only_to_its_kind():
     core, delta = SingularPoint(10, 10, "core"), SingularPoint(10, 10, "delta")
     assert count_matches([core, core], [core, delta], within=20) == 1
     assert count_matches([], [core], within=20) == count_matches([core], [], within=20) == 0
+
+
+@pytest.mark.real_data
+def test_real_prints_against_the_model_labelled_reference(data_dir):
+    model, counts = lsp.OrientationModel.default(), []
+    for name in ("DB1_B", "DB2_B"):
+        for image, angle, mask in list(referenced(data_dir, name))[::4]:
+            known = lsp.singular_points(lsp.OrientationField(angle, np.ones(mask.shape), mask))
+            found = lsp.singular_points(model.predict(image))
+            counts.append([count_matches(found, known, within=20), len(found), len(known)])
+    right, found, known = np.sum(counts, axis=0)
+    assert min(right / found, right / known) >= 0.85

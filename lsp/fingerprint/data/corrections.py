@@ -20,6 +20,7 @@ Points = tuple[tuple[float, float], ...]
 SMALLEST_BOX = 32  # Pixels along each side.
 _SHORTEST_STROKE = 3
 _FARTHEST = 100_000  # No image is this wide.
+_MOST_BOXES = 200
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Stroke:
         object.__setattr__(self, "points", _as_points(self.points))
         if np.ptp(self.points, axis=0).max() < _SHORTEST_STROKE:
             raise InputError("The stroke is too short to have a direction. Draw a longer one.")
+        if np.linalg.norm(np.diff(self.points, axis=0), axis=1).sum() > _FARTHEST:
+            raise InputError(f"A stroke may be {_FARTHEST:,} pixels long. Draw a shorter one.")
 
     def crosses(self, mask: Array) -> bool:
         """Whether the line has a pixel on the `mask`."""
@@ -105,6 +108,11 @@ class Corrections:
     """
 
     marks: tuple[Mark, ...] = ()
+
+    def __post_init__(self) -> None:
+        numbers = [box.number for box in self.boxes]
+        if len(numbers) > _MOST_BOXES or len(set(numbers)) < len(numbers):
+            raise InputError(f"An image takes up to {_MOST_BOXES} boxes, each with its own number.")
 
     def __bool__(self) -> bool:
         return bool(self.marks)

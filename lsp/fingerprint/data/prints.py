@@ -68,7 +68,8 @@ class Print:
         key = what, self.masks, self.label_source
         if not self.corrections:
             return self._shared(key, compute)
-        results: dict[Hashable, T] = self._latest("corrected", [self.corrections], lambda _: {})[0]
+        stage = "stroked" if self.corrections.strokes else "painted"
+        results: dict[Hashable, T] = self._latest(stage, [self.corrections], lambda _: {})[0]
         if key not in results:
             results[key] = compute()
         return results[key]
@@ -89,6 +90,11 @@ class Print:
             whole=self,
             box=box,
         )
+
+    @property
+    def unstroked(self) -> "Print":
+        """This print with its paint alone. What is kept with that outlasts a new stroke."""
+        return self.read_as(corrections=self.corrections.without(self.corrections.strokes))
 
     @property
     def whole_name(self) -> str:
@@ -195,7 +201,7 @@ class Print:
             known_period = found.period or period
             return Finding(mask, known_period or find_period(self.image, mask, progress=progress))
 
-        return self.once(("painted", period), paint) if self.corrections.paints else found
+        return self.unstroked.once(("finding", period), paint) if self.corrections.paints else found
 
 
 def without_box(name: str) -> str:

@@ -178,10 +178,11 @@ def _crop(item: Print) -> None:
 
     def add(*boxes: Box) -> None:
         corrections = own.of(item)
-        for box in boxes:
-            corrections = corrections.with_box(
-                left=box.left, top=box.top, right=box.right, bottom=box.bottom
-            )
+        with _refusal_shown():
+            for box in boxes:
+                corrections = corrections.with_box(
+                    left=box.left, top=box.top, right=box.right, bottom=box.bottom
+                )
         own.change(item, corrections)
 
     def boxed(*corners: Point) -> None:

@@ -1,12 +1,9 @@
-"""From the controls to a fitted model and its prediction, redoing only what has changed."""
+"""A fitted model and its prediction of one print, redoing only what has changed."""
 
 import threading
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Any
-
-import streamlit as st
 
 from lsp.core import priority
 from lsp.core.arrays import Array
@@ -21,13 +18,10 @@ from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction
 from lsp.fingerprint.sobel import sobel_orientation
 from lsp.runs.sharing import Commons
-from lsp.ui import library
-from lsp.ui.feedback import Prompt, inform
-from lsp.ui.orientation import controls, saved
-from lsp.ui.orientation.lessons import NO_LESSONS, Lessons, learned
+from lsp.ui.orientation import controls
+from lsp.ui.orientation.lessons import NO_LESSONS, Lessons
 from lsp.ui.ours import is_sample
 from lsp.ui.session import Shelf
-from lsp.ui.settings import values
 
 # A fit beyond this m · M, or to the generated prints, is first drafted at these sizes.
 _QUICK_FIT = 20_000_000
@@ -202,6 +196,11 @@ def build_scene(
     lessons: Lessons = NO_LESSONS,
 ) -> Scene:
     """Fit `model`, unless it is a saved one, adapt it to any `lessons`, and predict `item`."""
+    if item.corrections.strokes:
+        plain = build_scene(
+            model, training, item.unstroked, damage, period, may_draft=may_draft, lessons=lessons
+        )
+        return _with_strokes(plain, item)
     fit_key = tuple(_as_fitted(model).settings.items()), training.key
     shared = training.is_ours
 
@@ -246,60 +245,12 @@ def build_scene(
     return SCENES.get(key, predict, shared=shared and is_sample(item) and not lessons)
 
 
-def _training(tuned: Mapping[str, Any], shown: Print) -> Training:
-    kind = tuned[controls.TRAIN_ON.key]
-    if kind == "generated":
-        return Training(kind)
-    prints = library.chosen_prints(
-        kind, tuned["patch_size"], labels=tuned[library.UPLOAD_LABELS.key], need_print=True
+def _with_strokes(plain: Scene, item: Print) -> Scene:
+    """A new stroke adds its vote to the field that is on the shelf."""
+    key = plain.key, item.digest
+    return SCENES.get(
+        key, lambda _: replace(plain, prediction=plain.prediction.with_strokes_of(item), key=key)
     )
-    if not tuned[controls.HOLD_OUT.key]:
-        return Training(kind, prints)
-    others = [other for other in prints if other.image_digest != shown.image_digest]
-    if not others:
-        inform("The shown print is the only one to train on, so it is not held out.")
-    return Training(kind, others or prints)
-
-
-def scene_for(tuned: Mapping[str, Any], item: Print) -> Scene:
-    """The scene of `item` for these values of the `TUNED` controls, by their keys."""
-    settings = {name: tuned[setting.key] for name, setting in controls.MODEL.items()}
-    if tuned[controls.TRAIN_ON.key] == "saved":
-        file = saved.model_file()
-        if file.model is None:
-            raise Prompt("Add a model file to see its prediction, or choose prints to train on.")
-        training = Training("saved", file=file.digest)
-        stride = min(settings["stride"], file.model.patch_size)
-        model = file.model.with_lam(settings["lam"]).with_stride(stride)
-    else:
-        training = _training(tuned, item)
-        settings["stride"] = min(settings["stride"], settings["patch_size"])
-        on_own_prints = any(other.label_source != "exact" for other in training.listed)
-        period = None if on_own_prints else RECIPE.period
-        model = OrientationModel(**settings, period=period, foreground="finder")
-    return build_scene(
-        model,
-        training,
-        item,
-        damage=Damage(*(setting.value for setting in controls.DAMAGE)),
-        period=None if controls.PERIOD.value == controls.MEASURED else controls.PERIOD.value,
-        may_draft=True,
-        lessons=learned(),
-    )
-
-
-def current_scenes(item: Print) -> tuple[Scene, Scene | None]:
-    """The scene of `item` that the controls ask for, and the pinned one if there is a pin."""
-    kept = controls.PIN.tuned
-    return scene_for(values(controls.TUNED), item), scene_for(kept, item) if kept else None
-
-
-def refine(drafts: Sequence[Scene]) -> None:
-    """Fit in full what was drafted, and draw the page again."""
-    for scene in drafts:
-        assert scene.fit_in_full is not None
-        scene.fit_in_full()
-    st.rerun()
 
 
 @cache

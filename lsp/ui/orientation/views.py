@@ -16,8 +16,9 @@ from lsp.plots.style import Figure
 from lsp.ui.charts import chart
 from lsp.ui.feedback import Prompt
 from lsp.ui.orientation import controls, correcting, explanation, learning, scores, tuning
+from lsp.ui.orientation.current import current_scenes
 from lsp.ui.orientation.pictures import backdrop, finish_picture, original, points_of
-from lsp.ui.orientation.scene import Scene, current_scenes
+from lsp.ui.orientation.scene import Scene
 from lsp.ui.preview import Preview
 from lsp.ui.settings import values
 
