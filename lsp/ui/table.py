@@ -30,8 +30,16 @@ _SECONDS_OF_A_ROUND = 1.5
 _SECONDS_BETWEEN_ROUNDS = 0.2
 _THUMBNAIL_PIXELS = 80
 _ROW_PIXELS, _HEADER_PIXELS, _ROWS_IN_VIEW = 48, 38, 9
-_SCROLL_TO_TOP = """<script data-click="{}">
-document.querySelector("[data-testid=stMain]")?.scrollTo({{top: 0, behavior: "smooth"}});
+_LAST_CLICK, _LISTED = "_table_last_click", "_table_listed"
+_SCROLL_TO_TOP_ONCE = """<script>
+if (window.lspTableClick !== "{click}") {{
+  window.lspTableClick = "{click}";
+  const main = document.querySelector("[data-testid=stMain]");
+  const up = () => requestAnimationFrame(() => main?.scrollTo(0, 0));
+  up();
+  // The table gives its cell the focus as it redraws, which would scroll back to it.
+  addEventListener("focusin", up, {{ signal: AbortSignal.timeout(1000) }});
+}}
 </script>"""
 
 _number = st.column_config.NumberColumn
@@ -112,17 +120,19 @@ def show(
         selected = _grid(prints, rows, shown=shown, choose=choose)
         _actions(selected, rows=None if missing else rows)
         bar = st.empty()
-        if st.session_state.pop("_table_was_clicked", False):
-            st.html(_SCROLL_TO_TOP.format(time.monotonic_ns()), unsafe_allow_javascript=True)
 
     def report() -> None:
         bar.progress(len(known) / len(prints), f"Predicted {len(known):,} of {len(prints):,}")
 
     if missing:
         report()
-        if not basis.is_draft and not slider.dragging():
-            _run_again_when_idle()
-            afterwards.append(partial(_fill_in, known, missing, basis.batch, report))
+    goes_on = bool(missing) and not basis.is_draft and not slider.dragging()
+    if goes_on:
+        afterwards.append(partial(_fill_in, known, missing, basis.batch, report))
+    with box:
+        _timer(every=_SECONDS_BETWEEN_ROUNDS if goes_on else None)
+        if click := st.session_state.get(_LAST_CLICK):  # The print that it opened is up there.
+            st.html(_SCROLL_TO_TOP_ONCE.format(click=click), unsafe_allow_javascript=True)
 
 
 def _headline(n_prints: int, *, can_open: bool) -> str:
@@ -136,16 +146,16 @@ def _key(item: Print) -> Hashable:
     return item.name, item.digest
 
 
-def _run_again_when_idle() -> None:
-    """`st.rerun` would end no run, and only the end of one clears what it has not drawn again."""
+def _timer(*, every: float | None) -> None:
+    """Run the page again once this run has ended, which is when Streamlit clears what is stale."""
     calls = count()
 
-    @st.fragment(run_every=_SECONDS_BETWEEN_ROUNDS)
-    def timer() -> None:
+    @st.fragment(run_every=every)
+    def tick() -> None:
         if next(calls):
             st.rerun()
 
-    timer()
+    tick()
 
 
 def _fill_in(
@@ -198,7 +208,7 @@ def _grid(
         for row, _ in st.session_state[GRID]["selection"]["cells"]:
             if choose and names[row] != shown:
                 choose(names[row])
-                st.session_state["_table_was_clicked"] = True
+                st.session_state[_LAST_CLICK] = time.monotonic_ns()
 
     st.dataframe(
         columns,
@@ -219,11 +229,11 @@ def _drop_stale_selection(names: list[str], shown: str | None) -> None:
     """A selection is kept by position, which means another print once the rows have changed."""
     selection = st.session_state.get(GRID, {}).get("selection", {})
     listed = hash(tuple(names))
-    if st.session_state.get("_table_listed", listed) != listed:
+    if st.session_state.get(_LISTED, listed) != listed:
         st.session_state[GRID] = {"selection": {"rows": [], "cells": []}}
     elif any(names[row] != shown for row, _ in selection.get("cells", [])):
         st.session_state[GRID] = {"selection": {"rows": selection["rows"], "cells": []}}
-    st.session_state["_table_listed"] = listed
+    st.session_state[_LISTED] = listed
 
 
 def _actions(selected: list[str], rows: Sequence[Row] | None) -> None:

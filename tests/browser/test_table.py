@@ -24,7 +24,7 @@ def test_sort_open_remove_and_download(visit, samples, tmp_path):
     click(330, _HEADER / 2)
     click(_NAME, _HEADER + _ROW / 2)
     assert page.get_by_role("combobox", name="Print").input_value() == "c.png"
-    page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop === 0")
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollTop") == 0
 
     click(_TICK, _HEADER + 1.5 * _ROW)
     click(_TICK, _HEADER + 2.5 * _ROW)

@@ -34,7 +34,8 @@ def table(app):
     while change(app, **{BOX: True}).get("progress"):  # A browser's timer asks for these runs.
         assert app.get("progress")[0].proto.text.startswith("Predicted")
     grid = next(grid for grid in app.dataframe if grid.key == GRID)
-    return grid.value.set_index("name")
+    rows = grid.value.set_index("name")
+    return rows.assign(readable=rows["readable"] / 100)
 
 
 def test_the_table_has_the_numbers_of_the_page_and_of_the_command(lsp_command, files):
