@@ -17,6 +17,10 @@ from .fingerprint.model.singularities import singular_points as singular_points
 from .fingerprint.reading import read_prints as read_prints
 from .fingerprint.sobel import sobel_orientation as sobel_orientation
 from .imaging.foreground import foreground_mask as foreground_mask
+from .imaging.models.regressor import ImageRegressor as ImageRegressor
+from .imaging.models.segmenter import Segmenter as Segmenter
+from .imaging.parts import PatchParts as PatchParts
+from .imaging.sets.reading import read_examples as read_examples
 from .io.images import read_image as read_image
 from .io.pairs import read_pairs as read_pairs
 from .locality.fields import example_images as example_images

@@ -14,6 +14,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
 import lsp
+from tests.imaging.scenes import bright_blobs
 
 
 def prints():
@@ -30,7 +31,18 @@ def strings():
     return lsp.SequenceModel(window=3), inputs, [text.lower() for text in inputs]
 
 
-@pytest.fixture(params=[prints, strings])
+def blobs():
+    pairs = [bright_blobs(seed, shape=(40 + 4 * seed, 48)) for seed in range(4)]
+    return lsp.Segmenter(n_samples=800, n_centers=50), *map(list, zip(*pairs, strict=True))
+
+
+def squares():
+    images = [bright_blobs(seed, shape=(40 + 4 * seed, 48))[0] for seed in range(4)]
+    model = lsp.ImageRegressor(patch_size=2, stride=1, n_samples=800, n_centers=50)
+    return model, images, [(image - 0.5) ** 2 for image in images]
+
+
+@pytest.fixture(params=[prints, strings, blobs, squares])
 def task(request):
     return request.param()
 
@@ -68,6 +80,7 @@ def test_cross_val_score_gives_the_held_out_scores(task):
     assert 0.6 < scores.min() <= scores.max() <= 1
 
 
+@pytest.mark.filterwarnings("ignore:The model has almost no confidence")
 def test_a_grid_search_over_a_pipeline_finds_the_useful_setting(task):
     model, xs, ys = task
     pipeline = make_pipeline(FunctionTransformer(list), model)
@@ -99,7 +112,7 @@ def test_the_sequence_score_counts_letters():
 
 
 def test_results_pickle():
-    model, images, labels = prints()
+    model, images, _ = prints()
     images = [image[:80] for image in images]
     results = {
         "angle": model.fit(images).predict(images[0]),

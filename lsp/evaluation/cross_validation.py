@@ -10,6 +10,7 @@ import numpy as np
 from lsp.core import LocalizedEstimator
 from lsp.core.threads import Progress, portion, silent
 from lsp.errors import InputError
+from lsp.evaluation.images import LabelledImageModel, image_validation
 from lsp.evaluation.search import Search
 from lsp.evaluation.splits import FOLDS, folds_note, make_folds
 from lsp.evaluation.validation import Validation, estimator_validation
@@ -53,7 +54,7 @@ def search_grid(
 
 
 def cross_validate(
-    model: Tunable | LocalizedEstimator[Any],
+    model: Tunable | LabelledImageModel | LocalizedEstimator[Any],
     prints: Iterable[Any],
     bandwidths: Iterable[float] | None = None,
     lams: Iterable[float] = LAMS,
@@ -69,10 +70,11 @@ def cross_validate(
     losses, because directions wrap around however they were learned.
 
     Args:
-        model: an `OrientationModel`, a `SequenceModel` or a `core.LocalizedEstimator`. It is not
-            changed, and need not be fitted.
+        model: an `OrientationModel`, a `Segmenter`, an `ImageRegressor`, a `SequenceModel` or a
+            `core.LocalizedEstimator`. It is not changed, and need not be fitted.
         prints: the examples. For an `OrientationModel` they come from `read_prints`, or are plain
-            images, which get Sobel's labels. For the others they are `(input, output)` pairs.
+            images, which get Sobel's labels. For the others they are `(input, output)` pairs,
+            or what `read_examples` returns.
         bandwidths: by default five around the usual one for the model's features, or else around
             the model's own.
         lams: the values of λ. They share one fit, so more of them cost little.
@@ -95,11 +97,13 @@ def cross_validate(
     {'bandwidth': 0.8, 'lam': 1e-05}
     """
     FOLDS.check(folds)
-    if not isinstance(model, LocalizedEstimator):
+    if not isinstance(model, LocalizedEstimator | LabelledImageModel):
         preparing = portion(progress, 0, _PREPARING)
         validation = model.validation(prints, by_finger=by_finger, progress=preparing)
     elif by_finger:
-        raise InputError("Only prints have fingers. Leave by_finger out for a core estimator.")
+        raise InputError("Only prints have fingers. Leave by_finger out for this model.")
+    elif isinstance(model, LabelledImageModel):
+        validation = image_validation(model, prints)
     else:
         validation = estimator_validation(model, prints)
     return search_grid(

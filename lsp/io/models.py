@@ -1,84 +1,127 @@
 """The model file: a NumPy `.npz` archive with a JSON header, and no pickle.
 
 docs/formats.md describes it. A change to the layout, or to what the features of stored centres
-mean, needs a new `VERSION`, a migration in the model's `load` and a fixture in `tests/fixtures`.
+mean, needs a new number in `VERSIONS`, a migration in the model's `load` and a fixture in
+`tests/fixtures`.
 """
 
 import io
 import json
 import zipfile
+from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from lsp.core.arrays import Array
 from lsp.core.estimator import Fit
 from lsp.core.solvers import Solution
 from lsp.errors import InputError
 from lsp.io.arrays import read_npy
+from lsp.io.decoding import damage_reported
 from lsp.io.files import Source, atomic_write, read_bytes
 
-FORMAT = "lsp-explorer orientation model"
+ORIENTATION = "orientation model"
 VERSION = 2
+VERSIONS = {ORIENTATION: VERSION, "segmenter": 1, "image regressor": 1}
+"""The newest format of each kind of model."""
+
+_MAKER = "lsp-explorer "
 _MAX_BYTES = 4_000_000_000
 _ARRAYS = ("centers", "factors", "bands", "targets")
+_DAMAGED = "The file is damaged or is not an LSP Explorer model"
+_REMEDY = "Copy it again, or train and save the model anew."
 
 
 class StoredModel(NamedTuple):
-    """A model file's contents. The `settings` are as that `version` of the format has them."""
+    """A model file's contents. The `settings` are as that `version` of the format has them.
+
+    The `arrays` are those that its kind of model keeps besides the estimator's `fit`.
+    """
 
     version: int
     settings: dict[str, Any]
     fit: Fit[Any]
+    arrays: dict[str, Array]
 
 
-def write_model(target: str | Path | IO[bytes], settings: dict[str, Any], fit: Fit[Any]) -> None:
+def write_model(
+    target: str | Path | IO[bytes],
+    settings: dict[str, Any],
+    fit: Fit[Any],
+    *,
+    kind: str = ORIENTATION,
+    arrays: Mapping[str, Array] | None = None,
+) -> None:
     """Write a fitted model to a path, atomically, or to an open file."""
     solution = fit.solution
     header = {
-        "format": FORMAT,
-        "version": VERSION,
+        "format": _MAKER + kind,
+        "version": VERSIONS[kind],
         "settings": settings,
         "channels": fit.channels,
         "n_samples": solution.n_samples,
         "least_shift": solution.least_shift,
         "exact": solution.exact,
     }
-    arrays = {name: getattr(solution, name) for name in _ARRAYS}
+    members = {name: getattr(solution, name) for name in _ARRAYS}
+    if arrays:
+        header["arrays"] = list(arrays)
+        members |= arrays
     with atomic_write(target) if isinstance(target, str | Path) else nullcontext(target) as file:
-        np.savez(file, header=json.dumps(header), coefficients=fit.coefficients, **arrays)
+        np.savez(file, header=json.dumps(header), coefficients=fit.coefficients, **members)
 
 
-def read_model(source: Source) -> StoredModel:
-    """The settings and the fit that `write_model` stored."""
+def read_model(source: Source, *, kind: str = ORIENTATION) -> StoredModel:
+    """What `write_model` stored, if it is a model of this `kind`."""
     data = read_bytes(source, _MAX_BYTES)
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _MAX_BYTES:
-                raise ValueError("it unpacks to more than any model")
-            header = json.loads(read_npy(archive.read("header.npy")).item())
-            if header["format"] != FORMAT:
-                raise ValueError("another program wrote it")
-            if header["version"] <= VERSION:
-                return StoredModel(
-                    version=header["version"],
-                    settings=dict(header["settings"]),
-                    fit=_fit(header, archive),
-                )
-    except Exception as error:  # A broken ZIP raises almost anything.
+    with damage_reported(_DAMAGED, _REMEDY), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > _MAX_BYTES:
+            raise ValueError("it unpacks to more than any model")
+        header = json.loads(_member(archive, "header").item())
+        _check_format(header, kind)
+        return StoredModel(
+            version=header["version"],
+            settings=dict(header["settings"]),
+            fit=_fit(header, archive),
+            arrays={name: _numbers(archive, name) for name in header.get("arrays", ())},
+        )
+
+
+def _check_format(header: dict[str, Any], kind: str) -> None:
+    kinds = {_MAKER + known: known for known in VERSIONS}
+    if header["format"] not in kinds:
+        raise ValueError("another program wrote it")
+    if kinds[header["format"]] != kind:
         raise InputError(
-            f"The file is damaged or is not an LSP Explorer model ({error}). "
-            "Copy it again, or train and save the model anew."
-        ) from None
-    raise InputError(
-        f"The model is in format {header['version']}, from a newer version of LSP Explorer; "
-        f"this one reads formats up to {VERSION}. Upgrade lsp-explorer."
-    )
+            f"The file holds a model of the kind “{kinds[header['format']]}”, where “{kind}” is "
+            "needed. Choose another file."
+        )
+    if header["version"] > VERSIONS[kind]:
+        raise InputError(
+            f"The model is in format {header['version']}, from a newer version of LSP Explorer; "
+            f"this one reads formats up to {VERSIONS[kind]}. Upgrade lsp-explorer."
+        )
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> Array:
+    try:
+        return read_npy(archive.read(f"{name}.npy"))
+    except InputError:  # Its advice is for a file that the user saved with NumPy.
+        raise ValueError(f"its {name} cannot be read") from None
+
+
+def _numbers(archive: zipfile.ZipFile, name: str) -> Array:
+    array = _member(archive, name)
+    if not np.isfinite(array).all():
+        raise ValueError(f"its {name} are not finite")
+    return array
 
 
 def _fit(header: dict[str, Any], archive: zipfile.ZipFile) -> Fit[Any]:
-    arrays = {name: read_npy(archive.read(f"{name}.npy")) for name in (*_ARRAYS, "coefficients")}
+    arrays = {name: _numbers(archive, name) for name in (*_ARRAYS, "coefficients")}
     size, outputs = arrays["coefficients"].shape
     expected = {
         "centers": ((size, arrays["centers"].shape[1]), np.float32),
@@ -89,7 +132,7 @@ def _fit(header: dict[str, Any], archive: zipfile.ZipFile) -> Fit[Any]:
     }
     for name, (shape, dtype) in expected.items():
         array = arrays[name]
-        if array.shape != shape or array.dtype != dtype or not np.isfinite(array).all():
+        if array.shape != shape or array.dtype != dtype:
             raise ValueError("its arrays do not fit together")
     coefficients = arrays.pop("coefficients")
     solution = Solution(

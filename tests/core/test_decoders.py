@@ -13,7 +13,7 @@ from lsp.core.discrete import HammingLoss, WindowLoss
 from lsp.core.stochastic import SLOPES, StochasticLoss
 from lsp.core.tasks import TaskParts
 from lsp.core.windows import SymbolKernel, WindowParts
-from lsp.sequences.demos import decode_signal, exact_mean, fit_tasks
+from lsp.simulation.demos import decode_signal, exact_mean, fit_tasks
 
 
 @dataclass

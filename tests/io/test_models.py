@@ -7,6 +7,7 @@ import pytest
 import lsp
 from lsp.io import models
 from tests.helpers import FIXTURES, rmsd, saved
+from tests.imaging.scenes import bright_blobs
 
 
 def test_a_saved_model_predicts_identically(small_model, samples, tmp_path):
@@ -60,3 +61,37 @@ def test_a_failed_save_leaves_the_old_file(small_model, tmp_path, monkeypatch):
     with pytest.raises(lsp.InputError, match="No space"):
         small_model.save(tmp_path / "model")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+IMAGE_MODELS = {"segmenter": lsp.Segmenter, "regressor": lsp.ImageRegressor}
+
+
+@pytest.mark.parametrize("kind", IMAGE_MODELS)
+def test_a_stored_image_model_still_predicts_what_it_did(kind):
+    model = IMAGE_MODELS[kind].load(FIXTURES / f"{kind}-v1.npz")
+    with np.load(FIXTURES / "image-models-v1-predictions.npz") as expected:
+        decoded = model.decode(expected["image"])
+        np.testing.assert_allclose(decoded.value, expected[kind], atol=1e-3)
+        np.testing.assert_allclose(decoded.confidence, expected[f"{kind}_confidence"], atol=5e-3)
+
+
+@pytest.mark.parametrize("kind", IMAGE_MODELS.values())
+def test_a_saved_image_model_predicts_identically_and_takes_a_new_lam(kind):
+    image, classes = bright_blobs(0, shape=(40, 40))
+    model = kind(n_centers=30).fit(image, classes)
+    loaded = kind.load(saved(model))
+    assert loaded.settings == model.settings
+    refitted = kind(n_centers=30, lam=0.1, stride=3).fit(image, classes)
+    for a, b in [(loaded, model), (loaded.with_lam(0.1).with_stride(3), refitted)]:
+        np.testing.assert_array_equal(a.confidence(image), b.confidence(image))
+    with pytest.raises(lsp.InputError, match="damaged"):
+        kind.load(altered(model, settings=model.settings | {"patch_size": 3}))
+    with pytest.raises(lsp.InputError, match="newer version"):
+        kind.load(altered(model, version=2))
+
+
+def test_a_model_of_another_kind_is_named():
+    with pytest.raises(lsp.InputError, match="“segmenter”, where “orientation model”"):
+        lsp.OrientationModel.load(FIXTURES / "segmenter-v1.npz")
+    with pytest.raises(lsp.InputError, match="“orientation model”, where “image regressor”"):
+        lsp.ImageRegressor.load(FIXTURES / "model-v2-raw.npz")

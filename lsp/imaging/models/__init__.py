@@ -1,0 +1,1 @@
+"""`Segmenter` and `ImageRegressor`: the estimator, configured for any image."""

@@ -1,0 +1,1 @@
+"""Sets of images with their classes or targets: files and strokes in, results out."""
