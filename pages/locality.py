@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from lsp.ui import library
+from lsp.ui import library, table
+from lsp.ui.feedback import guarded
 from lsp.ui.frame import page
 from lsp.ui.locality import controls, payoff, views
 from lsp.ui.settings import bind_to_url
 
-with page("Locality"):
+with page("Locality") as afterwards:
     if library.news_for("locality") and controls.DATA.value != "uploads":
         controls.DATA.set("uploads")
         controls.images_changed()
@@ -20,7 +21,10 @@ with page("Locality"):
         if view != "theorem":
             controls.ESTIMATE.show(label_visibility="collapsed")
 
-    if view == "theorem":
-        payoff.show()
-    else:
-        views.show(view)
+    with st.container(), guarded():
+        library.note_unused_uploads(controls.DATA)
+        if view == "theorem":
+            payoff.show()
+        else:
+            views.show(view)
+    table.show(afterwards)

@@ -7,7 +7,7 @@ from lsp.fingerprint.comparison.parts_curves import QUICK_MODEL
 from lsp.imaging.features import FEATURE_KINDS
 from lsp.locality import parameters
 from lsp.ui import library, patches, session
-from lsp.ui.gallery import gallery
+from lsp.ui.images.panel import LOCALITY_IMAGES
 from lsp.ui.settings import Setting, toggle
 
 CENTRAL = -1
@@ -55,6 +55,7 @@ DATA: Setting = Setting(
     options={
         "uploads": "my uploads",
         "samples": "the sample prints",
+        LOCALITY_IMAGES: "those of the Images page",
         "natural": "natural images",
         "noise": "independent noise",
         "field": "a random field",
@@ -70,8 +71,8 @@ SIMILARITY = Setting.of(parameters.SIMILARITY)
 ESTIMATE = Setting.of(
     parameters.ESTIMATE,
     options={"auto": "Automatic", "stationary": "Stationary", "ensemble": "Ensemble"},
-    help=f"{parameters.ESTIMATE.help} Automatic is stationary for prints, and the ensemble for the "
-    "other images.",
+    help=f"{parameters.ESTIMATE.help} Automatic is stationary for prints and for the Images "
+    "page's images, and the ensemble for the others.",
     kind="buttons",
 )
 MASKED = Setting.of(parameters.MASKED, default=True)
@@ -158,4 +159,3 @@ def sidebar() -> None:
         patches.BANDWIDTH.show(disabled=SIMILARITY.value == "linear" and VIEW.value != "theorem")
         patches.FEATURE_KIND.show()
         MASKED.show()
-        gallery()

@@ -11,7 +11,6 @@ from lsp.core.arrays import Array
 from lsp.core.threads import Progress
 from lsp.fingerprint.comparison.parts_curves import QUICK_MODEL, PartsCurves
 from lsp.fingerprint.comparison.parts_experiment import FEWEST_PRINTS, LAYOUTS, PartsExperiment
-from lsp.locality.fields import EXAMPLES
 from lsp.plots.parts import parts_curves
 from lsp.runs.jobs import Job, Outcome
 from lsp.runs.live import LiveRun, Plan
@@ -40,7 +39,7 @@ LIVE = LivePage("parts runs", unit="repeat", holds_uploads=True, every=0.5)
 def _scene() -> Scene:
     """The prints of the experiment, measured as the theorem needs: by the squared kernel."""
     kind = controls.DATA.value
-    if kind in EXAMPLES:
+    if kind not in ("samples", "uploads"):
         st.info("These images have no ridge directions to learn, so the sample prints stand in.")
     prints = chosen_prints(kind, patches.PATCH_SIZE.value, need_print=True)
     if len({item.image_digest for item in prints}) < FEWEST_PRINTS:

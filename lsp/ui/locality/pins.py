@@ -26,24 +26,27 @@ class Pin(NamedTuple):
         return f"pin {self.number}: γ = {written(self.decay.gamma, '.3f')}"
 
 
-def _pins() -> dict[Hashable, Pin]:
+def pins() -> dict[Hashable, Pin]:
+    """This tab's pins."""
     return session.own("pins", dict)
 
 
 def pinned_curves() -> dict[str, Decay]:
     """Each pinned profile, by its name in the legend."""
-    return {pin.legend: pin.decay for pin in _pins().values()}
+    return {pin.legend: pin.decay for pin in pins().values()}
 
 
 def _add(key: Hashable, *, images: str, description: str, decay: Decay) -> None:
-    pins = _pins()
-    number = 1 + max((pin.number for pin in pins.values()), default=0)
-    pins.setdefault(key, Pin(number, images, description=description, decay=decay))
+    kept = pins().values()
+    if any((pin.images, pin.description) == (images, description) for pin in kept):
+        return
+    number = 1 + max((pin.number for pin in kept), default=0)
+    pins().setdefault(key, Pin(number, images, description=description, decay=decay))
 
 
 def pin_controls(scene: Scene) -> None:
     """Draw the buttons, and say what each pin is of."""
-    pins = _pins()
+    kept = pins()
     with st.container(horizontal=True):
         st.button(
             "Pin this curve",
@@ -57,10 +60,10 @@ def pin_controls(scene: Scene) -> None:
                 "decay": scene.result.decay,
             },
             icon=":material/push_pin:",
-            disabled=len(pins) >= _MOST_PINNED,
+            disabled=len(kept) >= _MOST_PINNED,
         )
         st.button(
-            "Unpin all", help="Remove the pinned curves.", on_click=pins.clear, disabled=not pins
+            "Unpin all", help="Remove the pinned curves.", on_click=kept.clear, disabled=not kept
         )
-    for pin in pins.values():
+    for pin in kept.values():
         st.caption(f"**{pin.legend.replace('pin', 'Pin')}.** {pin.images}, {pin.description}.")

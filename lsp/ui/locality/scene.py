@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -11,20 +12,28 @@ from lsp.core.threads import Progress, map_blocks
 from lsp.fingerprint.data import ensemble
 from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.data.samples import sample_prints
+from lsp.imaging.sets.results import viewable
+from lsp.io.pixels import as_image
 from lsp.locality.fields import EXAMPLES, example_images
 from lsp.locality.map import Survey
 from lsp.locality.result import LocalityMap
 from lsp.locality.similarity import Similarity
 from lsp.ui import patches
+from lsp.ui.feedback import Prompt
+from lsp.ui.images import board
+from lsp.ui.images.exports import images_zip
+from lsp.ui.images.panel import LOCALITY_IMAGES
 from lsp.ui.library import chosen_prints, library
 from lsp.ui.locality import controls
-from lsp.ui.reproduce import call, command
+from lsp.ui.reproduce import call, command, offer_file
 from lsp.ui.session import Shelf
 
 _BATCH_SIZE = 8
+_GREY_ZIP = "grey-images.zip"
 _PAIRED_IN_FULL = 2.5e7  # Pairs of patches, beyond which batches keep a click on the map quick.
 
 EXAMPLE_IMAGES: Shelf[list[Array]] = Shelf(name="example images", doing="Making images", keep=1)
+GREY_IMAGES: Shelf[list[Array]] = Shelf(name="grey images", doing="Reading the images", keep=1)
 MASKS: Shelf[list[Array]] = Shelf(name="masks", doing="Finding the prints", keep=1)
 SURVEYS: Shelf[Survey] = Shelf(name="surveys", doing="Reading the images", keep=2)
 MAPS: Shelf[LocalityMap] = Shelf(name="locality maps", doing="Estimating C", keep=6)
@@ -32,7 +41,7 @@ MAPS: Shelf[LocalityMap] = Shelf(name="locality maps", doing="Estimating C", kee
 
 @dataclass(frozen=True, kw_only=True)
 class Images:
-    """What is measured: some `prints` of the library, or else the command's `example`."""
+    """What is measured: `prints` of the library, the command's `example`, or other images."""
 
     pixels: list[Array]
     title: str
@@ -101,8 +110,25 @@ def _example(kind: str) -> Images:
     return Images(pixels=pixels, title=f"{len(pixels)} {what[kind]}", key=key, example=kind)
 
 
+def _from_images_page() -> Images:
+    """The images that are chosen there, in grey, less those that are smaller than a patch."""
+    size = patches.PATCH_SIZE.value
+    files = list(board.chosen_files().images.values())
+    usable = [file for file in files if min(file.pixels.shape[:2]) >= size]
+    if not usable:
+        raise Prompt("The Images page has no image as large as a patch. Add one there.")
+    if len(usable) < len(files):
+        st.info(f"Images that are smaller than a patch are left out ({len(files) - len(usable)}).")
+    key = tuple(file.digest for file in usable)
+    pixels = GREY_IMAGES.get(key, lambda _: [as_image(viewable(file.pixels)) for file in usable])
+    title = f"{len(pixels)} image{'s' if len(pixels) > 1 else ''} of the Images page"
+    return Images(pixels=pixels, title=title, key=key)
+
+
 def _current_images() -> Images:
     kind = controls.DATA.value
+    if kind == LOCALITY_IMAGES:
+        return _from_images_page()
     if kind in EXAMPLES:
         return _example(kind)
     if kind == "samples" and controls.ESTIMATE.value == "ensemble":  # Ten would show only noise.
@@ -134,7 +160,7 @@ def current_scene() -> Scene:
     """The scene that the controls ask for."""
     images, estimate = _current_images(), controls.ESTIMATE.value
     if estimate == "auto":
-        estimate = "stationary" if images.prints else "ensemble"
+        estimate = "ensemble" if images.example else "stationary"
     masked = estimate == "stationary" and bool(images.prints) and controls.MASKED.value
     if masked:
         without = sum(not mask.any() for mask in _masks(images))
@@ -204,6 +230,11 @@ def snippets(scene: Scene) -> dict[str, list[str]]:
             "lsp.example_images", repr(images.example), gamma=gamma, stride=settings["stride"]
         )
         python = [f"images = {made}"]
+    elif not images.prints:
+        grey = {str(number): pixels for number, pixels in enumerate(images.pixels)}
+        offer_file(_GREY_ZIP, partial(images_zip, grey))
+        words = [_GREY_ZIP]
+        python = [f"images = [p.image for p in lsp.read_prints({_GREY_ZIP!r}).values()]"]
     else:
         source = library().source(item.name for item in images.prints)
         words = source.arguments()

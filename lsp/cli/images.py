@@ -1,0 +1,133 @@
+"""`lsp segment` and `lsp regress`."""
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from lsp.cli.console import complain, progress_bar
+from lsp.cli.options import option, options, out_option, overwrite_option, stacked
+from lsp.cli.results import Results, made_from
+from lsp.core.threads import portion
+from lsp.errors import InputError
+from lsp.imaging.models.base import ImageModel, doubts
+from lsp.imaging.models.parameters import MODEL_PARAMETERS
+from lsp.imaging.sets.classes import BLACK
+from lsp.imaging.sets.reading import MODELS, REGRESS, SEGMENT, fit_to, gather, match
+from lsp.imaging.sets.results import ENDINGS, MODEL, SCORES, answers, model_bytes, stems
+from lsp.io.tables import Row, csv_bytes
+
+_FITTING = 0.3  # Its share of the progress bar.
+
+
+def _task_options(task: str, labels_flag: str) -> Callable[[Any], Any]:
+    return stacked(
+        click.argument("images", nargs=-1, required=True),
+        click.option(
+            labels_flag,
+            "labels",
+            multiple=True,
+            metavar="PATH",
+            help=f"This file, folder or ZIP holds {labels_flag[2:]}, named like their images.",
+        ),
+        out_option(required=True),
+        overwrite_option(),
+        click.option(
+            "--model",
+            "model_file",
+            metavar="FILE",
+            help="Predict with this saved model, and only score against the labels.",
+        ),
+        options(*MODEL_PARAMETERS, **MODELS[task]().settings),
+    )
+
+
+@click.command()
+@_task_options(SEGMENT, "--labels")
+@option(BLACK)
+def segment(**arguments: Any) -> int:
+    """Learn classes from label images, and segment every image.
+
+    IMAGES are files, folders or ZIPs, or "example:textures". Among them, cells_mask.png or
+    masks/cells.png is the label of cells.png. A few strokes on one image will do.
+    """
+    return _run(SEGMENT, **arguments)
+
+
+@click.command()
+@_task_options(REGRESS, "--targets")
+def regress(**arguments: Any) -> int:
+    """Learn from images with targets, and predict for every image.
+
+    IMAGES are files, folders or ZIPs, or "example:noise". Among them, cat_clean.png or
+    targets/cat.png is the target of cat.png.
+    """
+    return _run(REGRESS, **arguments)
+
+
+def _saved_model(task: str, file: str, settings: dict[str, Any]) -> ImageModel:
+    """The model in `file`, with the λ and the stride that the command line gives, if any."""
+    source = click.get_current_context().get_parameter_source
+    given = {name for name in settings if source(name) is not ParameterSource.DEFAULT}
+    if fixed := given - {"lam", "stride"}:
+        raise InputError(
+            f"A saved model keeps its own --{min(fixed).replace('_', '-')}. Only --lam and "
+            "--stride can be changed."
+        )
+    model = MODELS[task].load(file)
+    if "lam" in given:
+        model = model.with_lam(settings["lam"])
+    return model.with_stride(settings["stride"]) if "stride" in given else model
+
+
+def _run(
+    task: str,
+    *,
+    images: Sequence[str],
+    labels: Sequence[str],
+    out: Path,
+    overwrite: bool,
+    model_file: str | None,
+    black: str = BLACK.default,
+    **settings: Any,
+) -> int:
+    model = _saved_model(task, model_file, settings) if model_file else MODELS[task](**settings)
+    results = Results(out, command=task, overwrite=overwrite)
+    files = gather(images, labels)
+    matched = match(files, task=task, black=black)
+    problems, examples = files.problems + matched.problems, matched.examples
+    for problem in problems:
+        complain("Skipped", problem)
+    for note in matched.notes:
+        complain("Note", f"{note} That is --black class.")
+
+    stem_of = stems(examples)
+    source = made_from(paths=images, contents=[file.digest for file in files.images.values()])
+    results.claim([stem + ending for stem in stem_of.values() for ending in ENDINGS[task]], source)
+    results.claim([SCORES] if model_file else [SCORES, MODEL], source)
+    rows = []
+    with progress_bar() as progress:
+        if not model_file:
+            fit_to(model, examples.values(), portion(progress, 0, _FITTING))
+            results.write(MODEL, model_bytes(model))
+        for answer in answers(model, examples, portion(progress, _FITTING, 1)):
+            for ending in ENDINGS[task]:
+                results.write(stem_of[answer.name] + ending, answer.file(ending))
+            for note in doubts(answer.decoded):
+                complain("Note", f"{answer.name}: {note}")
+            rows.append(answer.row(trained_on=not model_file))
+            click.echo(_line(rows[-1]))
+    results.write(SCORES, csv_bytes(rows))
+    return 1 if problems else 0
+
+
+def _line(row: Row) -> str:
+    line = f"{row['name']}: confidence {row['confidence']:.3f}"
+    if math.isnan(row.get("accuracy", row.get("rmse"))):
+        return line
+    score = f"accuracy {row['accuracy']:.1%}" if "accuracy" in row else f"RMSE {row['rmse']:.4g}"
+    trained = ", which it was trained on" if row["trained_on"] else ""
+    return f"{line}; {score} on its {row['labelled_pixels']:,} labelled pixels{trained}"

@@ -1,0 +1,112 @@
+"""The Images page's settings, and its sidebar."""
+
+from typing import Any
+
+import streamlit as st
+
+from lsp.imaging.models.parameters import MODEL_PARAMETERS
+from lsp.imaging.sets import classes, reading
+from lsp.imaging.sets.reading import MODELS, REGRESS, SEGMENT
+from lsp.ui.patches import warn_of_gaps
+from lsp.ui.settings import Setting, toggle
+
+UPLOADS = "uploads"
+_MAIN = ("patch_size", "stride", "lam", "bandwidth")
+
+SET = Setting(
+    key="image_set",
+    label="Images",
+    default="textures",
+    options={
+        "textures": "mosaics of three textures",
+        "coins": "coins",
+        "tissue": "stained tissue",
+        "noise": "noisy photographs",
+        UPLOADS: "my uploads",
+    },
+    help="These are the inputs $x$. The examples are made from pictures that scikit-image ships.",
+    kind="select",
+)
+TASK = Setting.of(reading.TASK, key="image_task", kind="buttons")
+BLACK = Setting.of(classes.BLACK)
+HOLD_OUT = toggle(
+    "hold_out_image",
+    label="Hold out the shown image",
+    help="Leave its labels out of the training, so that its score is a test score.",
+)
+BRUSH_WIDTH = Setting(
+    key="brush_width",
+    label="Brush width",
+    default=9,
+    options=(1, 3, 5, 9, 15, 25, 41, 81),
+    help="The brush is this many pixels of the image wide.",
+)
+VIEW = Setting(
+    key="image_view",
+    label="View",
+    default="result",
+    options={
+        "result": "Result",
+        "labels": "Labels",
+        "confidence": "Confidence",
+        "error": "Error",
+        "all": "All images",
+    },
+    help="Choose how the prediction is shown.",
+    kind="buttons",
+)
+
+
+def _model_controls(task: str) -> dict[str, Setting]:
+    defaults = MODELS[task]().settings
+    return {
+        parameter.name: Setting.of(
+            parameter,
+            key=f"{task}_{parameter.name}",
+            default=defaults[parameter.name],
+            kind="number" if parameter.name == "seed" else "slider",
+        )
+        for parameter in MODEL_PARAMETERS
+    }
+
+
+MODEL = {task: _model_controls(task) for task in MODELS}
+"""For each task, the control of each of its model's arguments."""
+
+ALL = (
+    *(SET, TASK, BLACK, HOLD_OUT, BRUSH_WIDTH, VIEW),
+    *(setting for controls in MODEL.values() for setting in controls.values()),
+)
+
+
+def task() -> str:
+    """The one that is chosen for the uploads, or that the example is made for."""
+    if SET.value == UPLOADS:
+        return TASK.value
+    return REGRESS if SET.value == "noise" else SEGMENT
+
+
+def model_settings() -> dict[str, Any]:
+    """The arguments of the task's model. The stride cannot exceed the patch size."""
+    settings = {name: setting.value for name, setting in MODEL[task()].items()}
+    return settings | {"stride": min(settings["stride"], settings["patch_size"])}
+
+
+def sidebar() -> None:
+    """Draw the choice of images and of the task, and the model's controls."""
+    with st.sidebar:
+        SET.show()
+        with st.container():  # It keeps the controls below in their places.
+            if SET.value == UPLOADS:
+                TASK.show(width="stretch")
+        model = MODEL[task()]
+        for name in _MAIN:
+            model[name].show()
+        with st.container():
+            if model["stride"].value > model["patch_size"].value:
+                warn_of_gaps(model["patch_size"].value)
+        HOLD_OUT.show()
+        with st.expander("Advanced"):
+            for name, setting in model.items():
+                if name not in _MAIN:
+                    setting.show()

@@ -1,0 +1,146 @@
+import shlex
+
+import numpy as np
+import pytest
+
+from lsp.cli import main
+from lsp.imaging.sets.strokes import ClassStroke
+from lsp.ui.images import exports, scene
+from lsp.ui.locality.scene import MAPS
+from tests.imaging.scenes import bright_blobs, coloured_blobs, encoded, in_bytes
+from tests.ui.pages import change, charts, metric, press, run, shelved, snippets, texts, visit
+
+IMAGE, CLASSES = bright_blobs(0)
+OTHER, OTHER_CLASSES = bright_blobs(1, shape=(60, 80))
+FILES = {
+    "cells.png": encoded(in_bytes(IMAGE)),
+    "cells_mask.png": encoded(in_bytes(CLASSES - 1)),
+    "other.png": encoded(in_bytes(OTHER)),
+}
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def upload(app, files, box=0):
+    app.file_uploader[box].set_value([(k, v, "application/octet-stream") for k, v in files.items()])
+    return run(app)
+
+
+def board(app):
+    return app.session_state["_tab"].objects["images"]
+
+
+def paint(app, name, label, *points):
+    own = board(app)
+    stroke = ClassStroke(label=label, width=3, points=points)
+    own.strokes.setdefault(own.files.images[name].digest, []).append(stroke)
+    return run(app)
+
+
+def answer(app):
+    return shelved(app, scene.ANSWERS)[-1]
+
+
+def download_offers(app):
+    for name, make in app.session_state["_tab"].shelves["offered files"].items():
+        with open(name, "wb") as file:
+            file.write(make())
+
+
+def assert_reproduced(app):
+    download_offers(change(app, reproduce=True))
+    variables, (line,) = snippets(app)
+    np.testing.assert_array_equal(variables["result"].value, answer(app).value)
+    with pytest.raises(SystemExit, match="0"):
+        main([*shlex.split(line)[1:], "--overwrite"])
+    model = type(variables["model"]).load("results/model.npz")
+    np.testing.assert_array_equal(
+        model.confidence(variables["images"][0]),
+        variables["model"].confidence(variables["images"][0]),
+    )
+
+
+def test_it_opens_on_a_result_and_every_view_draws():
+    app = visit("images")
+    assert float(metric(app, "Accuracy").rstrip("%")) > 85
+    views = ("result", "labels", "confidence", "error", "all")
+    assert len({charts(change(app, image_view=view))[0] for view in views}) == len(views)
+    assert_reproduced(change(app, segment_lam=0.01, segment_stride=3))
+
+
+def test_the_regression_example_removes_noise():
+    app = visit("images", image_set="noise", regress_n_centers=100, regress_n_samples=4000)
+    assert float(metric(app, "RMS error")) < 0.05
+    views = ("result", "labels", "confidence", "error", "all")
+    assert len({charts(change(app, image_view=view))[0] for view in views}) == len(views)
+    assert_reproduced(app)
+
+
+def test_an_image_and_its_mask_are_not_taken_for_prints(folder):
+    for name, data in FILES.items():
+        (folder / name).write_bytes(data)
+    app = upload(visit("images"), FILES)
+    assert float(metric(app, "Fit to labels").rstrip("%")) > 97
+    assert_reproduced(app)
+    assert not (folder / exports.IMAGES_ZIP).exists()
+    app.selectbox(key="shown-image").select("other.png")
+    assert np.mean((answer(run(app)).value == 255) == (OTHER_CLASSES == 2)) > 0.96
+    assert all(
+        name.startswith("sample:")
+        for name in visit("orientation", app).selectbox(key="print").options
+    )
+
+
+def test_painting_an_upload_undoing_and_reproducing():
+    image, classes = coloured_blobs(0)
+    app = upload(visit("images"), {"a.png": encoded(in_bytes(image))})
+    assert "Paint at least two classes" in texts(app.info)
+    assert charts(app)
+    for label in (1, 2, 3):
+        for y, x in np.argwhere(classes == label)[::400].tolist():
+            board(app).strokes.setdefault(board(app).files.images["a.png"].digest, []).append(
+                ClassStroke(label=label, width=3, points=((x, y),))
+            )
+    before = answer(run(app)).value
+    assert np.mean(before == classes) > 0.9
+    assert_reproduced(app)
+    assert 4 in answer(paint(app, "a.png", 4, (20, 20), (40, 20))).value
+    np.testing.assert_array_equal(answer(press(app, "Undo")).value, before)
+    assert "Paint at least two classes" in texts(press(app, "Clear").info)
+
+
+def test_holding_out_gives_a_test_score():
+    app = change(upload(visit("images"), FILES), hold_out_image=True)
+    assert "No other image has labels" in texts(app.info)
+    upload(app, {"other.png": encoded(in_bytes(OTHER_CLASSES - 1))}, box=1)
+    assert float(metric(app, "Accuracy").rstrip("%")) > 96
+    assert "flatters" not in texts(app.caption)
+    assert_reproduced(app)
+
+
+def test_a_bad_label_gets_a_message_and_a_target_can_be_regressed():
+    small = {"other_mask.png": encoded(in_bytes(CLASSES - 1))}
+    app = upload(visit("images"), FILES | small)
+    assert "It is 96×96 pixels, but its image other.png is 80×60" in texts(app.error)
+    assert not press(app, "Dismiss").error
+    press(app, "Remove all")
+    upload(app, {"a_noisy.png": FILES["cells.png"], "a_clean.png": encoded(in_bytes(IMAGE / 2))})
+    assert "colours" in texts(app.error)
+    change(app, image_task="regress", regress_n_centers=50)
+    assert not app.error
+    assert float(metric(app, "RMS error")) < 0.003
+    assert "Add an image of your own" in texts(press(app, "Remove this image").info)
+    assert not board(app).files.labels
+
+
+def test_the_images_go_to_locality_which_can_be_reproduced():
+    app = upload(visit("images"), FILES)
+    visit("locality", app, images="images-page", patch_size=8, stride=4)
+    assert "2 images of the Images page" in texts(app.markdown)
+    download_offers(change(app, reproduce=True))
+    variables, _ = snippets(app)
+    assert variables["c"].gamma == pytest.approx(shelved(app, MAPS)[-1].gamma, rel=1e-4)
