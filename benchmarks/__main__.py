@@ -10,6 +10,7 @@ SECTIONS = (
     "finder",
     "field",
     "corrections",
+    "sets",
     "locality",
     "decay",
     "simulation",
