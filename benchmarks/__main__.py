@@ -15,6 +15,7 @@ SECTIONS = (
     "decay",
     "simulation",
     "tuning",
+    "images",
     "latency",
     "classroom",
     "crowd",

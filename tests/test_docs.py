@@ -30,6 +30,12 @@ def test_own_parts_and_loss():
     assert 0 < alarms[~events].mean() < 0.2
 
 
+def test_the_page_on_correcting():
+    made = run_examples("docs/correcting.md")
+    assert not made["field"].mask[380, 160]
+    assert made["enhanced"].shape == made["image"].shape
+
+
 def test_the_library_page():
     made = run_examples("docs/library.md")
     assert made["c"].gamma == pytest.approx(0.1, rel=0.25)
