@@ -9,11 +9,13 @@ from lsp.ui.server import housekeeping, report_failure
 PAGES = (
     "start",
     "orientation",
+    "images",
     "locality",
     "simulation",
     "compare",
     "sequences",
     "tasks_and_losses",
+    "workspace",
 )
 
 

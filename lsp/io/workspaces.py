@@ -1,7 +1,7 @@
 """The workspace file: a ZIP of one JSON record and the arrays and files that it refers to.
 
 It holds no pickle. A record is read into the dataclass that the caller names, so a file can bring
-about no other kind of object. docs/formats.md describes it.
+about no other kind of object. docs/workspaces.md describes it.
 """
 
 import io

@@ -21,6 +21,7 @@ _MOST_VIEWS = 4
 _BUTTON_WIDTH = 110  # Run and Pause are as wide as each other, so that nothing moves.
 _PROGRESS_WIDTH = 320
 _VIEW = "live-view"
+_OUTCOMES = "-outcomes"
 _LEDGERS_KEPT = 256
 _VIEWS_AT_FULL_RATE = 2  # With twice as many on the server, each is redrawn half as often.
 _SLOWEST_SECONDS = 4
@@ -56,7 +57,7 @@ class LivePage:
             name=name, doing="Preparing", keep=_MOST_VIEWS, holds_uploads=holds_uploads
         )
         self.stores: Shelf[Store] = Shelf(
-            name=f"{name}-outcomes", doing="Preparing", keep=_STORES_KEPT, holds_uploads=False
+            name=name + _OUTCOMES, doing="Preparing", keep=_STORES_KEPT, holds_uploads=False
         )
         self._ledgers: Commons[Ledger] = Commons(keep=_LEDGERS_KEPT)
         self._unit = unit
@@ -81,11 +82,13 @@ class LivePage:
         the same. Other settings pause the runs of all views, whose outcomes are kept.
 
         Args:
-            settings: all that the outcomes depend on, besides their jobs.
+            settings: all that the outcomes depend on, besides their jobs. A workspace names its
+                runs by the `repr` of this, so that must not change.
             start: is given a new run that is not playing, and may play some of it.
             shared: do each job once for all tabs. Nothing in it may come from a user's data.
         """
         session.tab().runs |= {self.slots.name, self.stores.name}
+        settings = repr(settings)
         slot = self.slots.get(view, lambda _: Slot())
         earlier, kept = slot.run, self.stores.peek(settings)
         same_settings = earlier is not None and earlier.store is kept
@@ -150,6 +153,22 @@ class LivePage:
         running = sum(not run.paused for run in list(_watched) if run.is_wanted())
         crowding = max(1, running // _VIEWS_AT_FULL_RATE)
         return min(self._every * crowding, _SLOWEST_SECONDS)
+
+
+def stores() -> list[tuple[str, str, Store]]:
+    """Each of this tab's stores, after the name of its shelf and its settings."""
+    return [
+        (name, str(settings), store)
+        for name, shelf in list(session.tab().lasting_shelves.items())
+        for settings, store in list(shelf.items())
+        if name.endswith(_OUTCOMES)
+    ]
+
+
+def put_store(shelf: str, settings: str, store: Store) -> None:
+    """Give this tab one of the `stores` of another."""
+    session.tab().lasting_shelves.setdefault(shelf, {})[settings] = store
+    session.tab().runs.add(shelf)
 
 
 def _is_wanted() -> Callable[[], bool]:

@@ -32,9 +32,7 @@ def controls() -> MutableMapping[str, Any]:
 
 def tab() -> Tab:
     state = controls()
-    if _TAB not in state:
-        state[_TAB] = Tab()
-    return state[_TAB]
+    return state.get(_TAB) or state.setdefault(_TAB, Tab())
 
 
 def visit() -> Visit:

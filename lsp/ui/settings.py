@@ -7,9 +7,12 @@ from typing import Any, Literal
 import streamlit as st
 
 from lsp.core.parameters import Parameter
+from lsp.errors import check_float
 from lsp.ui import session, slider
 
 Kind = Literal["slider", "select", "buttons", "number", "toggle", "several"]
+
+_keys: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Setting:
     changed: Callable[[], None] | None = None
 
     def __post_init__(self) -> None:
-        session.declare_setting(self.key)
+        _keys.add(session.declare_setting(self.key))
 
     @classmethod
     def of(cls, parameter: Parameter[Any], **changes: Any) -> "Setting":
@@ -52,7 +55,7 @@ class Setting:
     @property
     def value(self) -> Any:
         if (word := unread_words().pop(self.key, None)) is not None:
-            self._take(word, source="workspace")
+            self._restore(word)
         value = session.controls().get(self.key, self.default)
         return tuple(sorted(value)) if self.kind == "several" else value
 
@@ -61,19 +64,28 @@ class Setting:
         unread_words().pop(self.key, None)
         session.controls()[self.key] = list(value) if self.kind == "several" else value
 
-    def _take(self, word: str, *, source: str) -> None:
-        try:
-            self.set(self.parse(word))
-        except ValueError:
-            self.set(self.default)
-            st.toast(f"The {source}'s “{self.label}” is not offered; the default is used.")
-
     def follow(self, address: Mapping[str, str]) -> None:
         """Take the value from a link, or the default if that has none."""
-        if self.key in address:
-            self._take(address[self.key], source="link")
-        else:
-            self.set(self.default)
+        try:
+            self.set(self.parse(address[self.key]) if self.key in address else self.default)
+        except ValueError:
+            self._fall_back(source="link")
+
+    def _restore(self, word: str) -> None:
+        """Take the value from a workspace. A saved model's own may lie between the stops."""
+        try:
+            if word == as_word(self.default):
+                self.set(self.default)
+            elif self.kind == "slider" and isinstance(self.default, float):
+                self.set(check_float(self.label, float(word), 0, max(self.options)))
+            else:
+                self.set(self.parse(word))
+        except ValueError:
+            self._fall_back(source="workspace")
+
+    def _fall_back(self, source: str) -> None:
+        self.set(self.default)
+        st.toast(f"The {source}'s “{self.label}” is not offered; the default is used.")
 
     def nearest(self, number: float) -> Any:
         """The option that is closest to `number`."""
@@ -205,6 +217,12 @@ def unread_words() -> dict[str, str]:
     return session.own("unread settings", dict)
 
 
+def current_words() -> dict[str, str]:
+    """The value of each control that this tab has used, written as in a link."""
+    values = session.current_settings().items()
+    return {key: as_word(value) for key, value in values if key in _keys} | unread_words()
+
+
 def enter_page(name: str) -> None:
     """On arriving at a page, forget what the last one wrote to the URL."""
     if st.session_state.get("_page") != name:
@@ -215,12 +233,6 @@ def enter_page(name: str) -> None:
 
 def prefer_link() -> None:
     """Settings were put back from before a reload. An address that has some overrules them."""
-    st.session_state["_written"] = None
-
-
-def overrule_link() -> None:
-    """Settings were replaced all at once, so the address is out of date."""
-    st.query_params.clear()
     st.session_state["_written"] = None
 
 

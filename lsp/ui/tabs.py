@@ -76,7 +76,7 @@ class Tab:
             visit.callbacks.clear()
 
     def empty(self) -> None:
-        """Free everything."""
+        """Free everything, and so stop its live runs."""
         self.forget_uploads()
         for store in (self.objects, self.settings, self.lasting_shelves):
             store.clear()

@@ -1,0 +1,1 @@
+"""Saving, opening and forgetting all that a tab holds."""

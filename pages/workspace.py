@@ -1,0 +1,15 @@
+"""Save a tab's work to a file, open such a file, or have the server forget it all."""
+
+import streamlit as st
+
+from lsp.ui.frame import page
+from lsp.ui.workspace import views
+
+with page("Workspace"):
+    st.title("Your workspace", anchor=False)
+    with st.container():
+        views.summary()
+    sections = (views.saving, views.opening, views.forgetting)
+    for column, section in zip(st.columns(len(sections), gap="large"), sections, strict=True):
+        with column:
+            section()
