@@ -56,9 +56,8 @@ def measure(model: lsp.OrientationModel, name: str) -> None:
     worst, rest = cases[:N_PRINTS], cases[N_PRINTS:]
     corrections = [case.correct() for case in worst]
     fingers = {case.finger for case in worst}
-    print(
-        f"{name}, with {sum(len(c.strokes) for c in corrections)} strokes on {len(fingers)} fingers:"
-    )
+    n_strokes = sum(len(marks.strokes) for marks in corrections)
+    print(f"{name}, with {n_strokes} strokes on {len(fingers)} fingers:")
     pairs = zip(worst, corrections, strict=True)
     followed = [follow_strokes(case.field, marks.strokes) for case, marks in pairs]
     report_change("the corrected prints, by their strokes", worst, followed)
