@@ -16,6 +16,7 @@ from lsp.fingerprint.data.correction_files import apply_files
 from lsp.fingerprint.data.folders import is_recorded_prediction
 from lsp.fingerprint.data.labels import UNITS
 from lsp.fingerprint.data.prints import DEFAULT_MODEL, Print
+from lsp.fingerprint.model.field import OrientationField
 from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.fingerprint.model.strokes import follow_strokes
 
@@ -45,8 +46,13 @@ LABELS = Parameter(
 
 
 def _default_models_field(item: Print) -> Array:
-    found = item.finding()
-    field = OrientationModel.default().predict(item.image, found.mask, period=found.period)
+    def predict() -> OrientationField:
+        found = item.finding()
+        return OrientationModel.default().predict(item.image, found.mask, period=found.period)
+
+    if not item.corrections.strokes:
+        return predict().angle
+    field = item.unstroked.once("default model's field", predict)  # Kept for the next stroke.
     return follow_strokes(field, item.corrections.strokes).angle
 
 

@@ -104,7 +104,7 @@ def _fill(items: Sequence[str], *, between: str, line_break: str) -> str:
 
 
 def offer_file(name: str, make: Callable[[], bytes]) -> None:
-    """While the lines are written: they read this file, which the user does not have yet."""
+    """Call this while writing lines that read a file which the user does not have yet."""
     session.until_removal("offered files")[name] = make
 
 

@@ -4,6 +4,7 @@ import hashlib
 import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from PIL import Image
@@ -19,6 +20,7 @@ from lsp.fingerprint.reading import Reading
 from lsp.io.archives import zip_bytes
 from lsp.io.images import png_bytes, to_pillow
 from lsp.io.pixels import as_image
+from lsp.ui import session
 from lsp.ui.corrections import notebook
 from lsp.ui.reproduce import Source, offer_file
 
@@ -111,7 +113,11 @@ def _offer(stem: str, prints: Sequence[Print], make: Callable[[], bytes]) -> str
     """The file's name follows its contents, so that an earlier download is not taken for it."""
     contents = repr([(item.name, item.digest) for item in prints] + _corrections_files(prints))
     name = f"{stem}-{hashlib.sha256(contents.encode()).hexdigest()[:6]}.zip"
-    offer_file(name, make)
+    made = session.until_removal("packed prints")  # A live view asks for it on every redraw.
+    if name not in made:
+        made.clear()
+        made[name] = cache(make)
+    offer_file(name, made[name])
     return name
 
 

@@ -123,6 +123,7 @@ def _errors(work: Comparison, rows: list[Row]) -> None:
     st.dataframe(
         summarise(rows),
         hide_index=True,
+        placeholder="",
         column_config={"λ": st.column_config.NumberColumn(format="%.0e")},
     )
     st.caption(

@@ -120,6 +120,7 @@ def _whole_set(scene: Scene) -> None:
             default=USUAL_FORMATS,
             format_func=_TITLES.__getitem__,
             selection_mode="multi",
+            wrap=True,
             key="zip-formats",
             help="The ZIP holds these files for every upload, or else every sample, and a table.",
         )
