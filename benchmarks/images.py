@@ -14,6 +14,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import lsp
 from benchmarks.measure import report, seconds
+from lsp.imaging.filters import blur, smooth_noise
 from lsp.imaging.sets.examples import NOISE, coins, example, mosaic
 from tests.browser import driver
 from tests.imaging.scenes import some_rows
@@ -33,11 +34,24 @@ def forest(image: np.ndarray, labels: np.ndarray, other: np.ndarray) -> np.ndarr
     return future.predict_segmenter(describe(other), fitted)
 
 
+def spots(seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Bright spots about 8 px wide on uneven, noisy ground, and their classes."""
+    rng, shape = np.random.default_rng(seed), (384, 384)
+    inside = smooth_noise(shape, 3, rng) > 1
+    ground = 0.3 + 0.08 * smooth_noise(shape, 40, rng) + rng.normal(0, 0.05, shape)
+    return ground + blur(0.4 * inside, 1), inside + 1
+
+
 def tasks() -> dict[str, list[tuple[np.ndarray, ...]]]:
     """For each task, some of: a training image, its sparse labels, a test image, its classes."""
     mosaics = [(mosaic(seed), mosaic(seed + 1)) for seed in range(100, 100 + 2 * PAIRS, 2)]
     left, right = zip(*(np.hsplit(array, 2) for array in coins()), strict=True)
-    pairs = {"mosaics": mosaics, "coins": [(left, right), (right, left)]}
+    pairs = {
+        "mosaics": mosaics,
+        "coins": [(coins(), coins())],
+        "coins, from the other half": [(left, right), (right, left)],
+        "small spots": [(spots(0), spots(1))],
+    }
     return {
         name: [(image, some_rows(classes), *test) for (image, classes), test in own]
         for name, own in pairs.items()
@@ -84,9 +98,10 @@ def denoising() -> None:
 
 
 def speed() -> None:
-    for name, (case, *_) in tasks().items():
-        times = seconds(partial(ours, *case[:3]), partial(forest, *case[:3]))
-        report(f"{name}, fit and predict", *times, target=3 if name == "mosaics" else None)
+    for name, target in (("mosaics", 3), ("coins", None)):
+        *case, _ = tasks()[name][0]
+        times = seconds(partial(ours, *case), partial(forest, *case))
+        report(f"{name}, fit and predict", *times, target=target)
 
 
 def painting() -> None:

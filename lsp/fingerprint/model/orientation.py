@@ -20,6 +20,7 @@ from lsp.errors import InputError, check_choice
 from lsp.fingerprint.data.fingers import group_prints
 from lsp.fingerprint.data.labels import as_label
 from lsp.fingerprint.data.prints import Print, as_prints
+from lsp.fingerprint.data.sparse import is_sparse
 from lsp.fingerprint.metrics import mean_score, score
 from lsp.fingerprint.model import default, format1
 from lsp.fingerprint.model.borrowing import borrow
@@ -174,9 +175,10 @@ class OrientationModel(Conventions):
 
         Args:
             images: one or more.
-            labels: `(H, W)` radians per image, NaN on the background. Sobel's by default.
-            masks: `(H, W)` foreground per image. By default it is where a label with NaN has none,
-                and otherwise found from the image.
+            labels: `(H, W)` radians per image, NaN on the background. Sobel's by default. A label
+                that covers under a quarter of its print is sparse, and its NaN means unlabelled.
+            masks: `(H, W)` foreground per image. By default it is where a label that marks a
+                background has no NaN, and otherwise found from the image.
             progress: called with the share done and a text. It may raise to cancel.
 
         Raises:
@@ -292,7 +294,8 @@ class OrientationModel(Conventions):
             pixels = as_image(image)
             label = sobel_orientation(pixels) if given is None else as_label(given, pixels.shape)
             known = ~np.isnan(label)
-            found = self.predict(pixels, mask=None if known.all() else known)
+            marks_background = not known.all() and not is_sparse(known, pixels)
+            found = self.predict(pixels, mask=known if marks_background else None)
             scores.append(score(found.angle, label, found.mask))
         sin2 = mean_score(scores).sin2
         if np.isnan(sin2):

@@ -74,11 +74,12 @@ def show() -> None:
         st.markdown(numbers.meaning(scene))
         numbers.notes(scene)
     settings = scene.key, controls.FIXED_M.value
-    payoff = PAYOFFS.get(settings, lambda progress: _prepare(scene, progress))
+    shared = scene.images.shared
+    payoff = PAYOFFS.get(settings, lambda progress: _prepare(scene, progress), shared=shared)
     experiment = payoff.experiment
     rounds = [experiment.trials(repeat) for repeat in range(experiment.repeats)]
     plan = Plan(work=experiment, rounds=rounds)
-    run = LIVE.run("curves", settings=settings, plan=plan, start=LiveRun.play)
+    run = LIVE.run("curves", settings=settings, plan=plan, start=LiveRun.play, shared=shared)
     caption = (
         "Bars are standard deviations over the repeats, and guessing scores 0.5. The grey lines "
         "are the theorem's rate at the measured s, moved to start at the measured error: only "

@@ -25,6 +25,7 @@ from lsp.ui.images.exports import images_zip
 from lsp.ui.images.panel import LOCALITY_IMAGES
 from lsp.ui.library import chosen_prints, library
 from lsp.ui.locality import controls
+from lsp.ui.ours import is_sample
 from lsp.ui.reproduce import call, command, offer_file
 from lsp.ui.session import Shelf
 
@@ -41,22 +42,26 @@ MAPS: Shelf[LocalityMap] = Shelf(name="locality maps", doing="Estimating C", kee
 
 @dataclass(frozen=True, kw_only=True)
 class Images:
-    """What is measured: `prints` of the library, the command's `example`, or other images."""
+    """What is measured: `prints` of the library, the command's `example`, or other images.
+
+    The work on them is `shared` between tabs if none of them is a user's.
+    """
 
     pixels: list[Array]
     title: str
     key: Hashable
+    shared: bool
     prints: Sequence[Print] = ()
     example: str | None = None
 
     @classmethod
     def of(cls, prints: Sequence[Print]) -> "Images":
-        is_sample = prints[0] is sample_prints().get(prints[0].name)
-        noun = "sample print" if is_sample else "uploaded image"
+        noun = "sample print" if prints[0].name in sample_prints() else "uploaded image"
         return cls(
             pixels=[item.image for item in prints],
             title=f"{len(prints)} {noun}{'s' if len(prints) > 1 else ''}",
             key=tuple(item.digest for item in prints),
+            shared=all(map(is_sample, prints)),
             prints=prints,
         )
 
@@ -100,14 +105,18 @@ class Scene:
 def _example(kind: str) -> Images:
     gamma, stride = controls.FIELD_GAMMA.value, patches.usable_stride()
     key = kind, {"field": gamma, "identical": stride}.get(kind)
-    pixels = EXAMPLE_IMAGES.get(key, lambda _: example_images(kind, gamma=gamma, stride=stride))
+    pixels = EXAMPLE_IMAGES.get(
+        key, lambda _: example_images(kind, gamma=gamma, stride=stride), shared=True
+    )
     what = {
         "natural": "crops of photographs",
         "noise": "images of noise",
         "field": f"random fields of γ = {gamma:g}",
         "identical": "images of identical parts",
     }
-    return Images(pixels=pixels, title=f"{len(pixels)} {what[kind]}", key=key, example=kind)
+    return Images(
+        pixels=pixels, title=f"{len(pixels)} {what[kind]}", key=key, shared=True, example=kind
+    )
 
 
 def _from_images_page() -> Images:
@@ -122,7 +131,9 @@ def _from_images_page() -> Images:
     key = tuple(file.digest for file in usable)
     pixels = GREY_IMAGES.get(key, lambda _: [as_image(viewable(file.pixels)) for file in usable])
     title = f"{len(pixels)} image{'s' if len(pixels) > 1 else ''} of the Images page"
-    return Images(pixels=pixels, title=title, key=key)
+    return Images(
+        pixels=pixels, title=title, key=key, shared=board.shipped() is not board.NO_EXAMPLE
+    )
 
 
 def _current_images() -> Images:
@@ -132,9 +143,9 @@ def _current_images() -> Images:
     if kind in EXAMPLES:
         return _example(kind)
     if kind == "samples" and controls.ESTIMATE.value == "ensemble":  # Ten would show only noise.
-        pixels = EXAMPLE_IMAGES.get("prints", ensemble.ensemble_images)
+        pixels = EXAMPLE_IMAGES.get("prints", ensemble.ensemble_images, shared=True)
         title = f"{len(pixels)} generated prints"
-        return Images(pixels=pixels, title=title, key="prints", example="prints")
+        return Images(pixels=pixels, title=title, key="prints", shared=True, example="prints")
     return Images.of(chosen_prints(kind, patches.PATCH_SIZE.value))
 
 
@@ -153,7 +164,7 @@ def _masks(images: Images) -> list[Array]:
     def find(progress: Progress) -> list[Array]:
         return list(map_blocks(lambda item: item.mask, images.prints, progress, "Looking"))
 
-    return MASKS.get(images.key, find)
+    return MASKS.get(images.key, find, shared=images.shared)
 
 
 def current_scene() -> Scene:
@@ -187,7 +198,7 @@ def build_scene(images: Images, similarity: Similarity, *, estimate: str, masked
             images.pixels, similarity, estimate=estimate, masks=masks, batch_size=batch_size
         )
 
-    survey = SURVEYS.get(key, prepare)
+    survey = SURVEYS.get(key, prepare, shared=images.shared)
     row, column = (
         count // 2 if pixel == controls.CENTRAL else similarity.nearest(pixel, count)
         for pixel, count in zip(controls.anchor_pixel(), survey.grid, strict=True)
@@ -199,9 +210,9 @@ def build_scene(images: Images, similarity: Similarity, *, estimate: str, masked
         return result
 
     if estimate == "stationary":
-        result = MAPS.get(key, measure).moved((row, column))
+        result = MAPS.get(key, measure, shared=images.shared).moved((row, column))
     else:
-        result = MAPS.get((key, row, column), measure)
+        result = MAPS.get((key, row, column), measure, shared=images.shared)
     settings = {
         "patch_size": similarity.patch_size,
         "stride": similarity.stride,

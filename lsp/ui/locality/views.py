@@ -40,7 +40,9 @@ def _underlay(scene: Scene) -> Array | None:
         return None
     if scene.result.estimate == "stationary":
         return pixels[0]
-    return MEAN_IMAGES.get(scene.images.key, lambda _: np.divide(sum(pixels), len(pixels)))
+    return MEAN_IMAGES.get(
+        scene.images.key, lambda _: np.divide(sum(pixels), len(pixels)), shared=scene.images.shared
+    )
 
 
 def _map(scene: Scene) -> None:
@@ -101,7 +103,9 @@ def _map_and_decay(scene: Scene) -> None:
 def _whole_matrix(scene: Scene) -> None:
     """Draw `C` between all pairs of a coarse grid of patches."""
     matrix, places = MATRICES.get(
-        scene.key, lambda _: coarse_matrix(scene.images.pixels, scene.result)
+        scene.key,
+        lambda _: coarse_matrix(scene.images.pixels, scene.result),
+        shared=scene.images.shared,
     )
     rows, columns = (np.unique(line).size for line in places.T)
     caption = (
