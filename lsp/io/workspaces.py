@@ -23,6 +23,7 @@ T = TypeVar("T")
 FORMAT, VERSION = "lsp-explorer workspace", 1
 SUFFIX = ".lspw"
 _RECORD = "lsp-workspace.json"
+_FIRST_NAME_AT = 30  # The length of a member's header in a ZIP.
 _FASTEST = 1  # The compression level.
 
 
@@ -36,7 +37,7 @@ def _plain(value: Any) -> Any:
 
 def is_workspace(data: bytes) -> bool:
     """Whether a file starts like a workspace, whose first member is its record."""
-    return data.startswith(b"PK") and data.startswith(_RECORD.encode(), zipfile.sizeFileHeader)
+    return data.startswith(b"PK") and data.startswith(_RECORD.encode(), _FIRST_NAME_AT)
 
 
 def workspace_bytes(record: object) -> bytes:

@@ -83,3 +83,19 @@ def test_a_preview_needs_the_tab_s_secret(visit):
     status = "([url, headers]) => fetch(url, { headers }).then(response => response.status)"
     for secret, expected in ((page.evaluate(SECRET), 200), ("another", 204)):
         assert page.evaluate(status, [asked.value.url, {"X-LSP-Tab": secret}]) == expected
+
+
+def test_a_workspace_is_saved_forgotten_and_opened(with_upload):
+    page = with_upload
+    strokes = page.evaluate(STROKES)
+    page.get_by_role("link", name="Workspace").click()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save the workspace").click()
+    page.get_by_role("button", name="Forget my data").click()
+    page.get_by_text("nothing but its settings").wait_for()
+    settle(page).set_input_files("input[type=file]", saved.value.path())
+    page.get_by_text("1 uploaded print").wait_for()
+    settle(page).get_by_role("link", name="Orientation").click()
+    expect(shown(page)).to_have_value("mine.png", timeout=60_000)
+    assert settle(page).evaluate(STROKES) == strokes
+    assert page.url.endswith("/orientation?lam=0.0001")

@@ -60,10 +60,16 @@ def test_tabs_share_work_on_the_samples_and_none_on_an_upload():
     assert [len(shelf._commons._results) for shelf in (scene.FITS, scene.SCENES)] == shared
 
 
+def fill_memory(monkeypatch, *, gigabytes, budget):
+    process = SimpleNamespace(memory_info=lambda: SimpleNamespace(rss=gigabytes * 1e9))
+    monkeypatch.setattr(memory, "psutil", SimpleNamespace(Process=lambda: process))
+    monkeypatch.setenv(MEMORY_VARIABLE, str(budget))
+
+
 def test_past_the_budget_work_is_refused_and_nothing_is_lost(monkeypatch):
     app = upload(visit("orientation", m=500, centres=50), {"mine.png": encode(stripes(30))})
     confidence = metric(app, "Confidence")
-    monkeypatch.setenv(MEMORY_VARIABLE, str(memory.in_use() / 1e9 + 0.3))
+    fill_memory(monkeypatch, gigabytes=1.6, budget=2)
     assert "no room for this work" in texts(change(app, m=10_000, centres=4000).error)
     assert "no room for more files" in texts(upload(app, {"b.png": encode(stripes(60))}).error)
     assert metric(change(app, m=500, centres=50), "Confidence") == confidence
@@ -71,12 +77,12 @@ def test_past_the_budget_work_is_refused_and_nothing_is_lost(monkeypatch):
 
 
 def test_reservations_add_up_and_results_are_freed_before_anything_is_refused(monkeypatch):
-    monkeypatch.setenv(MEMORY_VARIABLE, str(memory.in_use() / 1e9 + 1))
+    fill_memory(monkeypatch, gigabytes=1, budget=2)
     monkeypatch.setattr(memory, "_cleared_at", -float("inf"))
     own = tabs.Tab(objects={"library": 1}, shelves={"fits": {1: 1}})
     with memory.reserved(900_000_000):
         assert own.shelves
-        with pytest.raises(memory.ServerFull), memory.reserved(int(memory.budget()) - 10**8):
+        with pytest.raises(memory.ServerFull), memory.reserved(200_000_000):
             pass
     assert (own.objects, own.shelves) == ({"library": 1}, {})
     with memory.reserved(900_000_000):

@@ -124,7 +124,8 @@ def test_the_fixture_of_version_1_opens_whole(no_jobs):
         assert visit(page, app).get("progress")[-1].proto.text.startswith(done)
     assert "pin 2: γ" in " ".join(charts(visit("locality", app)))
     assert visit("sequences", app).text_area(key="pasted").value.startswith("abab;xyxy")
-    assert "tiles.png" in texts(visit("images", app).selectbox)
+    assert visit("images", app).selectbox(key="image_set").value == "uploads"
+    assert list(tab(app).objects["images"].files.images) == ["tiles.png"]
     assert [len(strokes) for strokes in tab(app).objects["images"].strokes.values()] == [2]
 
 

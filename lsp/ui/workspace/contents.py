@@ -17,7 +17,7 @@ from lsp.fingerprint.data.prints import Print
 from lsp.fingerprint.model.orientation import OrientationModel
 from lsp.io.pixels import as_image
 from lsp.runs.live import Store
-from lsp.ui import live, settings
+from lsp.ui import live, session, settings
 from lsp.ui.corrections import Notebook, notebook
 from lsp.ui.images import board
 from lsp.ui.images.board import Board
@@ -129,7 +129,7 @@ class Workspace:
 
     Attributes:
         settings: each control's value as a link writes it, by its key.
-        shown: the name of the print on the Orientation page.
+        shown: the name of the print that was chosen on the Orientation page, if any was.
     """
 
     settings: dict[str, str]
@@ -147,7 +147,7 @@ class Workspace:
         """The work of this thread's tab."""
         return cls(
             settings=settings.current_words(),
-            shown=panel.shown_print().name,
+            shown=session.controls().get(panel.SHOWN, ""),
             prints=Prints.of(library()),
             corrections=notebook(),
             model=Model.of(model_file()),
