@@ -75,7 +75,7 @@ def test_inputs_are_never_overwritten(lsp_command, folder):
         ("simulate --n-parts 1,x", "--n-parts"),
         ("simulate --n-train 4000", "limit"),
         ("compare prints/100_1.png --out o", "at least 3"),
-        ("sequences prints/100_1.png", "not a text file"),
+        ("sequences prints/100_1.png", "is not text"),
     ],
 )
 def test_bad_input_is_one_line_and_a_status(lsp_command, folder, line, message):
