@@ -16,6 +16,7 @@ from lsp.imaging.sets.names import Owners, is_label_name
 from lsp.imaging.sets.strokes import ERASER, ClassStroke, painted
 from lsp.io.archives import zip_bytes
 from tests.imaging.scenes import bright_blobs, encoded, in_bytes, some_rows
+from tests.test_docs import run_examples
 
 IMAGE, CLASSES = bright_blobs(0, shape=(48, 64))
 MASK = (255 * (CLASSES - 1)).astype(np.uint8)
@@ -177,3 +178,10 @@ def test_the_command_can_run_again_in_its_folder_but_overwrites_no_other_file(fo
     assert [path.read_text() for path in (folder / "mine").iterdir()] == ["my own"]
     assert run("segment", "cells.png", "--out", "none") == 1
     assert "No image has a usable label" in capsys.readouterr().err
+
+
+def test_the_examples_in_the_manual_run():
+    made = run_examples("docs/images.md")
+    assert np.mean(made["classes"] == example("textures").truth["mosaic 2"]) > 0.85
+    assert made["search"].best["lam"] == 1e-6
+    assert made["grid"].best_params_ == {"bandwidth": 0.8}

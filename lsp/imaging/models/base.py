@@ -120,7 +120,7 @@ class ImageModel(Conventions, ABC):
         """
         examples = [example for example in self._examples(images, labels) if example.known.any()]
         if not examples:
-            raise InputError("No pixel is labelled, so there is nothing to learn. Add labels.")
+            raise InputError("No pixel is labelled, so there is nothing to learn. Label some.")
         channels = max(len(example.planes) for example in examples)
         for number, (planes, label, known) in enumerate(examples):
             examples[number] = Labelled(
