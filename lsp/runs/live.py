@@ -133,7 +133,8 @@ class LiveRun:
         with self.store.lock:
             self.playing, self.interrupted, self.error = rounds is None, False, None
             self._waiting = deque(batches(self.plan.work, self._missing(rounds)))
-            self._started, self._cost_done = time.monotonic(), 0.0
+            self._started = self._last_finish = time.monotonic()
+            self._cost_done = 0.0
             self._feed()
 
     def step(self) -> None:
@@ -208,6 +209,9 @@ class LiveRun:
                 self._start(batch)
 
     def _start(self, batch: list[Job]) -> None:
+        if not self._in_flight:  # The time that it has waited for its tab is no time of work.
+            idle = time.monotonic() - self._last_finish
+            self._started, self._last_finish = self._started + idle, self._last_finish + idle
         self.store.under_way.update(batch)
         if ledger := self.store.ledger:
             future = ledger.submit(self._executor, self.plan.work, batch)

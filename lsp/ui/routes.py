@@ -11,6 +11,7 @@ from lsp.ui import memory, tabs, web_files
 
 _SECRET_HEADER = "X-LSP-Tab"  # Unlike an address, a header is not written to logs.
 _NOTHING, _NO_ROOM = 204, 507
+_SMALL_FILE_BYTES = 100_000_000
 
 
 async def _preview(request: Request) -> Response:
@@ -28,14 +29,18 @@ async def _preview(request: Request) -> Response:
 
 
 def _guard_uploads(app: ASGIApp) -> ASGIApp:
-    """Refuse a file that would not fit in memory before it is received."""
+    """Refuse a large file that would not fit in memory, before it is received.
+
+    Streamlit shows only the status of such a refusal, so a small file is left to the page.
+    """
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         answer = app
-        if scope["type"] == "http" and "/_stcore/upload_file/" in scope["path"]:
-            length = Request(scope).headers.get("Content-Length", "")
+        is_upload = scope["type"] == "http" and "/_stcore/upload_file/" in scope["path"]
+        length = Request(scope).headers.get("Content-Length", "") if is_upload else ""
+        if length.isdecimal() and int(length) > _SMALL_FILE_BYTES:
             try:
-                await run_in_threadpool(memory.admit, int(length) if length.isdecimal() else 0)
+                await run_in_threadpool(memory.admit, int(length))
             except memory.ServerFull as refusal:
                 answer = PlainTextResponse(str(refusal), status_code=_NO_ROOM)
         await answer(scope, receive, send)

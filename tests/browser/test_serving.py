@@ -1,5 +1,6 @@
 """A real server on every address of this machine."""
 
+import http.client
 import subprocess
 import sys
 
@@ -22,3 +23,14 @@ def test_serving_a_class_asks_no_outside_host_and_prints_the_address():
     assert "LOOKED UP" not in output
     assert f"LSP Explorer is at {address}\n" in output
     assert "Students on your network open http://" in output or "on no network" in output
+
+
+def test_a_file_beyond_the_budget_is_refused_before_it_is_received():
+    command = [sys.executable, "-m", "lsp", "app", "--memory", "1"]
+    with driver.serve(command=command) as (address, _):
+        connection = http.client.HTTPConnection(address.removeprefix("http://"), timeout=60)
+        headers = {"Content-Length": str(900_000_000)}
+        connection.request("PUT", "/_stcore/upload_file/tab/file", headers=headers)
+        response = connection.getresponse()
+        assert response.status == 507
+        assert b"no room for more files in its 1 GB" in response.read()

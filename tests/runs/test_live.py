@@ -157,3 +157,17 @@ def test_a_ledger_shares_jobs_under_way_and_tries_failed_ones_again(pool):
         assert [bool(run.error) for run in runs] == [attempt == 0] * 3
     assert [run.rounds_done() for run in runs] == [2, 2, 2]
     assert len(done) == 1 + 10
+
+
+def test_the_time_that_its_tab_was_away_does_not_count(pool, monkeypatch):
+    clock, is_open = [0.0], [True]
+    monkeypatch.setattr(live, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    run = make(pool, plan(), wanted=lambda: is_open[0])
+    run.play()
+    clock[0], is_open[0] = 2, False
+    pool.do()
+    clock[0], is_open[0] = 1000, True
+    run.watch()
+    clock[0] += 2
+    pool.do(2)
+    assert run.seconds_left() == pytest.approx(36)

@@ -20,12 +20,12 @@ _UPLOADS, _OUTCOME = "_workspace_uploads", "_workspace_outcome"
 
 def holdings() -> list[str]:
     """A phrase for each kind of work that the tab has."""
-    collection = library().collection
+    collection, files = library().collection, board.current().files
     counts = {
         ("uploaded print", "uploaded prints"): len(collection.images),
         ("label file", "label files"): len(collection.labels),
         ("corrected print", "corrected prints"): sum(map(bool, notebook().current.values())),
-        ("file for Images", "files for Images"): len(board.current().files.key),
+        ("file for Images", "files for Images"): len(files.images) + len(files.labels),
         ("painted image", "painted images"): len(board.current().strokes),
         ("loaded model", "loaded models"): int(model_file().model is not None),
         ("pinned curve", "pinned curves"): len(pins()),
