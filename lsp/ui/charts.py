@@ -10,7 +10,7 @@ import streamlit as st
 from lsp.io.tables import Row, csv_bytes
 from lsp.plots.export import figure_json, figure_rows
 from lsp.plots.style import Figure, plain
-from lsp.ui import components
+from lsp.ui import components, session
 
 Point = tuple[float, float]
 
@@ -109,8 +109,11 @@ def _mount(
     update: int = 0,
 ) -> None:
     def gesture(message: dict[str, Any]) -> None:
-        if message["kind"] in listeners:
-            listeners[message["kind"]]([(x, y) for x, y in message["points"]])
+        last_heard: dict[str, int] = session.own("gestures", dict)
+        for made in message["gestures"]:
+            if made["serial"] > last_heard.get(name, 0) and made["kind"] in listeners:
+                last_heard[name] = made["serial"]
+                listeners[made["kind"]]([(x, y) for x, y in made["points"]])
 
     about = json.dumps({"name": name, "title": title, "reports": list(listeners)})
     data = f"{about}\n{figure_json(fig)}"

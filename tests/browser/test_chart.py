@@ -158,6 +158,9 @@ def test_clicks_boxes_and_strokes_are_reported_every_time(browser):
         kind, points = reports(4)
         assert kind == "stroke"
         assert all(np.hypot(*(points - corner).T).min() < 0.7 for corner in path)
+        for place in [driver.spot(page, 20 * step, 100) for step in range(1, 9)]:
+            page.mouse.click(*place)  # Faster than the page can answer.
+        assert reports(12) == ("click", pytest.approx(np.array([[160, 100]]), abs=0.5))
         page.close()
 
 

@@ -1,7 +1,7 @@
 // The one chart of the app: it keeps its node and updates in place. See lsp/ui/charts.py.
 
 import { download, merged, pageLayout, themeAt } from "./figure.js";
-import { element, loadPlotly, nextSerial } from "./page.js";
+import { answerTo, element, loadPlotly, nextSerial } from "./page.js";
 import { follow, panelAt, readout } from "./pointer.js";
 import { previewNews, previews } from "./preview.js";
 
@@ -19,6 +19,7 @@ function nameIn(text) {
 }
 
 class Chart {
+  unanswered = new Set();
   tool = byTouch ? null : "zoom"; // With no tool, a swipe scrolls the page.
 
   constructor(Plotly) {
@@ -150,10 +151,13 @@ class Chart {
     this.tip.textContent = text;
   }
 
+  /** Streamlit passes on only the newest message, so each holds all the unanswered gestures. */
   report(kind, points) {
-    if (this.data.reports.includes(kind)) {
-      this.send("gesture", { kind, points, serial: nextSerial() });
-    }
+    if (!this.data.reports.includes(kind)) return;
+    const gesture = { kind, points, serial: nextSerial() };
+    this.unanswered.add(gesture);
+    answerTo(gesture.serial).then(() => this.unanswered.delete(gesture));
+    this.send("gesture", { gestures: [...this.unanswered], serial: gesture.serial });
   }
 
   dispose() {
