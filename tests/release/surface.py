@@ -13,6 +13,7 @@ import lsp.core
 from lsp.cli import lsp as command_group
 from lsp.ui import tour
 from lsp.ui.compare import controls as compare
+from lsp.ui.images import controls as images
 from lsp.ui.locality import controls as locality
 from lsp.ui.orientation import controls as orientation
 from lsp.ui.orientation.panel import SAMPLE
@@ -23,6 +24,7 @@ from lsp.ui.simulation import controls as simulation
 PAGE_SETTINGS = {
     "start": tour.ALL,
     "orientation": (*orientation.ALL, SAMPLE),
+    "images": images.ALL,
     "locality": locality.ALL,
     "simulation": simulation.ALL,
     "compare": compare.ALL,
