@@ -11,7 +11,7 @@ from PIL import Image
 import lsp
 from lsp.cli import main
 from lsp.imaging.sets.classes import BLACK_CLASS, COLOURED, class_picture
-from lsp.imaging.sets.examples import example
+from lsp.imaging.sets.examples import NOISE, example
 from lsp.imaging.sets.names import Owners, is_label_name
 from lsp.imaging.sets.strokes import ERASER, ClassStroke, painted
 from lsp.io.archives import zip_bytes
@@ -183,5 +183,5 @@ def test_the_command_can_run_again_in_its_folder_but_overwrites_no_other_file(fo
 def test_the_examples_in_the_manual_run():
     made = run_examples("docs/images.md")
     assert np.mean(made["classes"] == example("textures").truth["mosaic 2"]) > 0.85
-    assert made["search"].best["lam"] == 1e-6
+    assert made["search"].errors.max() < NOISE**2 / 3
     assert made["grid"].best_params_ == {"bandwidth": 0.8}

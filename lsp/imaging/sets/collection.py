@@ -78,7 +78,7 @@ class ImageSet:
     problems: list[str] = field(default_factory=list)
 
     @property
-    def key(self) -> Hashable:
+    def key(self) -> tuple[Hashable, ...]:
         """Names all that the set holds."""
         return (
             *((name, file.digest) for name, file in self.images.items()),
