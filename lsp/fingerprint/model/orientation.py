@@ -18,16 +18,14 @@ from lsp.core.parameters import BANDWIDTH, LAM, N_CENTERS, N_SAMPLES, SEED, chec
 from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.errors import InputError, check_choice
 from lsp.fingerprint.data.fingers import group_prints
-from lsp.fingerprint.data.labels import as_label
 from lsp.fingerprint.data.prints import Print, as_prints
-from lsp.fingerprint.data.sparse import is_sparse
-from lsp.fingerprint.metrics import mean_score, score
 from lsp.fingerprint.model import default, format1
 from lsp.fingerprint.model.borrowing import borrow
 from lsp.fingerprint.model.field import OrientationField
 from lsp.fingerprint.model.locating import FOREGROUNDS, locate
 from lsp.fingerprint.model.parameters import BORROW, LOSS, PERIOD, SMOOTH
 from lsp.fingerprint.model.scaling import choose_scale, resize_field, scaled_picture
+from lsp.fingerprint.model.scoring import mean_sin2
 from lsp.fingerprint.model.smoothing import smooth
 from lsp.fingerprint.model.training import (
     Arrays,
@@ -37,8 +35,7 @@ from lsp.fingerprint.model.training import (
     prepare_examples,
 )
 from lsp.fingerprint.model.validation import PrintValidation, print_validation
-from lsp.fingerprint.sobel import sobel_orientation
-from lsp.imaging.batches import is_one_image, one_or_more, one_per_image
+from lsp.imaging.batches import is_one_image, one_per_image
 from lsp.imaging.features import FEATURE_KINDS, Picture
 from lsp.imaging.filters import resize
 from lsp.imaging.parameters import EDGES, FEATURES, PATCH_SIZE, STRIDE, WEIGHTING, check_patches
@@ -288,19 +285,7 @@ class OrientationModel(Conventions):
         Raises:
             InputError: if the model is not fitted, or no image has a print to score.
         """
-        listed = one_or_more(images, "images")
-        scores = []
-        for image, given in zip(listed, one_per_image(labels, len(listed), "labels"), strict=True):
-            pixels = as_image(image)
-            label = sobel_orientation(pixels) if given is None else as_label(given, pixels.shape)
-            known = ~np.isnan(label)
-            marks_background = not known.all() and not is_sparse(known, pixels)
-            found = self.predict(pixels, mask=known if marks_background else None)
-            scores.append(score(found.angle, label, found.mask))
-        sin2 = mean_score(scores).sin2
-        if np.isnan(sin2):
-            raise InputError("There is nothing to score. Give an image with a print in it.")
-        return 1 - sin2
+        return 1 - mean_sin2(self.predict, images, labels)
 
     def _decode(
         self, estimator: LocalizedEstimator[Picture], picture: Picture, progress: Progress = silent
