@@ -50,7 +50,7 @@ VIEW = Setting(
         "labels": "Labels",
         "confidence": "Confidence",
         "error": "Error",
-        "all": "All images",
+        "all": "All",
     },
     help="Choose how the prediction is shown.",
     kind="buttons",
