@@ -45,14 +45,21 @@ def damage_reported(problem: str, remedy: str) -> Iterator[None]:
         yield
     except InputError:
         raise
+    except MemoryError:
+        raise InputError(OUT_OF_MEMORY) from None
     except Exception as error:
-        if isinstance(error, MemoryError) or _memory_is_short():
+        # Some decoders in C report a failed allocation just as they do a broken file.
+        if not _memory_is_short():
+            raise InputError(f"{problem} ({error}). {remedy}") from None
+        if isinstance(error, ImportError) or "memory" in str(error).lower():
             raise InputError(OUT_OF_MEMORY) from None
-        raise InputError(f"{problem} ({error}). {remedy}") from None
+        raise InputError(
+            "Memory is short, which may be why this cannot be read; close other programs. "
+            f"If that is not it, {problem[0].lower()}{problem[1:]} ({error})."
+        ) from None
 
 
 def _memory_is_short() -> bool:
-    """Decoders in C report a failed allocation as they do a broken file, so try one here."""
     try:
         np.empty(_DECODER_BYTES, np.uint8)
     except MemoryError:

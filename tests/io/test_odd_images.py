@@ -223,7 +223,7 @@ def test_a_lack_of_memory_is_not_blamed_on_the_file(monkeypatch, owner, step, re
         read()
 
 
-def test_a_decoder_that_fails_while_memory_is_short_is_not_believed(monkeypatch):
+def test_a_decoder_that_fails_while_memory_is_short_names_both_causes(monkeypatch):
     monkeypatch.setattr(decoding, "_DECODER_BYTES", 2**62)
-    with pytest.raises(lsp.InputError, match=r"^There is not enough memory"):
+    with pytest.raises(lsp.InputError, match=r"^Memory is short.* truncated"):
         lsp.read_image(encode(CLEAN, "WEBP")[:-50])
