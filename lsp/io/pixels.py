@@ -14,6 +14,7 @@ from lsp.errors import InputError
 MAX_PIXELS = 64_000_000
 MAX_IMAGES = 10_000
 LUMA = (0.299, 0.587, 0.114)
+_WHITE_OF_INT16 = 32767
 _WHITE_LEVELS = (255, 4095, 65535)
 _OVERSHOOT = 1.002  # Resampling can leave a pixel a little brighter than white.
 _BRIGHTEST_UNSCALED_FLOAT = 16
@@ -51,14 +52,16 @@ def _white_level(values: Array) -> float:
         raise InputError("The image has NaN or infinite pixels. Replace them with a grey level.")
     if peak <= (_BRIGHTEST_UNSCALED_FLOAT if values.dtype.kind == "f" else 1):
         return 1
-    return next((level for level in _WHITE_LEVELS if peak <= level * _OVERSHOOT), peak)
+    white = next((level for level in _WHITE_LEVELS if peak <= level * _OVERSHOOT), peak)
+    return min(white, _WHITE_OF_INT16) if values.dtype.str[1:] == "i2" else white
 
 
 def as_image(image: ArrayLike) -> Array:
     """Return `(H, W)` float32 with white at 1. The input is never modified.
 
     uint8 is divided by 255. Other integers, and floats that exceed 16, are divided by the smallest
-    of 255, 4095 and 65535 that holds them. Other floats are taken as they are. RGB becomes grey.
+    of 255, 4095 and 65535 (32767 for int16) that holds them. Other floats are taken as they are.
+    RGB becomes grey.
     """
     values = _numeric(image, "image")
     if values.ndim == 3 and values.shape[2] == 1:

@@ -114,7 +114,7 @@ def test_the_odd_files_of_the_data_folder(data_dir):
     paths = sorted((data_dir / "odd").iterdir())
     assert len(paths) == 11
     for path in paths:
-        brightness = 100 * 255 / 65535 if "int16" in path.name else 1  # It holds 100 times 8 bits.
+        brightness = 100 * 255 / 32767 if "int16" in path.name else 1  # It holds 100 times 8 bits.
         tolerance = 0.03 if "phone" in path.name else 1e-6
         image = lsp.read_image(path)
         np.testing.assert_allclose(image, brightness * clean, atol=tolerance, err_msg=path.name)
