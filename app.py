@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lsp.paths import APP_ROOT
-from lsp.ui import internals, routes, warm_up
+from lsp.ui import internals, routes, warm_up, web_files
 from lsp.ui.server import housekeeping, report_failure
 
 PAGES = (
@@ -20,6 +20,7 @@ PAGES = (
 
 
 def main() -> None:
+    web_files.preload()
     warm_up.wait_for_imports()
     # No icons: the browser would fetch a page's Material icon from Google, as its favicon.
     pages = [

@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Page
@@ -78,6 +79,9 @@ def main() -> None:
             ours = measure(browser, options)
         with checkout(RELEASE) as options:
             theirs = measure(browser, options)
+        bare = {"script": Path(__file__).with_name("bare_app.py")}
+        floor = statistics.median(start(browser, bare) for _ in range(LATER_STARTS))
+    print(f"a Streamlit app of one chart and nothing else starts in {floor:.2f} s")
     targets = TARGETS | {"first start": 2, "later start": 2}
     for name in ours:
         report(name, ours[name], theirs[name], targets.get(name))

@@ -22,4 +22,5 @@ def checkout(commit: str) -> Iterator[dict[str, Any]]:
         with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
             files.extractall(folder, filter="data")
         own = {"PYTHONPATH": folder, "LSP_CACHE_DIR": str(Path(folder) / "cache")}
-        yield {"cwd": folder, "env": os.environ | own}
+        caching = {"PYTHONDONTWRITEBYTECODE": ""}  # Users' later starts find compiled modules.
+        yield {"cwd": folder, "env": os.environ | own | caching}

@@ -10,7 +10,6 @@ import zipfile
 from collections.abc import Callable
 from typing import Any, TypeVar, get_origin
 
-import cattrs
 import numpy as np
 
 from lsp.core.arrays import Array
@@ -25,6 +24,12 @@ SUFFIX = ".lspw"
 _RECORD = "lsp-workspace.json"
 _FIRST_NAME_AT = 30  # The length of a member's header in a ZIP.
 _FASTEST = 1  # The compression level.
+
+
+def _converter(**options: Any) -> Any:
+    import cattrs  # It is slow to import, and most callers only ask `is_workspace`.
+
+    return cattrs.Converter(**options)
 
 
 def _is_array(kind: Any) -> bool:
@@ -49,7 +54,7 @@ def workspace_bytes(record: object) -> bytes:
         members[name] = value
         return name
 
-    converter = cattrs.Converter(unstruct_collection_overrides={set: sorted})
+    converter = _converter(unstruct_collection_overrides={set: sorted})
     converter.register_unstructure_hook_func(_is_array, put_aside)
     converter.register_unstructure_hook(bytes, put_aside)
     header = {"format": FORMAT, "version": VERSION, "contents": converter.unstructure(record)}
@@ -91,7 +96,7 @@ def read_workspace(data: bytes, kind: type[T], *, admit: Callable[[int], None]) 
                 f"The workspace is in format {header['version']}, from a newer version of LSP "
                 f"Explorer; this one reads formats up to {VERSION}. Upgrade lsp-explorer."
             )
-        converter = cattrs.Converter(detailed_validation=False, forbid_extra_keys=True)
+        converter = _converter(detailed_validation=False, forbid_extra_keys=True)
         converter.register_structure_hook_func(_is_array, lambda name, _: read_npy(take(name)))
         converter.register_structure_hook(bytes, lambda name, _: take(name))
         return converter.structure(header["contents"], kind)

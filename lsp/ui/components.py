@@ -1,7 +1,7 @@
 """Mounting the JavaScript modules of `lsp/ui/web` as Streamlit components."""
 
 from collections.abc import Callable, Hashable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,19 +9,6 @@ import streamlit as st
 from lsp.ui import session, web_files
 
 Listener = Callable[[dict[str, Any]], None]
-
-# Data travels as bytes, which Streamlit passes on without looking for data frames in them.
-_LOADER = """
-export default async (component) => {{
-  const module = await import(new URL("{address}", document.baseURI));
-  return module.default({{ ...component, text: new TextDecoder().decode(component.data) }});
-}}"""
-
-
-@cache
-def _component(module: str) -> Callable[..., Any]:
-    loader = _LOADER.format(address=f"{web_files.FOLDER}/{module}.js")
-    return st.components.v2.component(f"lsp_{module}", js=loader, isolate_styles=False)
 
 
 def _serials() -> dict[str, int]:
@@ -51,4 +38,4 @@ def mount(module: str, *, key: str, data: str, **listeners: Listener) -> None:
     """Give the JSON `data` to a module's component, whose messages go to `listeners` by name."""
     _listeners().update({(key, name): listener for name, listener in listeners.items()})
     callbacks = {f"on_{name}_change": partial(_deliver, key, name) for name in listeners}
-    _component(module)(key=key, data=data.encode(), **callbacks)
+    web_files.component(module)(key=key, data=data.encode(), **callbacks)

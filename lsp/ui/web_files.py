@@ -1,9 +1,13 @@
 """Serving the JavaScript modules of `lsp/ui/web`, and the script of the installed Plotly."""
 
 import hashlib
+from collections.abc import Callable
+from functools import cache
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
+import streamlit as st
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
@@ -13,6 +17,13 @@ _VERSIONS = [(name, path.stat().st_mtime_ns) for name, path in sorted(_FILES.ite
 
 FOLDER = f"lsp-web/{hashlib.sha256(repr(_VERSIONS).encode()).hexdigest()[:12]}"
 """Their address. It changes with the files, so a browser may keep them for good."""
+
+# Data travels as bytes, which Streamlit passes on without looking for data frames in them.
+_LOADER = """
+export default async (component) => {{
+  const module = await import(new URL("{address}", document.baseURI));
+  return module.default({{ ...component, text: new TextDecoder().decode(component.data) }});
+}}"""
 
 
 async def serve(request: Request) -> Response:
@@ -24,3 +35,15 @@ async def serve(request: Request) -> Response:
         "Content-Encoding": "identity",  # Compressing Plotly takes longer than sending it.
     }
     return FileResponse(path, media_type="text/javascript", headers=headers)
+
+
+@cache
+def component(module: str) -> Callable[..., Any]:
+    """What mounts a module's default export on the page."""
+    loader = _LOADER.format(address=f"{FOLDER}/{module}.js")
+    return st.components.v2.component(f"lsp_{module}", js=loader, isolate_styles=False)
+
+
+def preload() -> None:
+    """Have the browser load its scripts, Plotly above all, while the server is still busy."""
+    component("page")(key="marker-preload", data=b"{}")
