@@ -28,7 +28,7 @@ MOVES = 12
 PAUSE_SECONDS = 0.4  # Between two moves of a slider.
 
 has_strokes = re.compile(rb'"type":"path"').search
-has_runs = re.compile(rb"\D[1-9]\d* of \d+ runs").search
+has_dots = re.compile(rb'"error_y":\{"array":\[[^]]').search
 has_scores = re.compile(rb'"name": "scores"').search
 
 
@@ -64,7 +64,7 @@ async def open_orientation(address: str) -> str:
 
 async def open_simulation(address: str) -> str:
     async with tabs(address, "simulation") as clients:
-        return f"all have dots after {await all_see(clients, [''] * STUDENTS, has_runs):.1f} s"
+        return f"all have dots after {await all_see(clients, [''] * STUDENTS, has_dots):.1f} s"
 
 
 async def open_compare(address: str) -> str:

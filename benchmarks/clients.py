@@ -24,6 +24,7 @@ class Client:
         self.drawn: list[bytes] = []
         self.buttons: dict[str, str] = {}
         self._socket, self._page, self._query = socket, page, ""
+        self._page_hash = ""
         self._polls: dict[str, tuple[float, asyncio.Task[None]]] = {}
         self._news = asyncio.Condition()
         self._has_finished = False
@@ -31,6 +32,7 @@ class Client:
     def _request(self) -> BackMsg:
         request = BackMsg()
         request.rerun_script.page_name = self._page
+        request.rerun_script.page_script_hash = self._page_hash
         request.rerun_script.query_string = self._query
         return request
 
@@ -78,9 +80,11 @@ class Client:
                 self.drawn.append(message.delta.SerializeToString())
                 if button := message.delta.new_element.button.id:
                     self.buttons[message.delta.new_element.button.label] = button
+            case "navigation":
+                self._page_hash = message.navigation.page_script_hash
             case "page_info_changed":
                 self._query = message.page_info_changed.query_string
-            case "new_session" if not message.new_session.fragment_ids_this_run:
+            case "new_session" if not message.metadata.run.fragment_ids:
                 self._stop_polling(*self._polls)
             case "auto_rerun":
                 self._poll_every(message.auto_rerun.fragment_id, message.auto_rerun.interval)
@@ -118,4 +122,5 @@ async def tab(address: str, page: str) -> AsyncIterator[Client]:
         try:
             yield client
         finally:
-            listening.cancel()
+            if not listening.cancel():
+                listening.result()  # It has ended early, and this says why.

@@ -93,6 +93,13 @@ def give_way() -> None:
         _changed.wait_for(lambda: not _urgent, timeout=LONGEST_WAIT_SECONDS)
 
 
+def checkpoint() -> None:
+    """Inside a long job: `give_way`, if this thread's work is of the kind that does."""
+    claim = current_claim()
+    if claim and claim.gives_way:
+        give_way()
+
+
 def lower_this_thread() -> None:
     """Give this thread a low priority for good. Only on Linux is a priority a thread's own."""
     if sys.platform == "linux":

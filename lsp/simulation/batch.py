@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lsp.core import priority
 from lsp.core.arrays import Array
 from lsp.core.jit import jit
 from lsp.runs.jobs import Outcome
@@ -41,6 +42,7 @@ def run_batch(problem: Problem, trials: Sequence[Trial]) -> list[Outcome]:
     after_first_part = deepcopy(streams.training)
     fill_normal(z[1:].ravel(), streams.training)
 
+    priority.checkpoint()
     s = sines.sine_transform(z)
     local_is_primal = n * n_parts >= problem.dim
     sine_grams = sines.sine_grams(s[:, :kept], rhos) if local_is_primal else None
@@ -51,6 +53,7 @@ def run_batch(problem: Problem, trials: Sequence[Trial]) -> list[Outcome]:
     x = np.empty((n, n_parts, problem.dim), np.float32)
     outcomes = []
     for number, (trial, rho) in enumerate(zip(trials, rhos, strict=True)):
+        priority.checkpoint()
         autoregress(z, rho, x)
         signal = problem.signal(x, w)
         if rho == 1:

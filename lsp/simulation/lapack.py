@@ -6,6 +6,7 @@ LAPACK reads a C-ordered array as its transpose, so right-hand sides are passed 
 import numpy as np
 from scipy.linalg import eigvalsh_tridiagonal, solve_banded
 
+from lsp.core import priority
 from lsp.core.arrays import Array
 from lsp.core.lapack import call
 from lsp.simulation.ridge import LEAST_SHIFT, Solver, solve_shifted
@@ -38,6 +39,7 @@ def tridiagonal_path(gram: Array, target: Array, shifts: Array) -> tuple[Array, 
 
     work = np.empty(_BLOCK * size, np.float32)
     for b in range(count):
+        priority.checkpoint()
         results = diagonal[b], beside[b], factors[b]
         call("ssytrd", _TRIANGLE, size, reflectors[b], size, *results, work, len(work))
     rotated = rotate(target.mT, transposed=True).mT.reshape(count * size, -1)

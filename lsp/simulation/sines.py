@@ -20,6 +20,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy.fft import dst
 
+from lsp.core import priority
 from lsp.core.arrays import Array
 from lsp.core.threads import blocks
 
@@ -50,6 +51,7 @@ def sine_grams(s: Array, rhos: Sequence[float]) -> list[Array]:
     grams = [np.empty((dim, dim), np.float32) for _ in rhos]
     for rows, columns in combinations_with_replacement(blocks(dim, _TILE), 2):
         products = s[:, :, rows].mT @ s[:, :, columns]
+        priority.checkpoint()
         # One product for all ρ would round differently as their number changes.
         for gram, weight in zip(grams, weights, strict=True):
             tile = np.tensordot(weight, products, axes=1)
