@@ -1,4 +1,4 @@
-"""Ten tabs tuning at once beside a simulation, 600 slider moves, and a tab that closes."""
+"""Ten real browsers tuning beside a simulation, 600 slider moves, and a tab that is forgotten."""
 
 import re
 import statistics
@@ -11,7 +11,6 @@ from playwright.sync_api import Browser
 
 from benchmarks.measure import data_dir
 from lsp.io.archives import zip_bytes
-from lsp.ui.tabs import GRACE_SECONDS
 from tests.browser import driver
 
 LABELS = ("Patch size", "Stride", "Bandwidth σ", "Regularisation λ")
@@ -66,7 +65,7 @@ def many_moves(browser: Browser, address: str, server: psutil.Process) -> None:
     print(f"MB after every 100 of 600 moves: {memory}; errors: {len(driver.errors(page))}")
 
 
-def closed_tab(browser: Browser, address: str, server: psutil.Process) -> None:
+def forgotten_tab(browser: Browser, address: str, server: psutil.Process) -> None:
     page = driver.open_page(browser, f"{address}/orientation")
     before, prints = megabytes(server), list((data_dir() / "fvc2004" / "DB1_B").iterdir())
     with tempfile.TemporaryDirectory() as scratch:
@@ -75,17 +74,19 @@ def closed_tab(browser: Browser, address: str, server: psutil.Process) -> None:
             zip_bytes((f"{i}.tif", prints[i % 80].read_bytes()) for i in range(1000))
         )
         driver.upload(page, archive)
+        page.get_by_text("The library at a glance").click()  # Or else its rows are filled in.
     loaded = megabytes(server)
-    page.close()
-    time.sleep(GRACE_SECONDS + 12)
+    page.get_by_role("link", name="Workspace").click()
+    page.get_by_role("button", name="Forget my data").click()
+    driver.settle(page).wait_for_timeout(10_000)
     print(
-        "MB before, with 1,000 prints, and after their tab has gone: "
+        "MB before, with 1,000 prints, and after “Forget my data”: "
         f"{before, loaded, megabytes(server)}"
     )
 
 
 def main() -> None:
-    for measure in (ten_tabs, many_moves, closed_tab):
+    for measure in (ten_tabs, many_moves, forgotten_tab):
         with driver.serve() as (address, process), driver.chromium() as browser:
             measure(browser, address, psutil.Process(process.pid))
 

@@ -10,8 +10,9 @@ from lsp.ui.feedback import guarded
 from lsp.ui.frame import page
 from lsp.ui.images import brush, controls, exports, numbers, panel, views
 from lsp.ui.images.scene import current_labels, current_scene
+from lsp.ui.links import bind_to_url
 from lsp.ui.reproduce import reproduce
-from lsp.ui.settings import bind_to_url, stops
+from lsp.ui.settings import stops
 
 with page("Images"):
     panel.take_uploads()

@@ -5,8 +5,8 @@ import streamlit as st
 from lsp.ui import library, table
 from lsp.ui.feedback import guarded
 from lsp.ui.frame import page
+from lsp.ui.links import bind_to_url
 from lsp.ui.locality import controls, payoff, views
-from lsp.ui.settings import bind_to_url
 
 with page("Locality") as afterwards:
     if library.news_for("locality") and controls.DATA.value != "uploads":

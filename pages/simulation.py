@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lsp.ui.frame import page
-from lsp.ui.settings import bind_to_url
+from lsp.ui.links import bind_to_url
 from lsp.ui.simulation import controls, views
 
 with page("Simulation"):

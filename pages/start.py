@@ -11,9 +11,9 @@ from lsp.paths import ASSETS
 from lsp.ui import library, tour
 from lsp.ui.feedback import guarded
 from lsp.ui.frame import let_browser_draw, page
+from lsp.ui.links import bind_to_url
 from lsp.ui.orientation import exports, panel
 from lsp.ui.reproduce import reproduce
-from lsp.ui.settings import bind_to_url
 
 
 class Step(NamedTuple):

@@ -2,7 +2,8 @@
 
 from lsp.ui import demos, preview
 from lsp.ui.frame import page
-from lsp.ui.settings import bind_to_url, stops
+from lsp.ui.links import bind_to_url
+from lsp.ui.settings import stops
 
 with page("Tasks and losses"):
     bind_to_url(demos.ALL)

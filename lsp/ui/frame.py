@@ -10,7 +10,7 @@ import streamlit as st
 
 from lsp.core import priority
 from lsp.paths import ASSETS
-from lsp.ui import components, feedback, internals, preview, server, session, settings
+from lsp.ui import components, feedback, internals, links, preview, server, session
 
 _FIRST_DRAWING_SECONDS = 0.6
 _HAS_CLAIMED, _HAS_EXPIRED = "_has_claimed", "_has_expired"
@@ -25,7 +25,7 @@ def page(title: str) -> Iterator[list[Callable[[], None]]]:
     st.html(ASSETS / "style.css")
     server.note_run()
     feedback.place_progress_bar()
-    settings.enter_page(title)
+    links.enter_page(title)
     run = str(time.monotonic_ns())
     _mark_start(run)
     afterwards: list[Callable[[], None]] = []
@@ -68,7 +68,7 @@ def _claim(message: dict[str, Any]) -> None:
     """The browser has had another tab before it reloaded or reconnected."""
     st.session_state[_HAS_CLAIMED] = True
     if session.return_to(message["secret"]):
-        settings.prefer_link()
+        links.prefer_link()
     else:
         st.session_state[_HAS_EXPIRED] = True
 

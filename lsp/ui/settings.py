@@ -223,50 +223,6 @@ def current_words() -> dict[str, str]:
     return {key: as_word(value) for key, value in values if key in _keys} | unread_words()
 
 
-def enter_page(name: str) -> None:
-    """On arriving at a page, forget what the last one wrote to the URL."""
-    if st.session_state.get("_page") != name:
-        st.session_state["_page"] = name
-        st.session_state["_written"] = None
-        slider.end_drag()
-
-
-def prefer_link() -> None:
-    """Settings were put back from before a reload. An address that has some overrules them."""
-    st.session_state["_written"] = None
-
-
-def _query(settings: Sequence[Setting]) -> dict[str, str]:
-    changed = [setting for setting in settings if setting.value != setting.default]
-    return {setting.key: as_word(setting.value) for setting in changed}
-
-
-def bind_to_url(settings: Sequence[Setting]) -> Mapping[str, str] | None:
-    """Follow a link or the browser's Back, and write the settings that are not at their default.
-
-    A link is complete: what it leaves out is at its default. Arriving without one keeps the tab's.
-    A drag is written when it ends, so that it leaves one entry in the browser's history.
-
-    Returns:
-        The address, if it was followed.
-    """
-    address = st.query_params.to_dict()
-    written = st.session_state.get("_written")
-    if written is None:
-        follow = any(setting.key in address for setting in settings)
-    else:
-        address_changed = address != written
-        controls_changed = _query(settings) != written
-        follow = address_changed and not controls_changed
-    for setting in settings if follow else ():
-        setting.follow(address)
-    if follow or not slider.dragging():
-        st.session_state["_written"] = _query(settings)
-        if _query(settings) != address:
-            st.query_params.from_dict(_query(settings))
-    return address if follow else None
-
-
 def preset_buttons(
     presets: Mapping[str, Mapping[str, Any]], settings: Iterable[Setting], help: str
 ) -> None:

@@ -7,8 +7,9 @@ import streamlit as st
 from lsp.fingerprint.data.prints import Print, without_box
 from lsp.fingerprint.data.samples import sample_prints
 from lsp.ui import library, session
+from lsp.ui.links import bind_to_url
 from lsp.ui.orientation import controls
-from lsp.ui.settings import Setting, bind_to_url
+from lsp.ui.settings import Setting
 
 SAMPLE = Setting(
     key="sample",

@@ -10,10 +10,11 @@ from lsp.sequences import parameters
 from lsp.sequences.model import SequenceModel
 from lsp.sequences.study import SequenceTask
 from lsp.ui import demos
+from lsp.ui.links import bind_to_url
 from lsp.ui.reproduce import call, command, offer_file
 from lsp.ui.sequences import own_pairs
 from lsp.ui.session import Shelf
-from lsp.ui.settings import Setting, as_word, bind_to_url
+from lsp.ui.settings import Setting, as_word
 
 _PREFIX = "seq_"  # The other pages have settings of the same names, which must not be these.
 _PASTED_FILE = "pasted-pairs.csv"
