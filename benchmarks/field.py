@@ -7,8 +7,8 @@ import numpy as np
 import lsp
 from benchmarks.measure import data_dir, db1, report, seconds
 from lsp.fingerprint.generator.patterns import PATTERNS
-from lsp.fingerprint.points import SingularPoint, count_matches
-from tests.helpers import referenced
+from lsp.fingerprint.points import SingularPoint
+from tests.helpers import count_matches, referenced
 
 WITHIN = 20  # Pixels.
 Points = list[SingularPoint] | tuple[SingularPoint, ...]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from scipy.optimize import linear_sum_assignment
 
 import lsp
 
@@ -63,3 +64,11 @@ def saved(model):
 
 def read_csv(path):
     return list(csv.DictReader(Path(path).read_text("utf-8").splitlines()))
+
+
+def count_matches(found, known, *, within):
+    """The most pairs of one kind, at most `within` pixels apart, that use no point twice."""
+    close = np.zeros((len(found), len(known)), bool)
+    for i, point in enumerate(found):
+        close[i] = [point.kind == other.kind and point.distance(other) <= within for other in known]
+    return int(close[linear_sum_assignment(close, maximize=True)].sum())

@@ -43,7 +43,8 @@ def test_two_tabs_keep_their_own_images_and_the_strokes_follow_the_ridges(visit,
         upload(page, tmp_path / "same.png")
     for degrees, page in tabs.items():
         move(page, "Patch size")
-        expect(page.get_by_text("Library: 1 uploaded")).to_be_visible()
+        page.get_by_text("The library at a glance").click()
+        expect(page.get_by_text("Uploaded prints: 1.")).to_be_visible()
         drawn = page.locator(f"{PLOT} .shapelayer path").first.get_attribute("d")
         x0, y0, x1, y1 = np.array(re.findall(r"-?[\d.]+", drawn), float).reshape(-1, 4).T
         assert np.median(np.degrees(np.arctan2(y0 - y1, x1 - x0)) % 180) == pytest.approx(

@@ -7,8 +7,8 @@ import pytest
 
 import lsp
 from lsp.fingerprint.generator.patterns import PATTERNS
-from lsp.fingerprint.points import SingularPoint, count_matches
-from tests.helpers import referenced
+from lsp.fingerprint.points import SingularPoint
+from tests.helpers import count_matches, referenced
 
 
 def exact_field(made, period=None):
