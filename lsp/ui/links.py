@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import streamlit as st
 
 from lsp.ui import slider
-from lsp.ui.settings import Setting, as_word
+from lsp.ui.settings import Setting, as_word, drawn_on_this_page
 
 _PAGE, _WRITTEN = "_page", "_written"
 
@@ -15,11 +15,13 @@ def enter_page(name: str) -> None:
     if st.session_state.get(_PAGE) != name:
         st.session_state[_PAGE] = name
         st.session_state[_WRITTEN] = None
+        drawn_on_this_page().clear()
         slider.end_drag()
 
 
 def prefer_link() -> None:
     """Settings were put back from before a reload. An address that has some overrules them."""
+    drawn_on_this_page().clear()
     st.session_state[_WRITTEN] = None
 
 

@@ -100,14 +100,15 @@ class Setting:
 
         A slider that is `live` reports while it is dragged.
         """
-        value = self.value
-        if self.key not in st.session_state:
-            self.set(value)
+        value, drawn = self.value, drawn_on_this_page()
+        if self.key not in drawn or self.key not in st.session_state:
+            self.set(value)  # Or else a widget that was on the last page too may show its default.
         widget = {"key": self.key, "help": self.help, "on_change": self.changed} | widget
         if self.kind == "slider":
             self._show_slider(value, live=live, **widget)
         else:
             self._show_widget(**widget, persist_state="session")
+        drawn.add(self.key)
         return self.value
 
     def show_fixed(self, value: Any) -> None:
@@ -210,6 +211,11 @@ def values(settings: Iterable[Setting]) -> dict[str, Any]:
 def stops(settings: Iterable[Setting]) -> dict[str, list[Any]]:
     """The stops of those settings that are sliders, by their keys."""
     return {setting.key: list(setting.options) for setting in settings if setting.kind == "slider"}
+
+
+def drawn_on_this_page() -> set[str]:
+    """The keys of the controls that have been drawn since the page was entered."""
+    return st.session_state.setdefault("_drawn", set())
 
 
 def unread_words() -> dict[str, str]:

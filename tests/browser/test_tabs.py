@@ -99,3 +99,36 @@ def test_a_workspace_is_saved_forgotten_and_opened(with_upload):
     expect(shown(page)).to_have_value("mine.png", timeout=60_000)
     assert settle(page).evaluate(STROKES) == strokes
     assert page.url.endswith("/orientation?lam=0.0001")
+
+
+def test_a_preview_does_not_outlast_its_page(visit):
+    page = visit("orientation")
+    first = page.evaluate(STROKES)
+    box = page.get_by_role("slider", name="Regularisation λ").bounding_box()
+    page.mouse.move(box["x"] + 0.9 * box["width"], box["y"] + box["height"] / 2)
+    page.mouse.down()
+    driver.redrawn(page, first)
+    for name in ("Workspace", "Orientation"):  # The slider leaves the page while it is held.
+        page.get_by_role("link", name=name).dispatch_event("click")
+        settle(page)
+    page.wait_for_selector(driver.PLOT)
+    page.mouse.up()
+    shown(page).click()
+    page.get_by_role("option", name="sample:arch", exact=True).click()
+    page.wait_for_url(re.compile("sample=arch"))
+    fresh = visit(page.url.rpartition("/")[2])
+    assert settle(page).evaluate(STROKES) == fresh.evaluate(STROKES)
+
+
+def test_a_shared_control_keeps_its_value_through_reloads_and_pages(visit):
+    page = visit("orientation?m=500&centres=50")
+    features = page.get_by_role("combobox", name="Features")
+    features.click()
+    page.get_by_role("option", name="gradient").click()
+    page.wait_for_url(re.compile("features=gradient"))
+    for name in ("Locality", "Compare", "Orientation"):
+        settle(page).reload()
+        features.wait_for()
+        settle(page).get_by_role("link", name=name, exact=True).click()
+        page.wait_for_url(re.compile(f"{name.lower()}.*features=gradient"))
+        expect(settle(page).get_by_role("combobox", name="Features")).to_have_value("gradient")

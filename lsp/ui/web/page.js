@@ -2,6 +2,8 @@
 
 /** What the server's last markers have said. See lsp/ui/frame.py. */
 export const run = { answers: 0, started: null, finished: null, previews: [] };
+/** Sends "finished" when a whole run has. */
+export const runNews = new EventTarget();
 
 const waiting = new Set();
 const KEPT_SECRET = "lsp-tab";
@@ -59,8 +61,10 @@ function claimTab({ secret, hasClaimed }, send) {
 /** Invisible markers that say how far the server's run has come. */
 export default function page({ text, setStateValue }) {
   const { answers = 0, ...news } = JSON.parse(text);
+  if (news.started && news.started !== run.started) run.startedAt = nextSerial();
   Object.assign(run, news, { answers: Math.max(run.answers, answers) });
   for (const check of waiting) check();
+  if (news.finished) runNews.dispatchEvent(new Event("finished"));
   // These load while the server works. A component that needs one reports any failure.
   Promise.allSettled([loadPlotly(), import("./chart.js"), import("./slider.js")]);
   try {

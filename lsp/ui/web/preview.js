@@ -1,8 +1,10 @@
 // Figures for a slider that is still moving, straight from the server. See lsp/ui/preview.py.
 
-import { run } from "./page.js";
+import { run, runNews } from "./page.js";
 
 const DRAWN = 200;
+
+let shownFor = null; // The slider whose preview is shown.
 
 /** The figure that stands in for each chart's own, as JSON, by the chart's name. */
 export const previews = new Map();
@@ -25,13 +27,16 @@ function show({ metrics, charts }, figures) {
   previewNews.dispatchEvent(new Event("change"));
 }
 
-/** Show the page as it would be with the slider `key` at `index`, and say whether that worked. */
-export async function preview(key, index) {
+/** Show the page as it would be with the `slider` at `index`, and say whether that worked. */
+export async function preview(slider, index) {
+  const { key } = slider.data;
   const address = new URL(`../../lsp-preview/${run.visit}/${key}/${index}`, import.meta.url);
   try {
     const response = await fetch(address, { headers: { "X-LSP-Tab": run.secret } });
     if (response.status !== DRAWN) return false;
     const [about, ...figures] = (await response.text()).split("\n");
+    if (!slider.root.isConnected) return true;
+    shownFor = slider;
     show(JSON.parse(about), figures);
     return true;
   } catch {
@@ -39,7 +44,9 @@ export async function preview(key, index) {
   }
 }
 
-/** The page has caught up, so its own figures and numbers show again. */
-export function endPreview() {
-  if (previews.size > 0) show({ metrics: {}, charts: [] }, []);
-}
+// A preview never outlasts the run that should replace it, even if that run has missed the move.
+runNews.addEventListener("finished", () => {
+  if (!shownFor || (shownFor.root.isConnected && shownFor.isAheadOfPage)) return;
+  shownFor = null;
+  show({ metrics: {}, charts: [] }, []);
+});

@@ -1,7 +1,7 @@
 // A slider that reports while it is dragged. Its Python side is lsp/ui/slider.py.
 
 import { answerTo, element, nextSerial, run } from "./page.js";
-import { endPreview, preview } from "./preview.js";
+import { preview } from "./preview.js";
 
 // A drag waits this long for a picture before it gives that one up for the newest position.
 const PATIENCE_MS = 1200;
@@ -55,8 +55,8 @@ class Slider {
     this.input.disabled = data.disabled;
     this.input.max = data.stops.length - 1;
     // An answer to an earlier position must not pull the thumb back.
-    const isAhead = this.held || this.previewing || this.previewed !== null;
-    if (!isAhead && data.serial >= this.sent.serial) {
+    const isAnswered = data.serial >= this.sent.serial || this.sent.visit !== run.visit;
+    if (!this.held && !this.previewing && this.previewed === null && isAnswered) {
       this.input.value = data.index;
       this.sent.index = data.index;
       this.show(data.text);
@@ -68,10 +68,16 @@ class Slider {
     this.input.ariaValueText = text;
   }
 
+  /** Whether the page has yet to be drawn for the position that was last previewed or sent. */
+  get isAheadOfPage() {
+    const hasRunSince = run.startedAt > this.sent.serial && run.finished === run.started;
+    return this.previewed !== null || !(run.answers >= this.sent.serial || hasRunSince);
+  }
+
   /** A preview knows only the settings of the last whole run, and this slider's position. */
   get canPreview() {
-    const isUpToDate =
-      run.finished === run.started || this.sent.afterPreview || this.previewed !== null;
+    const isOwnRun = this.previewed !== null || (this.sent.afterPreview && this.isAheadOfPage);
+    const isUpToDate = run.finished === run.started || isOwnRun;
     return this.data.live && isUpToDate && run.previews.includes(this.data.key);
   }
 
@@ -85,7 +91,7 @@ class Slider {
 
   async showPreview(index) {
     this.previewing = true;
-    const worked = await preview(this.data.key, index);
+    const worked = await preview(this, index);
     this.previewing = false;
     if (!worked) return this.runPage(this.input.valueAsNumber);
     this.previewed = index;
@@ -102,21 +108,14 @@ class Slider {
       return; // The work under way is for this very position, so let it finish.
     }
     const serial = nextSerial();
-    this.sent = { serial, index, partial: this.held, afterPreview };
+    this.sent = { serial, index, partial: this.held, afterPreview, visit: run.visit };
     this.previewed = null;
     this.busy = true;
     this.send("move", { serial, index, dragging: this.held });
-    answerTo(serial).then(() => this.caughtUp(serial));
     await Promise.race([answerTo(serial), pause(PATIENCE_MS)]);
     if (this.sent.serial !== serial) return;
     this.busy = false;
     if (this.previewed === null) this.report();
-  }
-
-  caughtUp(serial) {
-    const isLatest = this.sent.serial === serial;
-    if (isLatest) this.sent.afterPreview = false;
-    if (isLatest && this.previewed === null) endPreview();
   }
 }
 
