@@ -50,6 +50,24 @@ def with_upload(browser: Browser, address: str) -> Page:
     return page
 
 
+def timed_strokes(browser: Browser, address: str) -> list[float]:
+    """From letting go of the mouse to the corrected field, under the default model."""
+    page = driver.open_page(browser, f"{address}/orientation?view=correct")
+    driver.upload(page, data_dir() / "fvc2004" / "DB2_B" / "107_1.tif")
+    page.evaluate("addEventListener('pointerup', () => window.up = performance.now(), true)")
+    changed = f"before => {driver.STROKES} !== before && performance.now() - window.up"
+    times = []
+    for y in range(80, 80 + 40 * MOVES, 40):
+        before = driver.settle(page).evaluate(driver.STROKES)
+        page.mouse.move(*driver.spot(page, 120, y))
+        page.mouse.down()
+        page.mouse.move(*driver.spot(page, 200, y + 50), steps=5)
+        page.mouse.up()
+        times.append(page.wait_for_function(changed, arg=before).json_value() / 1000)
+    page.close()
+    return times
+
+
 def measure(browser: Browser, options: dict[str, Any]) -> dict[str, float]:
     times = {"first start": start(browser, options)}
     times["later start"] = statistics.median(start(browser, options) for _ in range(LATER_STARTS))
@@ -77,10 +95,13 @@ def main() -> None:
     with driver.chromium() as browser:
         with checkout("HEAD") as options:
             ours = measure(browser, options)
+            with driver.serve(**options) as (address, _):
+                strokes = timed_strokes(browser, address)
         with checkout(RELEASE) as options:
             theirs = measure(browser, options)
         bare = {"script": Path(__file__).with_name("bare_app.py")}
         floor = statistics.median(start(browser, bare) for _ in range(LATER_STARTS))
+    print(f"a stroke takes {statistics.median(strokes):.2f} s, and the first {strokes[0]:.2f} s")
     print(f"a Streamlit app of one chart and nothing else starts in {floor:.2f} s")
     targets = TARGETS | {"first start": 2, "later start": 2}
     for name in ours:

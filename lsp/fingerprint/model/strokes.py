@@ -114,8 +114,22 @@ def _trace(stroke: Stroke, period: float) -> _Trace:
     places = np.column_stack([np.interp(stops, along, axis) for axis in points.T])
     window = min(round(_STEADYING / _STEP), len(places))
     odd_window = window - 1 + window % 2
-    right, down = scipy.signal.savgol_filter(places, odd_window, polyorder=2, deriv=1, axis=0).T
+    right, down = _slopes(places, odd_window).T
     return _Trace(places, angles=np.arctan2(-down, right))
+
+
+def _slopes(places: Array, window: int) -> Array:
+    """`(n, 2)` at each place, the slope of a parabola through the `window` places around it.
+
+    This is `scipy.signal.savgol_filter`, whose import would delay a first stroke by a second.
+    """
+    steps = np.arange(len(places))
+    first = np.clip(steps - window // 2, 0, len(places) - window)
+    neighbours = places[first[:, None] + np.arange(window)]
+    square, linear, _ = (np.linalg.pinv(np.vander(np.arange(window), 3)) @ neighbours).swapaxes(
+        0, 1
+    )
+    return linear + 2 * square * (steps - first)[:, None]
 
 
 def _reach(trace: _Trace, field: OrientationField) -> Array:
