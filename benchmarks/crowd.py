@@ -2,6 +2,7 @@
 
 import re
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -87,6 +88,8 @@ def forgotten_tab(browser: Browser, address: str, server: psutil.Process) -> Non
 
 def main() -> None:
     for measure in (ten_tabs, many_moves, forgotten_tab):
+        if measure.__name__ not in (sys.argv[1:] or [measure.__name__]):
+            continue
         with driver.serve() as (address, process), driver.chromium() as browser:
             measure(browser, address, psutil.Process(process.pid))
 

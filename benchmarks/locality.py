@@ -1,5 +1,6 @@
 """The maps of all 80 prints of DB1_B: against NumPy, and on the page against the release."""
 
+import re
 import statistics
 import tempfile
 import time
@@ -62,7 +63,7 @@ def anchor_seconds(browser: Any, url: str, archive: Path) -> float:
     page, times = driver.open_page(browser, url), []
     before = driver.metrics(page)
     page.set_input_files("input[type=file]", archive)
-    page.get_by_text("Library: 80 uploaded").wait_for()
+    page.get_by_text(re.compile("80 uploaded")).first.wait_for()
     while driver.metrics(driver.settle(page)) == before:
         pass
     for x, y in CLICKS:

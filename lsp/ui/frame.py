@@ -33,6 +33,7 @@ def page(title: str) -> Iterator[list[Callable[[], None]]]:
         yield afterwards
     session.tab().settings = session.current_settings()
     _mark_end(run)
+    internals.drop_old_callbacks()
     if st.session_state.pop(_HAS_EXPIRED, False):
         _say_that_it_expired()
     with priority.background(), feedback.guarded():

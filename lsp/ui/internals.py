@@ -7,6 +7,7 @@ logs that once and does without; tests/browser/test_internals.py fails on that l
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -84,6 +85,19 @@ def release_uploads(files: Iterable[Any]) -> None:
         context = _script_context()
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+
+
+def drop_old_callbacks() -> None:
+    """Streamlit keeps the callbacks of widgets that are gone, with the images that they hold."""
+    with _or_without("free the callbacks of widgets that are gone"):
+        context = _script_context()
+        known = context.session_state._state._new_widget_state.widget_metadata  # noqa: SLF001
+        for name, widget in list(known.items()):
+            is_gone = name not in context.shared.widget_ids_this_run
+            if is_gone and (widget.callback or widget.callbacks):
+                known[name] = replace(
+                    widget, callback=None, callbacks=None, callback_args=None, callback_kwargs=None
+                )
 
 
 def keep_uploads_in_memory(up_to_bytes: int) -> None:

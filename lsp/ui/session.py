@@ -76,7 +76,7 @@ def return_to(secret: object) -> bool:
     if earlier is None:
         return False
     if earlier is not fresh:
-        earlier.visits |= fresh.visits
+        earlier.take_over(fresh.visits)
         tabs.discard(fresh)
         reset_settings()
         controls().update(earlier.settings | {_TAB: earlier})

@@ -4,6 +4,7 @@ Streamlit starts a new session on every reload. A `Tab` outlasts those: the brow
 secret in `sessionStorage`, and claims it with that. See web/page.js.
 """
 
+import math
 import secrets
 import time
 import weakref
@@ -62,6 +63,12 @@ class Tab:
     def is_open(self) -> bool:
         """Whether a browser is connected to it. Any thread may ask."""
         return any(map(internals.is_connected, list(self.visits)))
+
+    def take_over(self, visits: dict[str | None, Visit]) -> None:
+        """Go on in a new session. Those that have lost their browser need no more grace."""
+        for visit in list(self.visits.values()):
+            visit.seen = -math.inf
+        self.visits |= visits
 
     def drop_results(self) -> None:
         """Free what can be computed again."""

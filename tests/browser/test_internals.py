@@ -36,7 +36,8 @@ def test_the_app_does_without_them_and_says_so_once(monkeypatch, caplog):
         assert internals.session_id() is None
         assert internals.is_connected("tab")
         assert internals.state_clearers() == []
+        internals.drop_old_callbacks()
         internals.close_session("tab")
         internals.release_uploads([object()])
         internals.keep_uploads_in_memory(up_to_bytes=10)
-    assert caplog.text.count("has changed") == 6
+    assert caplog.text.count("has changed") == 7
