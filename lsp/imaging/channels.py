@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
-from lsp.io.pixels import LUMA, check_size
+from lsp.io.pixels import LUMA, as_numbers, check_size
 
 _WHITE = {np.dtype(np.uint8): 255, np.dtype(np.uint16): 65535}
 _OPPONENTS = np.array([LUMA, (0.5, -0.5, 0), (0.25, 0.25, -0.5)], np.float32)
@@ -13,16 +13,7 @@ _OPPONENTS = np.array([LUMA, (0.5, -0.5, 0), (0.25, 0.25, -0.5)], np.float32)
 
 def numbers(values: ArrayLike, what: str) -> Array:
     """`values` as an array of real numbers."""
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        raise InputError(f"The {what} has rows of unequal length. Give an array.") from None
-    if array.dtype.kind not in "buif":
-        raise InputError(
-            f"The {what} must be an array of numbers, not {type(values).__name__} of "
-            f"{array.dtype}. Files are read with lsp.read_examples."
-        )
-    return array
+    return as_numbers(values, what, wanted="an array", reader="lsp.read_examples")
 
 
 def as_planes(image: ArrayLike) -> Array:

@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import sys
+import unicodedata
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
@@ -86,6 +87,12 @@ def write_bytes(path: str | Path, data: bytes) -> None:
     """Write `data` atomically."""
     with atomic_write(path) as file:
         file.write(data)
+
+
+def printable_name(name: str) -> str:
+    """A file's name with its accents composed, and a space for each letter that cannot be shown."""
+    composed = unicodedata.normalize("NFC", name)
+    return "".join(letter if letter.isprintable() else " " for letter in composed)
 
 
 def unique_name(name: str, taken: Container[str], form: str = "{} ({})") -> str:

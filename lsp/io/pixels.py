@@ -31,15 +31,18 @@ def check_size(height: int, width: int) -> None:
         )
 
 
-def _numeric(array: ArrayLike, what: str) -> Array:
+def as_numbers(
+    array: ArrayLike, what: str, *, wanted: str = "a 2-D array", reader: str = "lsp.read_image"
+) -> Array:
+    """`array` as real numbers. A refusal names what is `wanted`, and the `reader` for files."""
     try:
         values = np.asarray(array)
     except ValueError:
-        raise InputError(f"The {what} has rows of unequal length. Give a 2-D array.") from None
+        raise InputError(f"The {what} has rows of unequal length. Give {wanted}.") from None
     if values.dtype.kind not in "buif":
         raise InputError(
             f"The {what} must be an array of numbers, not {type(array).__name__} of "
-            f"{values.dtype}. Files are read with lsp.read_image."
+            f"{values.dtype}. Files are read with {reader}."
         )
     return values
 
@@ -63,7 +66,7 @@ def as_image(image: ArrayLike) -> Array:
     of 255, 4095 and 65535 (32767 for int16) that holds them. Other floats are taken as they are.
     RGB becomes grey.
     """
-    values = _numeric(image, "image")
+    values = as_numbers(image, "image")
     if values.ndim == 3 and values.shape[2] == 1:
         values = values[..., 0]
     if values.ndim != 2 and values.shape[2:] != (3,):
@@ -79,7 +82,7 @@ def as_image(image: ArrayLike) -> Array:
 
 def as_channels(image: ArrayLike) -> Array:
     """Return `(H, W, 1)` or `(H, W, 3)` float32, scaled as by `as_image`. RGBA is put on white."""
-    values = _numeric(image, "image")
+    values = as_numbers(image, "image")
     if values.shape[2:] not in ((3,), (4,)):
         return as_image(values)[..., None]
     check_size(*values.shape[:2])
@@ -110,7 +113,7 @@ def as_images(images: Iterable[ArrayLike] | Array) -> list[Array]:
 
 def like_image(array: ArrayLike, shape: tuple[int, ...], what: str) -> Array:
     """`array`, if it has one number for each pixel of an image of this shape."""
-    values = _numeric(array, what)
+    values = as_numbers(array, what)
     if values.shape != shape:
         raise InputError(
             f"The {what} has the shape {values.shape} but its image {shape}. "

@@ -1,7 +1,6 @@
 """What a file, a folder or a ZIP holds, one thing after another. The content decides."""
 
 import hashlib
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +15,7 @@ from lsp.fingerprint.data.folders import Listing, Reader
 from lsp.fingerprint.data.labels import Label, is_label, read_label
 from lsp.fingerprint.data.results import is_enhanced, is_overlay, is_result_archive
 from lsp.io.archives import is_zip
+from lsp.io.files import printable_name
 from lsp.io.images import read_pictures
 from lsp.io.pixels import digest
 from lsp.io.workspaces import is_workspace
@@ -32,7 +32,7 @@ class Found(NamedTuple):
 
 def in_file(name: str, read: Reader, *, path: str, place: str) -> Iterator[Found]:
     """What is in a file that the user gave, which may be a ZIP."""
-    return _in_file(Origin(title=_printable(name), path=path, given=path, place=place), read)
+    return _in_file(Origin(title=printable_name(name), path=path, given=path, place=place), read)
 
 
 def in_folder(path: str, *, avoid: Path | None) -> Iterator[Found]:
@@ -47,7 +47,7 @@ def in_folder(path: str, *, avoid: Path | None) -> Iterator[Found]:
 def _in_listing(listing: Listing, container: Origin, *, in_zip: bool) -> Iterator[Found]:
     def origin_of(name: str) -> Origin:
         path = f"{container.path.rstrip('/')}/{name}"
-        return replace(container, title=_printable(name), path=path)
+        return replace(container, title=printable_name(name), path=path)
 
     for name in listing.results:
         yield Found(origin_of(name), None)
@@ -80,15 +80,10 @@ def _in_data(origin: Origin, data: bytes, *, in_zip: bool) -> Iterator[Found]:
         yield Found(replace(origin, kind=CORRECTIONS), read_corrections(data))
     elif not is_zip(data):
         for picture in read_pictures(data):
-            title = _printable(picture.title(origin.title))
+            title = printable_name(picture.title(origin.title))
             yield Found(replace(origin, title=title, digest=digest(picture.pixels)), picture.pixels)
     elif in_zip:
         raise InputError("It is a ZIP inside a ZIP. Unpack it and add it on its own.")
     else:
         archive = replace(origin, place=origin.digest)
         yield from _in_listing(folders.list_zip(data), archive, in_zip=True)
-
-
-def _printable(name: str) -> str:
-    composed = unicodedata.normalize("NFC", name)
-    return "".join(letter if letter.isprintable() else " " for letter in composed)

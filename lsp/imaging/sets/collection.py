@@ -1,7 +1,6 @@
 """A user's images and label images, filled from files. A bad file is named and skipped."""
 
 import os
-import unicodedata
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,7 +14,7 @@ from lsp.imaging.channels import numbers
 from lsp.imaging.sets.names import is_label_name
 from lsp.io.archives import is_clutter, is_zip, zip_members
 from lsp.io.arrays import read_npy
-from lsp.io.files import read_bytes, unique_name
+from lsp.io.files import printable_name, read_bytes, unique_name
 from lsp.io.images import read_rasters
 from lsp.io.pixels import MAX_IMAGES, check_size, digest
 from lsp.io.rasters import Raster
@@ -123,7 +122,7 @@ class ImageSet:
         self, name: str, read: Callable[[], bytes], *, unpack: bool = True
     ) -> Iterator[tuple[str, Raster, str]]:
         """The name, the numbers and the form of each image in a file that can be read."""
-        name = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", name))
+        name = printable_name(name)
         try:
             data = read()
             if data.startswith(_NPY_START):
