@@ -9,7 +9,7 @@ import lsp
 from benchmarks.measure import data_dir, db1, split
 from lsp.core.angles import angle_difference
 from lsp.core.arrays import Array
-from lsp.fingerprint.metrics import READABLE
+from lsp.fingerprint.field import READABLE
 from lsp.imaging.filters import blur, resize, smooth_noise
 from tests.helpers import referenced, rmsd
 

@@ -12,7 +12,7 @@ import numpy as np
 import lsp
 from benchmarks.measure import data_dir, seconds
 from lsp.core.arrays import Array
-from lsp.fingerprint.model.strokes import follow_strokes
+from lsp.fingerprint.strokes import follow_strokes
 from tests.helpers import referenced
 from tests.strokes import along_ridges, worst_place
 

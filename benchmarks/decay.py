@@ -7,9 +7,8 @@ import numpy as np
 
 import lsp
 from benchmarks.measure import data_dir
-from lsp.fingerprint.comparison.parts_curves import fitted_slope
-from lsp.fingerprint.comparison.parts_experiment import LAYOUTS
-from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.parts_curves import LAYOUTS, fitted_slope
+from lsp.fingerprint.prints import Print
 from lsp.imaging.features import FEATURE_KINDS
 from lsp.locality.fields import random_fields
 from lsp.locality.result import LocalityMap

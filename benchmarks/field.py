@@ -6,8 +6,8 @@ import numpy as np
 
 import lsp
 from benchmarks.measure import data_dir, db1, report, seconds
-from lsp.fingerprint.generator.patterns import PATTERNS
-from lsp.fingerprint.points import SingularPoint
+from lsp.fingerprint.field import SingularPoint
+from lsp.fingerprint.synthetic.patterns import PATTERNS
 from tests.helpers import count_matches, referenced
 
 WITHIN = 20  # Pixels.

@@ -14,8 +14,8 @@ from sklearn.ensemble import RandomForestClassifier
 
 import lsp
 from benchmarks.measure import report, seconds
+from lsp.imaging.examples import NOISE, coins, example, mosaic
 from lsp.imaging.filters import blur, smooth_noise
-from lsp.imaging.sets.examples import NOISE, coins, example, mosaic
 from tests.browser import driver
 from tests.imaging.scenes import some_rows
 

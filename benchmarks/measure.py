@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import lsp
-from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.prints import Print
 
 
 def data_dir() -> Path:

@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from lsp.core.arrays import Array
-from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.prints import Print
 
 SIZE, STRIDE = 20, 5
 

@@ -10,8 +10,8 @@ from typing import Any
 import lsp
 from benchmarks import release
 from benchmarks.measure import data_dir, once, peak_memory, report
-from lsp.fingerprint.batch import Batch, Exported, file_names, summary, unscored
 from lsp.fingerprint.exports import USUAL_FORMATS
+from lsp.fingerprint.predictions import Batch, Exported, file_names, summary, unscored
 from lsp.io.archives import zip_bytes
 
 _COMMAND_PRINTS = 24

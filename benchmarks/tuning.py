@@ -10,7 +10,7 @@ import lsp
 from benchmarks import peers
 from benchmarks.measure import db1, once, report, split
 from lsp.evaluation.cross_validation import LAMS
-from lsp.fingerprint.model.fitting import fit_to_prints
+from lsp.fingerprint.x_fitting import fit_to_prints
 from lsp.imaging.features import FEATURE_KINDS
 
 M, CENTERS = 30_000, 1_000

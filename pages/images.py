@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from lsp.imaging.sets.reading import SEGMENT
+from lsp.imaging.reading import SEGMENT
 from lsp.ui import preview
 from lsp.ui.feedback import guarded
 from lsp.ui.frame import page

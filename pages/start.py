@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 
 import streamlit as st
 
-from lsp.core import bound
+from lsp.core import theory
 from lsp.paths import ASSETS
 from lsp.ui import library, tour
 from lsp.ui.feedback import guarded
@@ -69,7 +69,7 @@ with page("Start"):
 
     let_browser_draw()
 
-    script = (ASSETS / "tour.md").read_text("utf-8").replace("{conditions}", bound.CONDITIONS)
+    script = (ASSETS / "tour.md").read_text("utf-8").replace("{conditions}", theory.CONDITIONS)
     *texts, paper, ours = script.split("\n---\n")
     for text, step in zip(texts, STEPS, strict=True):
         st.divider()

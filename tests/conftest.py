@@ -7,7 +7,7 @@ from hypothesis import settings
 
 import lsp
 from lsp.cli import main
-from lsp.fingerprint.data.samples import sample_prints
+from lsp.fingerprint.samples import sample_prints
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

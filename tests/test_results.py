@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.fingerprint.data.labels import gt_bytes
+from lsp.io.angles import gt_bytes
 from lsp.io.files import atomic_write
 from tests.helpers import FIXTURES, encode, read_csv, stripes
 

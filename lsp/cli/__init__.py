@@ -18,7 +18,7 @@ _MODULES = {
     "compare": "compare",
     "locality": "locality",
     "predict": "predict",
-    "refit": "refit",
+    "refit": "prints",
     "regress": "images",
     "samples": "prints",
     "segment": "images",

@@ -11,18 +11,14 @@ from lsp.cli.options import executor_options, option, options, out_option, overw
 from lsp.cli.results import Results
 from lsp.core.parameters import N_CENTERS, N_SAMPLES, SEED
 from lsp.evaluation.splits import FOLDS, TRAIN_SHARE
-from lsp.fingerprint.comparison import protocol
-from lsp.fingerprint.comparison.methods import summarise
-from lsp.fingerprint.comparison.protocol import PAPER_MODEL, ComparisonResult
-from lsp.fingerprint.comparison.work import SPLITS
-from lsp.fingerprint.data.fingers import BY_FINGER
-from lsp.fingerprint.data.prints import name_references
-from lsp.fingerprint.model.orientation import OrientationModel
-from lsp.imaging.parameters import EDGES, FEATURES, PATCH_SIZE, STRIDE, WEIGHTING
+from lsp.fingerprint import comparison
+from lsp.fingerprint.comparison import PAPER_MODEL, SPLITS, ComparisonResult, summarise
+from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.prints import BY_FINGER, name_references
+from lsp.imaging.parts import EDGES, FEATURES, PATCH_SIZE, STRIDE, WEIGHTING
 from lsp.io.tables import csv_bytes
 from lsp.plots import comparison as plots
-from lsp.plots.export import figures_html
-from lsp.plots.style import Figure
+from lsp.plots.style import Figure, figures_html
 from lsp.runs.jobs import job_executor
 
 _MODEL_PARAMETERS = (PATCH_SIZE, STRIDE, FEATURES, N_SAMPLES, N_CENTERS, SEED, EDGES, WEIGHTING)
@@ -80,7 +76,7 @@ def compare(
     results.claim(["scores.csv", "figures.html", *curve_files])
     prints = inputs.load(out=out, patch_size=model.patch_size)
     with job_executor(scheduler, workers) as executor, progress_bar() as progress:
-        result = protocol.compare(
+        result = comparison.compare(
             prints,
             model,
             splits=splits,

@@ -13,11 +13,10 @@ from lsp.cli.options import option, options, out_option, overwrite_option, stack
 from lsp.cli.results import Results, made_from
 from lsp.core.threads import portion
 from lsp.errors import InputError
-from lsp.imaging.models.base import ImageModel, doubts
-from lsp.imaging.models.parameters import MODEL_PARAMETERS
-from lsp.imaging.sets.classes import BLACK
-from lsp.imaging.sets.reading import MODELS, REGRESS, SEGMENT, fit_to, gather, match
-from lsp.imaging.sets.results import ENDINGS, MODEL, SCORES, answers, model_bytes, stems
+from lsp.imaging.labels import BLACK
+from lsp.imaging.model import MODEL_PARAMETERS, ImageModel, doubts
+from lsp.imaging.reading import MODELS, REGRESS, SEGMENT, fit_to, gather, match
+from lsp.imaging.results import ENDINGS, MODEL, SCORES, answers, model_bytes, stems
 from lsp.io.tables import Row, csv_bytes
 
 _FITTING = 0.3  # Its share of the progress bar.

@@ -12,9 +12,9 @@ from lsp.cli.console import complain
 from lsp.cli.options import options, stacked
 from lsp.cli.results import made_from
 from lsp.errors import InputError
-from lsp.fingerprint.data.catalogue import Origin
-from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.prints import Print
 from lsp.fingerprint.reading import LABEL_UNITS, LABELS, MASKS, Reading
+from lsp.fingerprint.x_catalogue import Origin
 from lsp.io.pixels import check_patch_fits
 
 

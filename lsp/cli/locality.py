@@ -9,15 +9,14 @@ from lsp.cli.console import complain, progress_bar
 from lsp.cli.inputs import Inputs, takes_prints
 from lsp.cli.options import option, options, out_option, overwrite_option
 from lsp.cli.results import Results, made_from
-from lsp.fingerprint.data.ensemble import ensemble_images
-from lsp.imaging.parameters import PATCH_SIZE, STRIDE
-from lsp.locality import parameters
-from lsp.locality.exports import FILES, export_map, summary
+from lsp.fingerprint.synthetic.synthesis import ensemble_images
+from lsp.imaging.parts import PATCH_SIZE, STRIDE
+from lsp.locality import similarity
 from lsp.locality.fields import EXAMPLES, example_images
 from lsp.locality.map import choose_estimate, locality_map
-from lsp.locality.result import LocalityMap
-from lsp.plots.export import figures_html
+from lsp.locality.result import FILES, LocalityMap, export_map, summary
 from lsp.plots.locality import covariance_map, decay_curve
+from lsp.plots.style import figures_html
 
 
 @click.command()
@@ -29,16 +28,16 @@ from lsp.plots.locality import covariance_map, decay_curve
     type=click.Choice([*EXAMPLES, "prints"]),
     help="Use a set of the product's own images in place of files.",
 )
-@option(parameters.FIELD_GAMMA, more_help="It applies to --example field.")
-@options(PATCH_SIZE, STRIDE, parameters.FEATURES, parameters.BANDWIDTH, parameters.SIMILARITY)
+@option(similarity.FIELD_GAMMA, more_help="It applies to --example field.")
+@options(PATCH_SIZE, STRIDE, similarity.FEATURES, similarity.BANDWIDTH, similarity.SIMILARITY)
 @click.option(
     "--anchor",
     type=(int, int),
     metavar="ROW COLUMN",
     help="The anchor is the patch at this place on the grid. It is the central one by default.",
 )
-@option(parameters.ESTIMATE, more_help="With auto, it is the ensemble wherever that is possible.")
-@options(parameters.MASKED, parameters.BATCH_SIZE)
+@option(similarity.ESTIMATE, more_help="With auto, it is the ensemble wherever that is possible.")
+@options(similarity.MASKED, similarity.BATCH_SIZE)
 def locality(
     inputs: Inputs,
     out: Path | None,

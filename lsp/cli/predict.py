@@ -11,13 +11,20 @@ from lsp.cli.options import option, out_option, overwrite_option
 from lsp.cli.results import Results
 from lsp.core.parameters import LAM
 from lsp.errors import InputError
-from lsp.fingerprint.batch import BETWEEN_FILES, SCORES_FILE, Batch, file_names
-from lsp.fingerprint.data.prints import DEFAULT_MODEL, name_references
 from lsp.fingerprint.exports import ENDINGS, USUAL_FORMATS
-from lsp.fingerprint.model.orientation import OrientationModel
-from lsp.fingerprint.model.parameters import PERIOD
-from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction
-from lsp.imaging.parameters import STRIDE
+from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.parameters import PERIOD
+from lsp.fingerprint.predictions import (
+    BETWEEN_FILES,
+    SCORES_FILE,
+    UNDAMAGED,
+    Batch,
+    Damage,
+    Prediction,
+    file_names,
+)
+from lsp.fingerprint.prints import DEFAULT_MODEL, name_references
+from lsp.imaging.parts import STRIDE
 from lsp.io.files import read_bytes
 from lsp.io.records import Record
 from lsp.io.tables import Row, csv_bytes, read_rows

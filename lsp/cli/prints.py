@@ -1,4 +1,4 @@
-"""`lsp train` and `lsp samples`."""
+"""`lsp train`, `lsp samples` and `lsp refit`."""
 
 import io
 from pathlib import Path
@@ -13,11 +13,19 @@ from lsp.cli.options import option, options, out_option, overwrite_option
 from lsp.cli.results import Results
 from lsp.core.parameters import BANDWIDTH
 from lsp.errors import InputError
-from lsp.fingerprint.data.samples import sample_prints, write_samples
-from lsp.fingerprint.model.fitting import fit_to_prints
-from lsp.fingerprint.model.orientation import OrientationModel
-from lsp.fingerprint.model.parameters import MODEL_PARAMETERS
+from lsp.fingerprint.finder.classifiers import FINDER_FILE
+from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.parameters import MODEL_PARAMETERS
+from lsp.fingerprint.samples import sample_prints, write_samples
+from lsp.fingerprint.synthetic.finder_training import refit_finder
+from lsp.fingerprint.x_default import MODEL_FILE
+from lsp.fingerprint.x_fitting import fit_to_prints, refit_default
 from lsp.imaging.features import FEATURE_KINDS
+
+_SHIPPED = {
+    "orientation": (MODEL_FILE.name, refit_default),
+    "finder": (FINDER_FILE.name, refit_finder),
+}
 
 
 @click.command()
@@ -68,3 +76,26 @@ def samples(out: Path, overwrite: bool) -> None:
         for subfolder, results in folders.items():
             for name in names:
                 results.write(name, Path(scratch, subfolder, name).read_bytes())
+
+
+@click.command()
+@out_option(required=True)
+@overwrite_option()
+@click.option(
+    "--only", type=click.Choice(tuple(_SHIPPED)), help="Remake this model and not the other."
+)
+def refit(out: Path, overwrite: bool, only: str | None) -> None:
+    """Remake the two models that come with the package.
+
+    They are the default orientation model and the print finder. Both learn from generated images
+    alone, which takes a few minutes. To replace them in a checkout, give
+    --out lsp/fingerprint/fitted --overwrite.
+    """
+    wanted = {only: _SHIPPED[only]} if only else _SHIPPED
+    results = Results(out, command="refit", overwrite=overwrite)
+    results.claim(name for name, _ in wanted.values())
+    for model, (name, remake) in wanted.items():
+        with progress_bar() as progress, TemporaryDirectory() as scratch:
+            remake(Path(scratch, name), progress)
+            results.write(name, Path(scratch, name).read_bytes())
+        click.echo(f"Fitted the {model} model and saved it as {out / name}.")

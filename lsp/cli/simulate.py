@@ -11,11 +11,11 @@ from lsp.cli.options import F, executor_options, option, options, out_option, ov
 from lsp.cli.results import Results
 from lsp.core.parameters import SEED, Parameter
 from lsp.io.tables import csv_bytes
-from lsp.plots.export import figures_html
-from lsp.plots.simulation import error_curves
-from lsp.plots.simulation_maps import advantage_map
+from lsp.plots.simulation import advantage_map, error_curves
+from lsp.plots.style import figures_html
 from lsp.runs.jobs import job_executor
 from lsp.simulation import experiment, tables
+from lsp.simulation.experiment import SimulationResult
 from lsp.simulation.parameters import (
     DIM,
     DISTANCE,
@@ -27,7 +27,6 @@ from lsp.simulation.parameters import (
     RUNS,
     VARIATION,
 )
-from lsp.simulation.result import SimulationResult
 
 
 def _list_option(parameter: Parameter[Any]) -> Callable[[F], F]:

@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 
 from lsp.errors import InputError
-from lsp.fingerprint.data.results import gt_of_npz, is_graded_gt, is_overlay
+from lsp.fingerprint.x_results import gt_of_npz, is_graded_gt, is_overlay
 from lsp.io.files import read_bytes
 from lsp.io.models import read_model
 from lsp.paths import ASSETS

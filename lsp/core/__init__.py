@@ -2,12 +2,10 @@
 
 from lsp.core.discrete import HammingLoss, WindowLoss
 from lsp.core.estimator import LocalizedEstimator
-from lsp.core.kernels import GaussianKernel, LinearKernel
+from lsp.core.kernels import GaussianKernel, LinearKernel, SymbolKernel
 from lsp.core.losses import AngularLoss, Decoded, EntrywiseLoss, Loss, SquaredLoss
-from lsp.core.parts import Cover, IndexCover, Parts
+from lsp.core.parts import Cover, IndexCover, Parts, TaskParts, WindowParts
 from lsp.core.stochastic import StochasticLoss
-from lsp.core.tasks import TaskParts
-from lsp.core.windows import SymbolKernel, WindowParts
 
 __all__ = [
     "AngularLoss",

@@ -6,8 +6,7 @@ Doubling the angle makes each direction one vector `(cos 2θ, sin 2θ)`, which c
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lsp.core.arrays import Array
-from lsp.core.jit import jit
+from lsp.core.arrays import Array, jit
 
 
 def wrap_angle(angle: Array) -> Array:

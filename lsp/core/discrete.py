@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lsp.core.arrays import Array
-from lsp.core.jit import jit
+from lsp.core.arrays import Array, jit
 from lsp.core.losses import Decoded, EntrywiseLoss, Evidence, Loss
 from lsp.errors import InputError
 

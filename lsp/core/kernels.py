@@ -5,13 +5,13 @@ from typing import Protocol
 
 import numpy as np
 
-from lsp.core.arrays import Array
-from lsp.core.jit import jit, jit_sums
+from lsp.core.arrays import Array, jit, jit_sums
 from lsp.core.parameters import BANDWIDTH
 from lsp.errors import InputError
 
 # Smaller kernel values are set to zero: products of them would be denormal, which stalls BLAS.
 _LOWEST_EXPONENT = -40.0
+_HIGHEST_EXPONENT = 80  # Smaller kernel values would be denormal in float32.
 
 
 class Kernel(Protocol):
@@ -94,3 +94,33 @@ def gaussian_in_place(products: Array, left: Array, right: Array, scale: np.floa
             bits[j] = (np.int32(n) + 127) << 23
         for j in range(row.size):
             row[j] *= powers[j]
+
+
+@dataclass(frozen=True)
+class SymbolKernel:
+    """The Gaussian kernel on one-hot symbols, `exp(−mismatches / σ²)`, without forming them."""
+
+    bandwidth: float
+
+    def __post_init__(self) -> None:
+        BANDWIDTH.check(self.bandwidth)
+
+    def __call__(self, a: Array, b: Array) -> Array:
+        mismatches = np.arange(a.shape[1] + 1)
+        levels = np.exp(-np.minimum(mismatches / self.bandwidth**2, _HIGHEST_EXPONENT))
+        return _by_mismatches(a, np.ascontiguousarray(b.T), levels.astype(a.dtype))
+
+
+@jit
+def _by_mismatches(a: Array, columns: Array, levels: Array) -> Array:
+    out = np.empty((a.shape[0], columns.shape[1]), levels.dtype)
+    count = np.empty(columns.shape[1], np.uint64)
+    for i in range(a.shape[0]):
+        count[:] = 0
+        for k in range(a.shape[1]):
+            symbol, column = a[i, k], columns[k]
+            for j in range(count.size):
+                count[j] += column[j] != symbol
+        for j in range(count.size):
+            out[i, j] = levels[count[j]]
+    return out

@@ -1,15 +1,15 @@
-"""How an input and its output are cut into parts."""
+"""How an input and its output are cut into parts: whole, by task, or in windows."""
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.errors import InputError
+from lsp.errors import InputError, check_float
 
 X = TypeVar("X")
 
@@ -119,3 +119,64 @@ class WholeParts(Parts[Array]):
 
     def inputs(self, x: Array, ids: Array) -> Array:
         return np.tile(np.ravel(x), (len(ids), 1))
+
+
+@dataclass(frozen=True)
+class TaskParts(Parts[Array]):
+    """Part `p` is task `p`: all of the input with the task's name, and entry `p` of the output.
+
+    Attributes:
+        weights: π over the tasks, up to a factor. Training draws tasks in these proportions.
+        distance: between any two tasks, as the kernel sees it. At 0 all tasks share one function;
+            far beyond the bandwidth each is learned alone.
+    """
+
+    weights: Sequence[float]
+    distance: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_float("The distance between tasks", self.distance, 0)
+        if not len(self.weights):
+            raise InputError("There are no tasks. Give a weight for each.")
+        for weight in self.weights:
+            check_float("A task's weight", weight, 1e-12)
+
+    def cover(self, x: Array) -> IndexCover:
+        count = len(self.weights)
+        return IndexCover.of((count,), np.arange(count)[:, None], np.asarray(self.weights))
+
+    def inputs(self, x: Array, ids: Array) -> Array:
+        names = np.eye(len(self.weights))[ids] * (self.distance / np.sqrt(2))
+        return np.hstack([np.tile(np.ravel(x), (len(ids), 1)), names])
+
+
+@dataclass(frozen=True)
+class WindowParts(Parts[Array]):
+    """Every run of `length` entries. The input part sees `context` more on each side.
+
+    Beyond the ends, inputs and outputs read `pad`. A shorter sequence has one window.
+    """
+
+    length: int
+    context: int = 0
+    pad: float = -1
+
+    def cover(self, x: Array) -> IndexCover:
+        if x.size != len(x):
+            raise InputError(
+                f"A sequence must have one value per position, not the shape {x.shape}."
+            )
+        count = max(len(x) - self.length + 1, 1) if len(x) else 0
+        table = np.arange(count)[:, None] + np.arange(self.length)
+        return IndexCover.of(x.shape, np.where(table < len(x), table, -1))
+
+    def inputs(self, x: Array, ids: Array) -> Array:
+        return self._cut(x.astype(np.float64), ids - self.context, self.length + 2 * self.context)
+
+    def outputs(self, x: Array, y: Array, ids: Array) -> Array:
+        check_output(y, x.shape)
+        return self._cut(y, ids, self.length)
+
+    def _cut(self, values: Array, starts: Array, length: int) -> Array:
+        at = starts[:, None] + np.arange(length)
+        return np.where((at >= 0) & (at < len(values)), values.take(at, mode="clip"), self.pad)

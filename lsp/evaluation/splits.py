@@ -1,5 +1,9 @@
-"""Which examples train and which test. The examples of one group always stay on one side."""
+"""Which examples train and which test, and the spread of a score over such splits.
 
+The examples of one group always stay on one side.
+"""
+
+import math
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -87,3 +91,19 @@ def folds_note(asked: int, used: int) -> list[str]:
     if used >= asked:
         return []
     return [f"There are too few training examples for {asked} folds, so {used} were used."]
+
+
+class Spread(NamedTuple):
+    """The mean and the sample standard deviation of some values; NaN if there are too few."""
+
+    mean: float
+    deviation: float
+
+    @classmethod
+    def of(cls, values: Iterable[float]) -> "Spread":
+        """Values that are NaN are left out."""
+        known = [value for value in values if math.isfinite(value)]
+        return cls(
+            mean=float(np.mean(known)) if known else math.nan,
+            deviation=float(np.std(known, ddof=1)) if len(known) > 1 else math.nan,
+        )

@@ -5,12 +5,12 @@ from PIL import Image, ImageDraw
 
 from lsp.core.arrays import Array
 from lsp.errors import check_choice
-from lsp.fingerprint.data.labels import gt_bytes
-from lsp.fingerprint.data.results import CONVENTION, ENHANCED
-from lsp.fingerprint.model.enhancement import enhance
-from lsp.fingerprint.model.field import OrientationField
-from lsp.fingerprint.model.singularities import singular_points
-from lsp.io.arrays import npz_bytes
+from lsp.fingerprint.enhancement import enhance
+from lsp.fingerprint.field import OrientationField
+from lsp.fingerprint.singularities import singular_points
+from lsp.fingerprint.x_results import CONVENTION, ENHANCED
+from lsp.io.angles import gt_bytes
+from lsp.io.files import npz_bytes
 from lsp.io.images import png_bytes, to_pillow
 from lsp.io.tables import csv_bytes, numbers_csv_bytes
 

@@ -10,15 +10,15 @@ from typing import NamedTuple
 from lsp.core.arrays import Array
 from lsp.core.parameters import Parameter, check_all
 from lsp.errors import InputError
-from lsp.fingerprint.data.catalogue import Origin
-from lsp.fingerprint.data.collection import Collection
-from lsp.fingerprint.data.correction_files import apply_files
-from lsp.fingerprint.data.folders import is_recorded_prediction
-from lsp.fingerprint.data.labels import UNITS
-from lsp.fingerprint.data.prints import DEFAULT_MODEL, Print
-from lsp.fingerprint.model.field import OrientationField
-from lsp.fingerprint.model.orientation import OrientationModel
-from lsp.fingerprint.model.strokes import follow_strokes
+from lsp.fingerprint.field import OrientationField
+from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.prints import DEFAULT_MODEL, Print
+from lsp.fingerprint.strokes import follow_strokes
+from lsp.fingerprint.x_catalogue import Origin
+from lsp.fingerprint.x_collection import Collection
+from lsp.fingerprint.x_correction_files import apply_files
+from lsp.fingerprint.x_folders import is_recorded_prediction
+from lsp.io.angles import UNITS
 
 LABEL_UNITS = Parameter(
     name="label_units",

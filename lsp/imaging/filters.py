@@ -9,8 +9,7 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from lsp.core.arrays import Array
-from lsp.core.jit import jit
+from lsp.core.arrays import Array, jit
 
 
 @jit

@@ -1,4 +1,4 @@
-"""Square patches as the parts of an image."""
+"""Square patches as the parts of an image: their settings, and predictions at sampled pixels."""
 
 import math
 from dataclasses import KW_ONLY, dataclass
@@ -6,13 +6,72 @@ from typing import Any
 
 import numpy as np
 
+from lsp.core import EntrywiseLoss, LocalizedEstimator
 from lsp.core.arrays import Array
+from lsp.core.parameters import Parameter
 from lsp.core.parts import Parts, check_output
+from lsp.core.threads import blocks
+from lsp.errors import InputError
 from lsp.imaging.channels import as_planes
 from lsp.imaging.features import FEATURE_KINDS, FeatureKind, Picture
-from lsp.imaging.parameters import FEATURES, PATCH_SIZE, STRIDE, check_patches
-from lsp.imaging.patches import GridCover, gather
+from lsp.imaging.patches import GridCover, gather, grid_starts, hann_window
 from lsp.io.pixels import check_patch_fits, like_image
+
+MAX_PATCH_SIZE = 128
+
+PATCH_SIZE = Parameter(
+    name="patch_size",
+    title="Patch size",
+    default=20,
+    help="Each part is a square patch of the image, with a side of this many pixels.",
+    limits=(2, MAX_PATCH_SIZE),
+    offered=range(4, 65),
+)
+STRIDE = Parameter(
+    name="stride",
+    title="Stride",
+    default=5,
+    help="Neighbouring patches start this many pixels apart. A smaller stride gives more parts.",
+    limits=(1, MAX_PATCH_SIZE),
+    offered=range(1, 33),
+)
+FEATURES = Parameter(
+    name="features",
+    title="Features",
+    default="normalized",
+    help="This is what the kernel sees of a patch. "
+    + " ".join(kind.help for kind in FEATURE_KINDS.values()),
+    choices=tuple(FEATURE_KINDS),
+)
+EDGES = Parameter(
+    name="edges",
+    title="Edges",
+    default="reflect",
+    help="With reflect, patches stay inside the image. With wrap, they run over its border and "
+    "come back on the other side, as in the paper.",
+    choices=("reflect", "wrap"),
+)
+WEIGHTING = Parameter(
+    name="weighting",
+    title="Patch weighting",
+    default="uniform",
+    help="With uniform, a patch's vote counts the same at all its pixels, as in the paper. With "
+    "hann, it counts most at the patch's centre.",
+    choices=("uniform", "hann"),
+)
+
+_BLOCK_ROWS = 512
+
+
+def check_patches(patch_size: int, stride: int) -> None:
+    """Refuse a patch size past the limit, or a stride that would leave gaps."""
+    PATCH_SIZE.check(patch_size)
+    STRIDE.check(stride)
+    if stride > patch_size:
+        raise InputError(
+            f"A stride of {stride} would leave gaps between patches of size {patch_size}. "
+            "Use a stride of at most the patch size."
+        )
 
 
 @dataclass(frozen=True)
@@ -92,3 +151,76 @@ class PatchParts(Parts[Any]):
             centred[:, width - self.size + 1 :] = False
         ids = np.flatnonzero(centred)
         return ids, self.features.emphasis(x, ids, self.size) if isinstance(x, Picture) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Probe:
+    """`S` foreground pixels of a picture, each with up to `K` patches that cover it.
+
+    Attributes:
+        pixels: `(S,)` their flat positions.
+        ids: the patches needed.
+        rows, entries, weights: `(S, K)` which of `ids`, where in it, and with what share.
+    """
+
+    picture: Picture
+    pixels: Array
+    ids: Array
+    rows: Array
+    entries: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, picture: Picture, parts: PatchParts, count: int) -> "Probe":
+        """Draw `count` foreground pixels, or all of them if there are fewer."""
+        size = parts.size
+        height, width = picture.mask.shape
+        inside = np.flatnonzero(picture.mask)
+        pixels = np.random.default_rng(0).choice(inside, min(count, inside.size), replace=False)
+        top, down = _starts_before(pixels // width, height, parts)
+        left, across = _starts_before(pixels % width, width, parts)
+
+        # Each pairing of a start above with a start to the left is a patch that may cover a pixel.
+        covers = ((down < size)[:, :, None] & (across < size)[:, None]).reshape(pixels.size, -1)
+        most = covers.sum(axis=1).max()
+        covering_first = np.argsort(~covers, axis=1, stable=True)[:, :most]
+
+        def kept(table: Array) -> Array:
+            return np.take_along_axis(table.reshape(pixels.size, -1), covering_first, axis=1)
+
+        covers = kept(covers)
+        corners = kept(top[:, :, None] * width + left[:, None])
+        entries = kept(down[:, :, None] * size + across[:, None]) * covers
+        ids, rows = np.unique(np.where(covers, corners, corners[:, :1]), return_inverse=True)
+        weights = covers * (hann_window(size)[entries] if parts.taper else 1.0)
+        shares = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+        return cls(
+            picture=picture, pixels=pixels, ids=ids, rows=rows, entries=entries, weights=shares
+        )
+
+    def answers(self, estimator: LocalizedEstimator[Picture], coefficients: Array) -> Array:
+        """`(L, S)` the predictions for `coefficients (M, L, outputs)`, one set for each λ."""
+        assert isinstance(estimator.loss, EntrywiseLoss)
+        n_centers, n_lams, _ = coefficients.shape
+        channels = estimator.fitted.channels
+        every_lam = coefficients.reshape(n_centers, -1)
+        regressed = [
+            estimator.similarities(self.picture, self.ids[block]) @ every_lam
+            for block in blocks(self.ids.size, _BLOCK_ROWS)
+        ]
+        codes = np.concatenate(regressed).reshape(self.ids.size, n_lams * channels, -1)
+        if estimator.basis is None:
+            votes = codes[self.rows, :, self.entries]
+        else:
+            votes = (codes[self.rows] @ estimator.basis[self.entries][..., None])[..., 0]
+        mean = np.einsum("sk,skv->sv", self.weights, votes).reshape(-1, n_lams, channels)
+        return estimator.loss.choose(mean.transpose(2, 1, 0)).value
+
+
+def _starts_before(positions: Array, length: int, parts: PatchParts) -> tuple[Array, Array]:
+    """Along one axis: the last few patch starts up to each position, and their distances to it."""
+    starts = grid_starts(length, parts.size, parts.stride, wrap=parts.wrap)
+    steps_back = np.arange(1, min(parts.size // parts.stride + 2, starts.size) + 1)
+    following = np.searchsorted(starts, positions, side="right")
+    near = starts[(following[:, None] - steps_back) % starts.size]
+    return near, (positions[:, None] - near) % length

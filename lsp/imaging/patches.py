@@ -9,8 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from lsp.core.arrays import Array
-from lsp.core.jit import jit, jit_sums
+from lsp.core.arrays import Array, jit, jit_sums
 from lsp.core.parts import Cover
 
 

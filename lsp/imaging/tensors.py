@@ -11,8 +11,7 @@ from functools import cache
 
 import numpy as np
 
-from lsp.core.arrays import Array
-from lsp.core.jit import jit
+from lsp.core.arrays import Array, jit
 from lsp.core.threads import blocks, map_blocks
 from lsp.imaging.filters import blur, pool
 from lsp.imaging.patches import gather

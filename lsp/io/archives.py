@@ -8,8 +8,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from lsp.errors import InputError
-from lsp.io.decoding import damage_reported, decode_text
-from lsp.io.files import MAX_FILE_BYTES
+from lsp.io.files import MAX_FILE_BYTES, damage_reported, decode_text
 from lsp.io.pixels import MAX_IMAGES
 
 MAX_UNPACKED_BYTES = 4_000_000_000

@@ -14,9 +14,8 @@ import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
-from lsp.io.codecs import decode_image
 from lsp.io.pixels import check_size
-from lsp.io.rasters import Entry, Raster, broken_entry
+from lsp.io.rasters import Entry, Raster, broken_entry, decode_image
 
 _NIST_START = re.compile(rb"1\.0*1:\d+\x1d")
 _ISO_START = b"FIR\0"

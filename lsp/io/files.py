@@ -1,16 +1,24 @@
 """Reading and writing whole files, with errors that name the cause."""
 
+import io
+import math
 import os
 import re
 import secrets
 import sys
 import unicodedata
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
-from typing import IO, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
+import numpy as np
+
+from lsp.core.arrays import Array
 from lsp.errors import InputError
+
+OUT_OF_MEMORY = "There is not enough memory. Close other programs, or work on less at a time."
+_DECODER_BYTES = 2**29  # About what decoding the largest image takes.
 
 MAX_FILE_BYTES = 1_000_000_000
 _LONGEST_STEM_BYTES = 180
@@ -19,6 +27,61 @@ _FORBIDDEN_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]')
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
+
+
+class Text(NamedTuple):
+    """Decoded text, and the encoding that it was in."""
+
+    letters: str
+    encoding: str
+
+
+def decode_text(data: bytes, encodings: Sequence[str]) -> Text:
+    """Decode by the byte order mark, or else by the first of `encodings` that fits.
+
+    Raises:
+        UnicodeError: if none does. The library's guess at another encoding is not taken.
+    """
+    from bs4.dammit import UnicodeDammit  # Slow to import, and most runs read no text.
+
+    decoded = UnicodeDammit(data, user_encodings=list(encodings))
+    encoding = decoded.original_encoding or "utf-8"
+    allowed = (*encodings, decoded.detector.sniffed_encoding)
+    if encoding not in allowed or decoded.contains_replacement_characters:
+        raise UnicodeError(f"The text is not in {' or '.join(encodings)}.")
+    return Text(decoded.unicode_markup or "", encoding)
+
+
+@contextmanager
+def damage_reported(problem: str, remedy: str) -> Iterator[None]:
+    """Raise an `InputError` for whatever a decoder raises, which on broken data is almost anything.
+
+    A lack of memory is no fault of the file, and gets a message of its own.
+    """
+    try:
+        yield
+    except InputError:
+        raise
+    except MemoryError:
+        raise InputError(OUT_OF_MEMORY) from None
+    except Exception as error:
+        # Some decoders in C report a failed allocation just as they do a broken file.
+        if not _memory_is_short():
+            raise InputError(f"{problem} ({error}). {remedy}") from None
+        if isinstance(error, ImportError) or "memory" in str(error).lower():
+            raise InputError(OUT_OF_MEMORY) from None
+        raise InputError(
+            "Memory is short, which may be why this cannot be read; close other programs. "
+            f"If that is not it, {problem[0].lower()}{problem[1:]} ({error})."
+        ) from None
+
+
+def _memory_is_short() -> bool:
+    try:
+        np.empty(_DECODER_BYTES, np.uint8)
+    except MemoryError:
+        return True
+    return False
 
 
 def read_bytes(source: Source, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -115,3 +178,24 @@ def output_stem(name: str, taken: set[str]) -> str:
     taken.add(unique)
     numbering = unique.removeprefix(stem.casefold())
     return stem + numbering
+
+
+def read_npy(data: bytes) -> Array:
+    """The array in a `.npy` file. It runs no pickle, and allocates no more than it holds."""
+    file = io.BytesIO(data)
+    with damage_reported("The .npy file cannot be read", "Save it again with numpy.save."):
+        if np.lib.format.read_magic(file) == (1, 0):
+            shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+        else:
+            shape, _, dtype = np.lib.format.read_array_header_2_0(file)
+        if math.prod(shape) * dtype.itemsize > len(data):
+            raise ValueError("it is shorter than its header says")
+        file.seek(0)
+        return np.lib.format.read_array(file, allow_pickle=False)
+
+
+def npz_bytes(**arrays: Any) -> bytes:
+    """A compressed `.npz` file of arrays, numbers and strings."""
+    file = io.BytesIO()
+    np.savez_compressed(file, **arrays)
+    return file.getvalue()

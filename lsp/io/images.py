@@ -13,11 +13,9 @@ from PIL import Image, PngImagePlugin
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
-from lsp.io.codecs import decode_image
 from lsp.io.containers import container_entries, is_container
-from lsp.io.decoding import damage_reported
-from lsp.io.files import Source, read_bytes
-from lsp.io.rasters import Entry, Raster
+from lsp.io.files import Source, damage_reported, read_bytes
+from lsp.io.rasters import Entry, Raster, decode_image
 
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 

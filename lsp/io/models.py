@@ -19,9 +19,7 @@ from lsp.core.arrays import Array
 from lsp.core.estimator import Fit
 from lsp.core.solvers import Solution
 from lsp.errors import InputError
-from lsp.io.arrays import read_npy
-from lsp.io.decoding import damage_reported
-from lsp.io.files import Source, atomic_write, read_bytes
+from lsp.io.files import Source, atomic_write, damage_reported, read_bytes, read_npy
 
 ORIENTATION = "orientation model"
 VERSION = 2

@@ -13,9 +13,8 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffPage
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
-from lsp.io.codecs import decode_image
 from lsp.io.pixels import MAX_PIXELS, check_size
-from lsp.io.rasters import Entry, Raster, broken_entry, upright
+from lsp.io.rasters import Entry, Raster, broken_entry, decode_image, upright
 
 _COLOUR_CHANNELS = {
     PHOTOMETRIC.MINISWHITE: 1,

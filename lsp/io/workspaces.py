@@ -14,8 +14,7 @@ import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
-from lsp.io.arrays import read_npy
-from lsp.io.decoding import damage_reported
+from lsp.io.files import damage_reported, read_npy
 
 T = TypeVar("T")
 

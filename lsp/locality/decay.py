@@ -1,4 +1,16 @@
-"""From the rings of a map to γ and `s`, each with its interval, or NaN if the data cannot tell.
+"""From a map of `C` to its rings, and from those to γ and `s` with their intervals.
+
+A map of `C`, averaged over rings around its anchor.
+
+Both estimates hand over jackknife *pseudo-values*: a map for each unit (an image, or a tile of
+one) such that their mean is the estimate, and they scatter as independent observations of it would.
+Every interval and noise floor comes from that scatter.
+
+The least-squares fit of `a · exp(−γd)` to ring means, and what the data allow for γ.
+
+For a given γ the best amplitude is linear in the data, so every γ of a fine grid is simply tried.
+
+From the rings of a map to γ and `s`, each with its interval, or NaN if the data cannot tell.
 
 Noise inflates `|C|`, and a fit that stops at the noise sees more of the tail as images are added.
 So the fit is to what is unbiased (the signed `C`, or else `C²`) and spans the whole map. The
@@ -9,10 +21,20 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse, special
 
 from lsp.core.arrays import Array
-from lsp.locality.exponential import Exponentials
-from lsp.locality.rings import FEWEST_UNITS, Rings, margin, student
+from lsp.locality.similarity import Similarity
+
+FEWEST_UNITS = 4
+_EXACT_STEPS = 4  # Nearer than this, each distance has a ring. Farther rings are a stride wide.
+_SIGN_FLIPS = 99
+_LEAST_WEIGHT_AT = 70.0  # Pixels.
+_SIGN_REACH = 3  # In patch sizes: this near the anchor, a change of sign is looked for.
+
+_GRID = 2000
+_LEAST_FALL = 0.01  # The slowest γ but 0 falls by this share over the whole map.
+_MOST_FALL = 6.0  # The fastest falls by exp(−6) from the anchor to the first ring.
 
 UNKNOWN = (math.nan, math.nan)
 _RESAMPLES = 200
@@ -21,6 +43,148 @@ _FLAT = 0.1  # A γ that falls by less than this over the whole map is as good a
 _INDEPENDENT_S = 3.0  # Parts pass for independent only if s is surely below this.
 _CLEARLY_ABOVE = 1.2
 _SURE = 0.999
+
+
+def student(units: int, confidence: float = 0.95) -> float:
+    """How many standard errors an interval reaches to each side, with so many units."""
+    return float(special.stdtrit(units - 1, (1 + confidence) / 2))
+
+
+def margin(pseudo: Array, confidence: float = 0.95) -> Array:
+    """Half the width of Student's interval for the mean over the last axis."""
+    units = pseudo.shape[-1]
+    return student(units, confidence) * pseudo.std(axis=-1, ddof=1) / np.sqrt(units)
+
+
+def squared(pseudo: Array) -> Array:
+    """Pseudo-values of `C²` from those of `C`, along the last axis.
+
+    Squaring the mean would add the noise's variance. Products of two different units do not.
+    """
+    units = pseudo.shape[-1]
+    with_others = pseudo * (pseudo.sum(axis=-1, keepdims=True) - pseudo)
+    all_pairs = with_others.sum(axis=-1, keepdims=True)
+    return all_pairs / (units - 1) - (all_pairs - 2 * with_others) / (units - 2)
+
+
+def cell_weights(radius: Array, similarity: Similarity, *, stationary: bool) -> Array:
+    """How much a cell of the map counts in the fit, by its distance from the anchor.
+
+    The weights follow where each kind of map is precise, and never depend on the data.
+    """
+    if similarity.is_pixel_covariance:
+        # Its noise does not fade with distance, so a fast decay must be read near the anchor.
+        return 1 / np.maximum(radius, 1) + radius / _LEAST_WEIGHT_AT**2
+    # Many anchors make the far rings precise, while the near ones vary with each print's ridges.
+    return radius if stationary else np.ones_like(radius)
+
+
+class Rings:
+    """Ring means of the pseudo-values, gathered a block of the map at a time.
+
+    Attributes:
+        radius: `(R,)` in pixels. The first ring is the anchor alone.
+        cells: `(R,)` how many cells of the map each ring holds.
+        weights: `(R,)` how much each ring counts in the fit.
+        parts: `(R,)` how many parts an anchor has on each ring.
+        means: `(R, units)` pseudo-values of the rings' mean `C`.
+        squares: the same for their mean `C²`. They are gathered for the inner product only.
+        floor: what noise alone stays under on the whole map, 99% of the time.
+    """
+
+    def __init__(
+        self,
+        presence: Array,
+        anchor: tuple[int, int],
+        similarity: Similarity,
+        *,
+        units: int,
+        stationary: bool,
+    ) -> None:
+        """`presence (rows, columns)` is the share of anchors that have a part in each cell."""
+        down, across = np.indices(presence.shape).reshape(2, -1) - np.array(anchor)[:, None]
+        steps = np.hypot(down, across)
+        rounded = np.where(steps < _EXACT_STEPS, steps, np.rint(steps))
+        _, self._ring = np.unique(rounded, return_inverse=True)
+        self.cells = np.bincount(self._ring)
+        self.parts = np.bincount(self._ring, presence.ravel())
+        self.radius = similarity.stride * np.bincount(self._ring, steps) / self.cells
+        self.weights = self.cells * cell_weights(self.radius, similarity, stationary=stationary)
+        self.means = np.zeros((self.cells.size, units))
+        self.squares = np.zeros((self.cells.size, units))
+        self.floor = 0.0
+        self._similarity = similarity
+        self._signs = np.random.default_rng(0).choice([-1.0, 1.0], (units, _SIGN_FLIPS))
+
+    def add(self, block: slice, pseudo: Array) -> None:
+        """Take the pseudo-values `(q, units)` of these cells of the flattened map."""
+        ring, units = self._ring[block], pseudo.shape[1]
+        entries = 1 / self.cells[ring], (ring, np.arange(ring.size))
+        average = sparse.csr_array(entries, shape=(self.cells.size, ring.size))
+        self.means += average @ pseudo
+        if units < FEWEST_UNITS:
+            return
+        if self._similarity.kind == "linear":
+            self.squares += average @ squared(pseudo)
+        # Under random signs the units' departures from their mean add up to noise alone.
+        others = pseudo[ring > 0]
+        noise = (others - others.mean(axis=1, keepdims=True)) @ self._signs / units
+        self.floor = max(self.floor, float(np.abs(noise).max(initial=0)))
+
+    def cancel(self) -> bool:
+        """Whether `C` so changes sign that positive ring means surely miss most of it nearby."""
+        near = (self.radius > 0) & (self.radius <= _SIGN_REACH * self._similarity.patch_size)
+        whole = self.cells[near] @ self.squares[near]
+        positive = near & (self.means.mean(axis=1) > 0)
+        kept = self.cells[positive] @ squared(self.means[positive])
+        lost_beyond_half = whole / 2 - kept
+        return bool(lost_beyond_half.mean() > margin(lost_beyond_half))
+
+
+class Exponentials:
+    """The candidate curves on rings of some `radius`, with these `weights`.
+
+    With `power=2` the data are values of `C²`, which falls at twice the rate.
+
+    Attributes:
+        gammas: `(G,)` from 0 upwards.
+        shapes: `(G, R)` each candidate on the rings, scaled to a weighted length of 1.
+    """
+
+    def __init__(self, radius: Array, weights: Array, power: int) -> None:
+        slowest, fastest = _LEAST_FALL / radius[-1], _MOST_FALL / radius[0]
+        self.gammas = np.append(0, np.geomspace(slowest, fastest, _GRID))
+        shapes = np.exp(-np.minimum(power * np.outer(self.gammas, radius), 200))
+        self.shapes = shapes / np.sqrt(shapes**2 @ weights)[:, None]
+        self._radius = radius
+        self._weights = weights
+
+    def amounts(self, profiles: Array) -> Array:
+        """`(G, k)` the multiple of each shape that best fits each of the `profiles (R, k)`."""
+        return (self.shapes * self._weights) @ profiles
+
+    def fit(self, profiles: Array) -> tuple[Array, Array]:
+        """For `profiles (R, k)`, the number `(k,)` of the best γ, and the curves `(R, k)`."""
+        amounts = self.amounts(profiles)
+        best = amounts.argmax(axis=0)
+        return best, self.shapes[best].T * np.maximum(amounts.max(axis=0), 0)
+
+    def interval(self, pseudo: Array, best: int) -> tuple[float, float]:
+        """The 95% interval around the `best` γ, from the rings' pseudo-values `(R, units)`.
+
+        At the true γ the fit's slope against γ is 0 on average, and that slope is linear in the
+        pseudo-values. The interval holds every γ at which Student's test accepts 0. Unlike a
+        standard error, it can reach 0 or infinity when the data cannot tell.
+        """
+        weighted = self.shapes * self._weights
+        mean_radius = (weighted * self.shapes) @ self._radius
+        slopes = (weighted * (self._radius - mean_radius[:, None])) @ pseudo
+        rejected = np.flatnonzero(np.abs(slopes.mean(axis=1)) > margin(slopes))
+        below, above = rejected[rejected < best], rejected[rejected > best]
+        return (
+            float(self.gammas[below[-1]]) if below.size else 0.0,
+            float(self.gammas[above[0]]) if above.size else math.inf,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

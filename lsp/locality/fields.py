@@ -8,7 +8,7 @@ from scipy import fft
 from lsp.core.arrays import Array
 from lsp.errors import check_choice, check_int
 from lsp.io.pixels import as_image
-from lsp.locality.parameters import FIELD_GAMMA
+from lsp.locality.similarity import FIELD_GAMMA
 
 EXAMPLES = ("natural", "noise", "field", "identical")
 _COUNT, _SIDE = 100, 180

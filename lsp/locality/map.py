@@ -12,13 +12,20 @@ from lsp.core.arrays import Array
 from lsp.core.threads import Progress, map_blocks, portion, silent
 from lsp.errors import InputError
 from lsp.imaging.foreground import foreground_mask
-from lsp.imaging.parameters import PATCH_SIZE, STRIDE
+from lsp.imaging.parts import PATCH_SIZE, STRIDE
 from lsp.io.pixels import as_images, as_list, as_mask, check_patch_fits
-from lsp.locality.correlation import correlation_map
-from lsp.locality.ensemble import Ensemble
-from lsp.locality.parameters import BANDWIDTH, BATCH_SIZE, ESTIMATE, FEATURES, MASKED, SIMILARITY
+from lsp.locality.ensemble import Ensemble, correlation_map
 from lsp.locality.result import Deferred, LocalityMap, duplicates_note
-from lsp.locality.similarity import Similarity, check_anchor
+from lsp.locality.similarity import (
+    BANDWIDTH,
+    BATCH_SIZE,
+    ESTIMATE,
+    FEATURES,
+    MASKED,
+    SIMILARITY,
+    Similarity,
+    check_anchor,
+)
 from lsp.locality.stationary import StationaryMap, stationary_map
 
 MAX_PATCHES = 1_200_000

@@ -1,4 +1,4 @@
-"""`LocalityMap`: a map of `C`, its numbers, and the reasons to distrust them."""
+"""`LocalityMap`: a map of `C`, its numbers, the reasons to distrust them, and its files."""
 
 import math
 from collections.abc import Callable
@@ -15,9 +15,22 @@ from lsp.locality.similarity import Similarity, check_anchor
 if TYPE_CHECKING:
     from lsp.plots.style import Figure
 
+
+import json
+
+from lsp.core.kernels import GaussianKernel, LinearKernel
+from lsp.core.theory import part_covariance
+from lsp.io.files import npz_bytes
+from lsp.io.tables import columns_to_rows, csv_bytes
+
 _ENOUGH_IMAGES = 8
 _GOOD_FIT = 0.9  # Of R².
 _FADED = 0.07  # Of the fitted amplitude.
+
+SIDE = 7
+_MOST_IMAGES = 128
+
+FILES = ("map.csv", "profile.csv", "locality.npz")
 
 
 class Deferred:
@@ -170,3 +183,67 @@ def duplicates_note(pairs: list[tuple[int, int]]) -> str:
         f"There are duplicates ({len(pairs)}; image {second + 1} equals image {first + 1}). "
         "They count as independent images, which biases C and its noise floor. Remove them."
     )
+
+
+def coarse_matrix(images: list[Array], result: LocalityMap) -> tuple[Array, Array]:
+    """`C` between at most 7×7 patches in reading order, and their `(P, 2)` places on the grid.
+
+    It uses the first 128 images. A stationary map reaches half an image, and so do its patches.
+    """
+    rows, columns = result.measured.shape
+    if result.estimate == "stationary":
+        places = _coarse_grid((rows + 1) // 2, (columns + 1) // 2)
+        down, across = np.moveaxis(places - places[:, None], -1, 0)
+        return result.measured[rows // 2 + down, columns // 2 + across], places
+    places, similarity = _coarse_grid(rows, columns), result.similarity
+    ids = similarity.ids(images[0].shape)[places[:, 0], places[:, 1]]
+    pictures = map(similarity.picture, images[:_MOST_IMAGES])
+    parts = np.stack([similarity.describe(picture, ids) for picture in pictures])
+    squared_kernel = GaussianKernel(max(similarity.bandwidth / np.sqrt(2), 1e-9))
+    kernel = LinearKernel() if similarity.kind == "linear" else squared_kernel
+    return part_covariance(parts - parts.mean(axis=(0, 1)), kernel), places
+
+
+def _coarse_grid(rows: int, columns: int) -> Array:
+    """`(P, 2)` evenly spaced places on a grid of this size."""
+    shares = (np.arange(SIDE) + 0.5) / SIDE
+    down, across = (np.unique((shares * count).astype(int)) for count in (rows, columns))
+    return np.array([(row, column) for row in down for column in across])
+
+
+def summary(result: LocalityMap) -> dict[str, Any]:
+    """The settings and the headline numbers."""
+    decay = result.decay
+    return vars(result.similarity) | {
+        "estimate": result.estimate,
+        "images": result.n_images,
+        "anchor": result.anchor,
+        "gamma": decay.gamma,
+        "gamma_interval": decay.interval,
+        "r_squared": decay.r_squared,
+        "noise_floor": decay.floor,
+        "s": result.s,
+        "s_interval": result.s_interval,
+        "parts": result.n_parts,
+        "independent_parts": result.independent_parts,
+        "independent_parts_interval": result.independent_parts_interval,
+    }
+
+
+def export_map(result: LocalityMap, name: str) -> bytes:
+    """One of the `FILES`; docs/formats.md describes them."""
+    decay = result.decay
+    profile = {
+        "radius": decay.radius,
+        "profile": decay.profile,
+        "low": decay.band[0],
+        "high": decay.band[1],
+        "ring_floor": decay.ring_floor,
+        "negative": decay.negative,
+    }
+    if name == "map.csv":
+        top, left = np.indices(result.values.shape) * result.similarity.stride
+        return csv_bytes(columns_to_rows(top=top, left=left, c=result.values))
+    if name == "profile.csv":
+        return csv_bytes(columns_to_rows(**profile))
+    return npz_bytes(values=result.values, summary=json.dumps(summary(result)), **profile)

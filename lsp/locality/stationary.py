@@ -9,12 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsp.core.arrays import Array
-from lsp.core.jit import jit, jit_sums
+from lsp.core.arrays import Array, jit, jit_sums
 from lsp.core.threads import Progress, blocks, map_blocks, single_blas
 from lsp.errors import InputError
-from lsp.locality.decay import Decay, fit_decay
-from lsp.locality.rings import Rings
+from lsp.locality.decay import Decay, Rings, fit_decay
 from lsp.locality.similarity import Similarity
 
 IMAGES_AS_UNITS = 6

@@ -10,8 +10,8 @@ from PIL import ImageColor
 from plotly.colors import qualitative
 
 from lsp.core.arrays import Array
-from lsp.imaging.sets.classes import COLOURED
-from lsp.imaging.sets.results import viewable
+from lsp.imaging.labels import COLOURED
+from lsp.imaging.results import viewable
 from lsp.io.images import to_pillow
 from lsp.plots import pictures
 from lsp.plots.pictures import Window, data_uri, put_picture, thin

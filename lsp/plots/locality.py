@@ -1,4 +1,4 @@
-"""Maps and radial profiles of `C`."""
+"""Maps and radial profiles of `C`, and the test error against the number of parts."""
 
 import math
 from collections.abc import Mapping
@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from lsp.core.arrays import Array
+from lsp.evaluation.splits import Spread
+from lsp.fingerprint.parts_curves import LAYOUTS, PartsCurves, fitted_slope
 from lsp.locality.decay import Decay
 from lsp.locality.result import LocalityMap
 from lsp.plots.pictures import data_uri, put_picture
@@ -26,6 +28,7 @@ from lsp.plots.style import (
     figure,
     line,
     plain,
+    tick_at,
 )
 
 _MOST_CELLS = 60_000  # A finer map would only slow the browser.
@@ -33,6 +36,9 @@ _KNEE_LIMITS = (1e-3, 0.03)  # Of the peak.
 _FLOOR_IN_DEVIATIONS = 4  # The noisiest cell of a map is about this many deviations out.
 _LOWEST_SHOWN = (1e-4, 0.02)  # Of the peak: the limits of where a profile's axis ends.
 _BARE_AXIS = {"constrain": "domain", "showgrid": False, "zeroline": False}
+
+_DASHES = {"side by side": "dash", "scattered": "solid"}
+_SYMBOLS = {"side by side": "square-open", "scattered": "circle"}
 
 
 def _signed(values: Array, *, log: bool, noise: float = 0) -> dict[str, Any]:
@@ -150,3 +156,57 @@ def decay_curve(
     for (name, other), (colour, dash) in zip((pinned or {}).items(), looks, strict=False):
         line(fig, other.radius, _relative(other, other.profile), plain(name), colour, dash)
     return fig
+
+
+def _named(name: str, slope: float) -> str:
+    return f"{name}: slope {slope:.2f}".replace("-", "−")
+
+
+def parts_curves(curves: PartsCurves, s: Mapping[str, Array] | None, height: int = 440) -> Figure:
+    """A curve for each `n` and layout, and at the largest `n` a rate for each named `s`.
+
+    The rate's constant is unknown, so all rates are scaled alike to start at the measured error.
+    """
+    n_parts, n_train = curves.experiment.n_parts, curves.experiment.n_train
+    fig = figure("parts |P| from each print", "test mean sin²", log="xy", height=height)
+    for n, colour in zip(reversed(n_train), (BLUE, ORANGE, GREEN), strict=False):
+        for layout in LAYOUTS:
+            errors = curves.errors(layout, n)
+            if not len(errors):
+                continue
+            mean, deviation = np.transpose([Spread.of(column) for column in errors.T])
+            bars = {
+                "array": deviation,
+                "arrayminus": np.minimum(deviation, 0.9 * mean),  # The axis never reaches 0.
+                "color": colour,
+                "thickness": 1,
+                "width": 3,
+            }
+            line(
+                fig,
+                n_parts,
+                mean,
+                name=_named(f"n = {n}, {layout}", curves.slope(layout, n)),
+                colour=colour,
+                dash=_DASHES[layout],
+                mode="lines+markers",
+                marker={"symbol": _SYMBOLS[layout], "size": 8},
+                error_y=bars,
+            )
+    start = curves.errors("scattered", n_train[-1])[:, 0]
+    if s and len(start):
+        rates = {name: curves.rate(n_train[-1], values) for name, values in s.items()}
+        scale = start.mean() / min(rate[0] for rate in rates.values())
+        for name, rate in rates.items():
+            line(
+                fig,
+                n_parts,
+                scale * rate,
+                name=_named(f"Theorem 4, {name}", fitted_slope(n_parts, rate)),
+                colour=GREY,
+                dash=_DASHES.get(name, "dot"),
+                line_width=4,
+                opacity=0.6,
+            )
+    tick_at(fig, n_parts)
+    return fig.update_yaxes(dtick="D2", tickformat="~g")

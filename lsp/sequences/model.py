@@ -8,7 +8,7 @@ import numpy as np
 
 from lsp.core import HammingLoss, LocalizedEstimator, Loss, SymbolKernel, WindowLoss, WindowParts
 from lsp.core.arrays import Array
-from lsp.core.conventions import Conventions
+from lsp.core.model import Conventions
 from lsp.core.parameters import SEED, check_all
 from lsp.core.threads import Progress, silent, single_blas
 from lsp.errors import InputError

@@ -9,8 +9,8 @@ import numpy as np
 
 from lsp.core import SymbolKernel, WindowParts
 from lsp.core.arrays import Array
-from lsp.core.covariance import part_covariance
 from lsp.core.parameters import SEED
+from lsp.core.theory import part_covariance
 from lsp.core.threads import Progress, portion, silent
 from lsp.errors import InputError
 from lsp.io.pairs import Pair

@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsp.core.arrays import Array
-from lsp.core.jit import jit
+from lsp.core.arrays import Array, jit
 from lsp.core.parameters import SEED, check_all
 from lsp.simulation.parameters import DIM, DISTANCE, N_TEST, NOISE, VARIATION
 

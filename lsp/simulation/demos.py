@@ -7,10 +7,9 @@ import numpy as np
 from lsp.core import AngularLoss, GaussianKernel, LocalizedEstimator, SquaredLoss
 from lsp.core.angles import angle_difference
 from lsp.core.arrays import Array
+from lsp.core.parts import TaskParts, WindowParts
 from lsp.core.stochastic import SLOPES, StochasticLoss
-from lsp.core.tasks import TaskParts
 from lsp.core.threads import single_blas
-from lsp.core.windows import WindowParts
 
 N_TASKS = 4
 _TASK_INPUTS = 300

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsp.simulation.data import Problem
-from lsp.simulation.result import SimulationResult
+from lsp.simulation.experiment import SimulationResult
 from lsp.simulation.theory import expected_for
 from lsp.simulation.trial import METHODS
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsp.core.arrays import Array
-from lsp.core.jit import jit_sums
+from lsp.core.arrays import Array, jit_sums
 from lsp.core.threads import blocks
 from lsp.runs.jobs import Outcome
 from lsp.simulation.data import Problem

@@ -8,8 +8,7 @@ from typing import Any
 import streamlit as st
 
 from lsp.io.tables import Row, csv_bytes
-from lsp.plots.export import figure_json, figure_rows
-from lsp.plots.style import Figure, plain
+from lsp.plots.style import Figure, figure_json, figure_rows, plain
 from lsp.ui import components, session
 
 Point = tuple[float, float]

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from lsp.fingerprint.data.correction_files import SUFFIX, CorrectionsFile, corrections_bytes
-from lsp.fingerprint.data.corrections import UNCORRECTED, Corrections, Paint, Stroke
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.data.samples import sample_prints
+from lsp.fingerprint.corrections import UNCORRECTED, Corrections, Paint, Stroke
+from lsp.fingerprint.prints import Print
+from lsp.fingerprint.samples import sample_prints
+from lsp.fingerprint.x_correction_files import SUFFIX, CorrectionsFile, corrections_bytes
 from lsp.io.archives import zip_bytes
 from lsp.io.files import output_stem
 from lsp.ui import session

@@ -7,11 +7,11 @@ import streamlit as st
 
 from lsp.core.threads import map_blocks
 from lsp.errors import InputError
-from lsp.fingerprint.data.collection import Collection, some_of
-from lsp.fingerprint.data.folders import Reader, list_files
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.data.samples import sample_prints
+from lsp.fingerprint.prints import Print
 from lsp.fingerprint.reading import LABELS, Reading
+from lsp.fingerprint.samples import sample_prints
+from lsp.fingerprint.x_collection import Collection, some_of
+from lsp.fingerprint.x_folders import Reader, list_files
 from lsp.ui import internals, memory, session
 from lsp.ui.corrections import notebook
 from lsp.ui.feedback import as_text, inform, warn, working

@@ -1,7 +1,7 @@
 """Telling our own data from a user's. Only work on ours is shared between tabs."""
 
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.data.samples import sample_prints
+from lsp.fingerprint.prints import Print
+from lsp.fingerprint.samples import sample_prints
 
 
 def is_sample(item: Print) -> bool:

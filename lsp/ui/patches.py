@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lsp.core import parameters as core
-from lsp.imaging import parameters as imaging
+from lsp.imaging import parts
 from lsp.imaging.features import FEATURE_KINDS
 from lsp.ui.settings import Setting
 
@@ -12,12 +12,12 @@ def _use_usual_bandwidth() -> None:
     BANDWIDTH.set(FEATURE_KINDS[FEATURE_KIND.value].usual_bandwidth)
 
 
-PATCH_SIZE = Setting.of(imaging.PATCH_SIZE)
-STRIDE = Setting.of(imaging.STRIDE)
+PATCH_SIZE = Setting.of(parts.PATCH_SIZE)
+STRIDE = Setting.of(parts.STRIDE)
 BANDWIDTH = Setting.of(core.BANDWIDTH)
 FEATURE_KIND: Setting = Setting.of(
-    imaging.FEATURES,
-    help=f"{imaging.FEATURES.help} Changing the features sets σ to its usual value for them.",
+    parts.FEATURES,
+    help=f"{parts.FEATURES.help} Changing the features sets σ to its usual value for them.",
     changed=_use_usual_bandwidth,
 )
 

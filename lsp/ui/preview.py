@@ -13,8 +13,7 @@ import streamlit as st
 
 from lsp.core import priority
 from lsp.errors import InputError
-from lsp.plots.export import figure_json
-from lsp.plots.style import Figure
+from lsp.plots.style import Figure, figure_json
 from lsp.ui import feedback, session
 from lsp.ui.tabs import Tab
 

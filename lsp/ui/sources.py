@@ -10,13 +10,13 @@ import numpy as np
 from PIL import Image
 
 from lsp.core.arrays import Array
-from lsp.fingerprint.data.catalogue import CORRECTIONS, LABEL, Catalogue, Origin
-from lsp.fingerprint.data.collection import Collection
-from lsp.fingerprint.data.correction_files import SUFFIX, corrections_bytes
-from lsp.fingerprint.data.folders import KEEP_ORDER
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.data.samples import sample_prints
+from lsp.fingerprint.prints import Print
 from lsp.fingerprint.reading import Reading
+from lsp.fingerprint.samples import sample_prints
+from lsp.fingerprint.x_catalogue import CORRECTIONS, LABEL, Catalogue, Origin
+from lsp.fingerprint.x_collection import Collection
+from lsp.fingerprint.x_correction_files import SUFFIX, corrections_bytes
+from lsp.fingerprint.x_folders import KEEP_ORDER
 from lsp.io.archives import zip_bytes
 from lsp.io.images import png_bytes, to_pillow
 from lsp.io.pixels import as_image

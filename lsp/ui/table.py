@@ -11,11 +11,10 @@ from itertools import count
 import streamlit as st
 
 from lsp.errors import InputError
-from lsp.fingerprint.batch import Batch, summary, unscored
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.metrics import READABLE
-from lsp.fingerprint.model.orientation import OrientationModel
-from lsp.fingerprint.predictions import Prediction
+from lsp.fingerprint.field import READABLE
+from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.predictions import Batch, Prediction, summary, unscored
+from lsp.fingerprint.prints import Print
 from lsp.io.images import to_pillow
 from lsp.io.tables import Row, csv_bytes
 from lsp.ui import slider

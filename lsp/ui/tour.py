@@ -9,24 +9,21 @@ import streamlit as st
 from lsp.core.arrays import Array
 from lsp.core.parameters import N_SAMPLES
 from lsp.core.threads import Progress
-from lsp.fingerprint.comparison.methods import METHODS
-from lsp.fingerprint.comparison.parts_curves import PartsCurves, error_against_parts
-from lsp.fingerprint.comparison.protocol import compare
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.data.samples import sample_prints
-from lsp.fingerprint.model.fitting import RECIPE
-from lsp.fingerprint.model.orientation import OrientationModel
-from lsp.imaging.parameters import PATCH_SIZE
+from lsp.fingerprint.comparison import METHODS, compare
+from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.parts_curves import PartsCurves, error_against_parts
+from lsp.fingerprint.prints import Print
+from lsp.fingerprint.samples import sample_prints
+from lsp.fingerprint.x_fitting import RECIPE
+from lsp.imaging.parts import PATCH_SIZE
 from lsp.locality.fields import example_images
 from lsp.locality.map import locality_map
-from lsp.locality.parameters import FIELD_GAMMA
 from lsp.locality.result import LocalityMap
-from lsp.plots import tour as plots
-from lsp.plots.export import figure_json
-from lsp.plots.locality import covariance_map
+from lsp.locality.similarity import FIELD_GAMMA
+from lsp.plots import explain as plots
+from lsp.plots.locality import covariance_map, parts_curves
 from lsp.plots.orientation import directions
-from lsp.plots.parts import parts_curves
-from lsp.plots.style import Figure
+from lsp.plots.style import Figure, figure_json
 from lsp.ui import session
 from lsp.ui.charts import chart, illustration
 from lsp.ui.feedback import off_the_page

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from lsp.fingerprint.data.samples import sample_prints
+from lsp.fingerprint.samples import sample_prints
 from lsp.ui.orientation.switcher import GROUPS
 from tests.browser import driver
 from tests.browser.driver import PHONE, PLOT, STROKES, click_at, drag, move, settle, spot

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from lsp.core import AngularLoss, GaussianKernel, LocalizedEstimator, SquaredLoss
 from lsp.core.discrete import HammingLoss, WindowLoss
+from lsp.core.kernels import SymbolKernel
+from lsp.core.parts import TaskParts, WindowParts
 from lsp.core.stochastic import SLOPES, StochasticLoss
-from lsp.core.tasks import TaskParts
-from lsp.core.windows import SymbolKernel, WindowParts
 from lsp.simulation.demos import decode_signal, exact_mean, fit_tasks
 
 

@@ -4,7 +4,7 @@ from sklearn.kernel_ridge import KernelRidge
 
 from lsp.core import GaussianKernel, LinearKernel, solvers
 from lsp.core.solvers import solve_exact, solve_nystrom
-from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.fingerprint.model import OrientationModel
 from lsp.imaging.features import FEATURE_KINDS
 
 

@@ -7,12 +7,11 @@ import lsp
 from lsp.core import GaussianKernel, LocalizedEstimator, SquaredLoss, StochasticLoss, WindowParts
 from lsp.core import estimator as core
 from lsp.evaluation.splits import make_folds, random_split
-from lsp.fingerprint.comparison.sweeps import sweep
-from lsp.fingerprint.data.fingers import group_prints
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.model.fitting import fit_to_prints
-from lsp.fingerprint.model.training import examples_of
-from lsp.imaging.probes import Probe
+from lsp.fingerprint.prints import Print, group_prints
+from lsp.fingerprint.training import examples_of
+from lsp.fingerprint.tuning import sweep
+from lsp.fingerprint.x_fitting import fit_to_prints
+from lsp.imaging.parts import Probe
 from tests.helpers import rmsd
 
 MODEL = lsp.OrientationModel(n_samples=1500, n_centers=100)

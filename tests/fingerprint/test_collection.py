@@ -6,10 +6,10 @@ import pytest
 from PIL import Image
 
 import lsp
-from lsp.fingerprint.data import collection
-from lsp.fingerprint.data.collection import Collection
-from lsp.fingerprint.data.labels import gt_bytes
+from lsp.fingerprint import x_collection as collection
+from lsp.fingerprint.x_collection import Collection
 from lsp.io import archives
+from lsp.io.angles import gt_bytes
 from lsp.io.archives import zip_bytes
 from tests.helpers import encode, iou, npy, rmsd, stripes
 

@@ -5,9 +5,9 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 
 import lsp
-from lsp.fingerprint.comparison import work as comparison
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.model.fitting import fit_to_prints
+from lsp.fingerprint import comparison
+from lsp.fingerprint.prints import Print
+from lsp.fingerprint.x_fitting import fit_to_prints
 from lsp.plots.comparison import learning_curves, method_errors
 from tests.helpers import rmsd
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from lsp.fingerprint.generator.growth import iterate_filter
+from lsp.fingerprint.synthetic.patterns import iterate_filter
 from lsp.imaging.filters import blur, correlate, enlarge, pool
 from lsp.imaging.tensors import context, read_field
 

@@ -10,18 +10,17 @@ import lsp
 from lsp.core import GaussianKernel
 from lsp.core.angles import angle_difference
 from lsp.core.solvers import solve_exact, solve_nystrom
-from lsp.fingerprint.data.correction_files import (
+from lsp.fingerprint.finder.finding import Finding, print_regions
+from lsp.fingerprint.predictions import Prediction
+from lsp.fingerprint.prints import Print
+from lsp.fingerprint.strokes import follow_strokes, stroke_label
+from lsp.fingerprint.synthetic.patterns import PATTERNS
+from lsp.fingerprint.x_correction_files import (
     apply_files,
     corrections_bytes,
     is_corrections,
     read_corrections,
 )
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.finder.finding import Finding
-from lsp.fingerprint.finder.regions import print_regions
-from lsp.fingerprint.generator.patterns import PATTERNS
-from lsp.fingerprint.model.strokes import follow_strokes, stroke_label
-from lsp.fingerprint.predictions import Prediction
 from tests.helpers import saved
 from tests.strokes import along_ridges
 

@@ -3,12 +3,12 @@ import pytest
 
 import lsp
 from lsp.core.angles import angle_difference
-from lsp.fingerprint.data.samples import generated_prints
-from lsp.fingerprint.generator import hardships
-from lsp.fingerprint.generator.training_set import CONDITIONS, training_prints
-from lsp.fingerprint.metrics import READABLE
-from lsp.fingerprint.model.default import MODEL_FILE
-from lsp.fingerprint.model.fitting import RECIPE
+from lsp.fingerprint.field import READABLE
+from lsp.fingerprint.samples import generated_prints
+from lsp.fingerprint.synthetic import degradations
+from lsp.fingerprint.synthetic.training_set import CONDITIONS, training_prints
+from lsp.fingerprint.x_default import MODEL_FILE
+from lsp.fingerprint.x_fitting import RECIPE
 from tests.helpers import rmsd
 
 
@@ -52,11 +52,11 @@ def test_the_training_set_starts_with_every_condition_and_marks_its_masks():
 @pytest.mark.parametrize(
     "hardship",
     [
-        hardships.LostRegions(),
-        hardships.Wrinkles(),
-        hardships.Writing(),
-        hardships.Surface(),
-        hardships.CapacitiveSensor(),
+        degradations.LostRegions(),
+        degradations.Wrinkles(),
+        degradations.Writing(),
+        degradations.Surface(),
+        degradations.CapacitiveSensor(),
     ],
     ids=lambda hardship: type(hardship).__name__,
 )

@@ -7,7 +7,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import lsp
-from lsp.fingerprint.model.enhancement import filter_each_pixel, gabor_bank
+from lsp.fingerprint.enhancement import filter_each_pixel, gabor_bank
 
 
 def exact_field(made, period):

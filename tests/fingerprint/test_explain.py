@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.fingerprint.model.explain import explain
-from lsp.fingerprint.model.fitting import with_training_set
-from lsp.fingerprint.model.orientation import holding
+from lsp.fingerprint.explain import explain
+from lsp.fingerprint.model import holding
+from lsp.fingerprint.x_fitting import with_training_set
 from tests.helpers import rmsd, saved
 
 POINT = (170, 141)

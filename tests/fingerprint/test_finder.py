@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from skimage import data
 
 import lsp
-from lsp.fingerprint.finder import spectra
+from lsp.fingerprint.finder import levels
 from lsp.fingerprint.finder.finding import find_period, find_print
 from lsp.imaging.filters import blur, resize, smooth_noise
 from lsp.io.pixels import as_image
@@ -49,9 +49,9 @@ def test_local_spectra_are_those_of_each_window():
     window = np.pad(evened, 12)[8 * row :, 8 * column :][:32, :32]
     taper = np.sin(np.pi * (np.arange(32) + 0.5) / 32) ** 2
     power = np.abs(np.fft.fft2(window * np.outer(taper, taper)) / (32 * taper @ taper)) ** 2
-    expected = spectra._polar_bins() @ power[np.arange(-13, 14), :14].ravel()
+    expected = levels._polar_bins() @ power[np.arange(-13, 14), :14].ravel()
     np.testing.assert_allclose(
-        spectra.local_spectra(evened)[row, ..., column].ravel(), expected, 1e-3
+        levels.local_spectra(evened)[row, ..., column].ravel(), expected, 1e-3
     )
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from lsp.fingerprint.finder import fitting
 from lsp.fingerprint.finder.classifiers import (
     FINDER_FILE,
     UNFITTED,
@@ -14,8 +13,8 @@ from lsp.fingerprint.finder.classifiers import (
     shipped_classifiers,
 )
 from lsp.fingerprint.finder.finding import find_print
-from lsp.fingerprint.finder.scenes import draw_scene
-from lsp.fingerprint.finder.stock import Stock
+from lsp.fingerprint.synthetic import finder_training
+from lsp.fingerprint.synthetic.scenes import Stock, draw_scene
 from lsp.imaging.filters import smooth_noise
 from tests.helpers import iou
 
@@ -28,12 +27,15 @@ def centres_among(classifier, examples):
 
 
 def test_the_shipped_centres_are_cells_of_the_scenes_as_they_are_drawn_now():
-    shipped, stock = shipped_classifiers(), Stock(fitting.N_SCENES // fitting.SCENES_PER_PIECE)
+    shipped, stock = (
+        shipped_classifiers(),
+        Stock(finder_training.N_SCENES // finder_training.SCENES_PER_PIECE),
+    )
     for_ridges, for_outline = [], []
     for number in range(20):
         scene = draw_scene(stock, number)
-        for_ridges += fitting.ridge_examples(scene, np.random.default_rng(number))
-        for_outline += fitting.outline_examples(
+        for_ridges += finder_training.ridge_examples(scene, np.random.default_rng(number))
+        for_outline += finder_training.outline_examples(
             scene, shipped.ridges, np.random.default_rng(number)
         )
     assert centres_among(shipped.ridges, for_ridges) >= 4
@@ -42,7 +44,7 @@ def test_the_shipped_centres_are_cells_of_the_scenes_as_they_are_drawn_now():
 
 def test_a_smaller_refit_finds_the_same_prints(samples, tmp_path):
     small = Classifiers(*(replace(each, n_samples=12_000, n_centers=200) for each in UNFITTED))
-    fitting.fit_finder(small, n_scenes=126).save(tmp_path / "finder.npz")
+    finder_training.fit_finder(small, n_scenes=126).save(tmp_path / "finder.npz")
     refitted = read_classifiers(tmp_path / "finder.npz")
     for item in samples[::3]:
         pixels = np.pad(item.image, 60, mode="edge")

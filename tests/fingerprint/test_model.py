@@ -6,8 +6,8 @@ import pytest
 import lsp
 from lsp.fingerprint.exports import segments
 from lsp.fingerprint.finder.period import ridge_period
-from lsp.fingerprint.model.advice import bandwidth_hint
-from lsp.fingerprint.model.orientation import holding
+from lsp.fingerprint.model import holding
+from lsp.fingerprint.tuning import bandwidth_hint
 from lsp.imaging.filters import resize
 from tests.helpers import rmsd, stripes
 

@@ -5,9 +5,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import lsp
-from lsp.fingerprint.comparison.parts_curves import QUICK_MODEL, PartsCurves
-from lsp.fingerprint.comparison.parts_experiment import LAYOUTS, PartsExperiment, Trial
-from lsp.fingerprint.data.prints import as_prints
+from lsp.fingerprint.parts_curves import LAYOUTS, QUICK_MODEL, PartsCurves, PartsExperiment, Trial
+from lsp.fingerprint.prints import as_prints
 
 
 @pytest.fixture(scope="module")

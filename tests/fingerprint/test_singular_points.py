@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.fingerprint.generator.patterns import PATTERNS
-from lsp.fingerprint.points import SingularPoint
+from lsp.fingerprint.field import SingularPoint
+from lsp.fingerprint.synthetic.patterns import PATTERNS
 from tests.helpers import count_matches, referenced
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from lsp.core import Decoded
 from lsp.core.angles import wrap_angle
-from lsp.fingerprint.model.smoothing import smooth
+from lsp.fingerprint.decoding import smooth
 from lsp.imaging.filters import smooth_noise
 from tests.helpers import rmsd
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import savgol_filter
 
-from lsp.fingerprint.model.strokes import _slopes
+from lsp.fingerprint.strokes import _slopes
 
 
 @pytest.mark.parametrize(("count", "window"), [(3, 3), (9, 9), (40, 7)])

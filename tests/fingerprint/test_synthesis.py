@@ -3,9 +3,9 @@ import pytest
 
 import lsp
 from lsp.core.angles import angle_difference
-from lsp.fingerprint.data.samples import write_samples
-from lsp.fingerprint.generator.patterns import PATTERNS, Flow
-from lsp.fingerprint.generator.synthesis import Anatomy, draw_finger
+from lsp.fingerprint.samples import write_samples
+from lsp.fingerprint.synthetic.patterns import PATTERNS, Flow
+from lsp.fingerprint.synthetic.synthesis import Anatomy, draw_finger
 from tests.helpers import iou, rmsd
 
 

@@ -4,7 +4,7 @@ from scipy import ndimage
 
 import lsp
 from lsp.core import GaussianKernel, LocalizedEstimator, SquaredLoss
-from lsp.imaging.sets.examples import NOISE, example
+from lsp.imaging.examples import NOISE, example
 from tests.imaging.scenes import COLOURS, bright_blobs, coloured_blobs, some_rows
 
 PHOTOGRAPHS = example("noise")

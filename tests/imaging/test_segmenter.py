@@ -4,9 +4,9 @@ from scipy import ndimage
 
 import lsp
 from lsp.imaging.channels import as_planes
+from lsp.imaging.cues import cue_layers, cue_scales, read_layers
+from lsp.imaging.examples import coins, mosaic
 from lsp.imaging.filters import smooth_noise
-from lsp.imaging.models.cues import cue_layers, cue_scales, read_layers
-from lsp.imaging.sets.examples import coins, mosaic
 from tests.imaging.scenes import bright_blobs, coloured_blobs, in_bytes, some_rows
 
 

@@ -10,10 +10,9 @@ from PIL import Image
 
 import lsp
 from lsp.cli import main
-from lsp.imaging.sets.classes import BLACK_CLASS, COLOURED, class_picture
-from lsp.imaging.sets.examples import NOISE, example
-from lsp.imaging.sets.names import Owners, is_label_name
-from lsp.imaging.sets.strokes import ERASER, ClassStroke, painted
+from lsp.imaging.examples import NOISE, example
+from lsp.imaging.labels import BLACK_CLASS, COLOURED, ERASER, ClassStroke, class_picture, painted
+from lsp.imaging.x_names import Owners, is_label_name
 from lsp.io.archives import zip_bytes
 from tests.imaging.scenes import bright_blobs, encoded, in_bytes, some_rows
 from tests.test_docs import run_examples

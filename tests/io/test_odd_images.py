@@ -12,9 +12,9 @@ import tifffile
 from PIL import Image, ImageOps
 
 import lsp
-from lsp.io import codecs, decoding
+from lsp.io import files
 from lsp.io.archives import zip_bytes, zip_members
-from lsp.io.arrays import read_npy
+from lsp.io.files import read_npy
 from lsp.io.images import read_pictures, read_rasters
 from lsp.io.pixels import as_channels
 from lsp.io.rasters import upright
@@ -208,7 +208,7 @@ def test_the_usual_names_in_a_zip_are_kept(encoding):
 @pytest.mark.parametrize(
     ("owner", "step", "read"),
     [
-        (codecs, "_raster", lambda: lsp.read_image(encode(CLEAN))),
+        (rasters, "_raster", lambda: lsp.read_image(encode(CLEAN))),
         (tifffile.TiffPage, "asarray", lambda: lsp.read_image(tiff(GREY))),
         (np.lib.format, "read_array", lambda: read_npy(npy(GREY))),
         (zipfile.ZipExtFile, "read", lambda: next(zip_members(zip_with_raw_name(b"a.png")))[1]()),
@@ -224,6 +224,6 @@ def test_a_lack_of_memory_is_not_blamed_on_the_file(monkeypatch, owner, step, re
 
 
 def test_a_decoder_that_fails_while_memory_is_short_names_both_causes(monkeypatch):
-    monkeypatch.setattr(decoding, "_DECODER_BYTES", 2**62)
+    monkeypatch.setattr(files, "_DECODER_BYTES", 2**62)
     with pytest.raises(lsp.InputError, match=r"^Memory is short.* truncated"):
         lsp.read_image(encode(CLEAN, "WEBP")[:-50])

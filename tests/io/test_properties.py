@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lsp
-from lsp.fingerprint.data.collection import Collection
-from lsp.fingerprint.data.labels import gt_bytes, read_label
+from lsp.fingerprint.x_collection import Collection
+from lsp.io.angles import gt_bytes, read_label
 from lsp.io.archives import zip_bytes
 from lsp.io.files import output_stem
 from tests.helpers import encode, npy, stripes

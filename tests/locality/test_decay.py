@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.core.bound import theorem_rate
+from lsp.core.theory import theorem_rate
+from lsp.locality.decay import squared
 from lsp.locality.fields import example_images, random_fields
-from lsp.locality.rings import squared
 
 
 def distances(found):

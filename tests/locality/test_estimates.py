@@ -6,7 +6,7 @@ import pytest
 import lsp
 from lsp.locality import ensemble
 from lsp.locality.fields import example_images, random_fields
-from lsp.locality.matrix import coarse_matrix
+from lsp.locality.result import coarse_matrix
 from lsp.locality.stationary import add_by_offset, centre_on_far_pairs
 
 

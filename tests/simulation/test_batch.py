@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lsp.simulation import lapack, ridge, sines
+from lsp.simulation import batch, ridge
 from lsp.simulation.batch import autoregress, run_batch
 from lsp.simulation.data import Problem
 from lsp.simulation.trial import METHODS, Trial, fit_methods, outcome_of, run_trial
@@ -49,16 +49,16 @@ def test_a_full_size_cell_gives_the_literal_numbers():
 @pytest.mark.parametrize("n_parts", [1, 2, 7])
 def test_the_sine_transform_gives_both_sums(rho, n_parts):
     z = np.random.default_rng(0).standard_normal((n_parts, 4, 140), np.float32)
-    x, s = np.empty((4, n_parts, 140), np.float32), sines.sine_transform(z)
+    x, s = np.empty((4, n_parts, 140), np.float32), batch.sine_transform(z)
     autoregress(z, rho, x)
     m = rho ** np.abs(np.subtract.outer(range(n_parts), range(n_parts)))
     np.testing.assert_allclose(
-        sines.gram_of_parts(x, rho, *sines.sine_grams(s, [rho])),
+        batch.gram_of_parts(x, rho, *batch.grams_of_sines(s, [rho])),
         np.einsum("ipk,ipl->kl", x, x),
         atol=1e-4,
     )
     np.testing.assert_allclose(
-        sines.gram_under_covariance(x, rho, m, s @ s.mT),
+        batch.gram_under_covariance(x, rho, m, s @ s.mT),
         np.einsum("pq,ipk,jqk->ij", m, x, x),
         atol=5e-3,
     )
@@ -69,12 +69,12 @@ def test_the_fast_solver_is_the_plain_one(count, size, outputs):
     rng = np.random.default_rng(0)
     x, target = rng.normal(size=(count, size, 3 * size)), rng.normal(size=(count, size, outputs))
     gram, shifts = x @ x.mT, np.array([0, 0.1, 50])
-    (fast, least), plain = lapack.tridiagonal_path(gram, target, shifts), ridge.eigen_path
+    (fast, least), plain = ridge.tridiagonal_path(gram, target, shifts), ridge.eigen_path
     np.testing.assert_allclose(fast, plain(gram, target, shifts)[0], rtol=1e-3, atol=1e-6)
     assert least == pytest.approx(plain(gram, target, shifts)[1], rel=1e-3)
     for matrix in (gram, -gram):  # Cholesky fails on the second.
         np.testing.assert_allclose(
-            lapack.cholesky_solve(matrix, target, 0.1),
+            ridge.cholesky_solve(matrix, target, 0.1),
             ridge.solve_shifted(matrix, target, 0.1),
             rtol=1e-3,
             atol=1e-6,

@@ -10,8 +10,8 @@ from click.testing import CliRunner
 
 import lsp
 from lsp.cli import lsp as command_group
-from lsp.fingerprint.data.corrections import Paint, Stroke
-from lsp.fingerprint.data.samples import sample_prints
+from lsp.fingerprint.corrections import Paint, Stroke
+from lsp.fingerprint.samples import sample_prints
 from lsp.io.images import png_bytes, to_pillow
 from lsp.ui.orientation import controls, switcher
 from lsp.ui.orientation.scene import SCENES

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lsp.cli import main
-from lsp.imaging.sets.strokes import ClassStroke
+from lsp.imaging.labels import ClassStroke
 from lsp.ui.images import exports, scene
 from lsp.ui.locality.scene import MAPS
 from tests.imaging.scenes import bright_blobs, coloured_blobs, encoded, in_bytes

@@ -10,11 +10,11 @@ import pytest
 from PIL import Image
 
 import lsp
-from lsp.fingerprint.data.correction_files import corrections_bytes
-from lsp.fingerprint.data.corrections import Corrections
-from lsp.fingerprint.data.prints import Print
+from lsp.fingerprint.corrections import Corrections
+from lsp.fingerprint.prints import Print
+from lsp.fingerprint.x_correction_files import corrections_bytes
 from lsp.io.archives import zip_bytes
-from lsp.simulation.result import SimulationResult
+from lsp.simulation.experiment import SimulationResult
 from lsp.ui.orientation.controls import BEST
 from lsp.ui.orientation.scene import SCENES
 from lsp.ui.reproduce import command

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.core.bound import CONDITIONS
-from lsp.fingerprint.comparison.work import Comparison
+from lsp.core.theory import CONDITIONS
+from lsp.fingerprint.comparison import Comparison
 from lsp.runs import sharing
 from lsp.simulation import study
 from tests.ui.pages import (

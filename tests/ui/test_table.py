@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.fingerprint.data import collection
+from lsp.fingerprint import x_collection as collection
 from lsp.io.archives import zip_bytes
 from lsp.ui.orientation import exports
 from lsp.ui.table import BOX, GRID

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.fingerprint.data.correction_files import corrections_bytes
-from lsp.fingerprint.data.labels import gt_bytes
-from lsp.fingerprint.data.prints import Print
-from lsp.imaging.sets.strokes import ClassStroke
+from lsp.fingerprint.prints import Print
+from lsp.fingerprint.x_correction_files import corrections_bytes
+from lsp.imaging.labels import ClassStroke
+from lsp.io.angles import gt_bytes
 from lsp.io.archives import zip_bytes
 from lsp.io.workspaces import VERSION, workspace_bytes
 from lsp.runs import live, sharing

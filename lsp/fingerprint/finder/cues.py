@@ -7,8 +7,15 @@ comes in bursts, rules are too straight, and an edge or a grain has all periods 
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.fingerprint.finder.levels import CELL, LEAST_CONTRAST, Level
-from lsp.fingerprint.finder.spectra import N_DIRECTIONS, RIDGE_RINGS, RINGS, local_spectra
+from lsp.fingerprint.finder.levels import (
+    CELL,
+    LEAST_CONTRAST,
+    N_DIRECTIONS,
+    RIDGE_RINGS,
+    RINGS,
+    Level,
+    local_spectra,
+)
 from lsp.imaging.filters import blur, blur_stack, pool, resize
 
 _NEAR, _FAR = 1.4, 3.5  # The σ of two neighbourhoods, in cells.

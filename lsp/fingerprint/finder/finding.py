@@ -1,4 +1,6 @@
-"""Find the print in a picture: its mask and its ridge period, or that there is none.
+"""Find the prints in a picture.
+
+Find the print in a picture: its mask and its ridge period, or that there is none.
 
 1. Look for ridges at the likeliest period, and if that does not settle it, at all (`search`).
 2. Measure the period of the ridges that were seen (`period`).
@@ -9,21 +11,27 @@
 from dataclasses import dataclass
 
 import numpy as np
-from skimage import morphology
+from skimage import measure, morphology
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.fingerprint.finder.classifiers import Classifiers, shipped_classifiers
-from lsp.fingerprint.finder.outline import outline_votes
-from lsp.fingerprint.finder.plain import GradientMask
-from lsp.fingerprint.finder.search import best_sighting
-from lsp.fingerprint.finder.sighting import FAINT_SIGN, Sighting
+from lsp.fingerprint.finder.outline import GradientMask, outline_votes
+from lsp.fingerprint.finder.period import USUAL_PERIOD
+from lsp.fingerprint.finder.search import FAINT_SIGN, Sighting, best_sighting
 from lsp.imaging.classifier import PatchClassifier
 from lsp.imaging.filters import resize
 
 _KEPT_MARGIN = 0.04  # Of a blank border, as a share of the picture.
 _SEARCHING = 0.8  # Its share of the progress bar.
 _SHORTEST_PLAIN_PERIOD = 4.5  # In a tinier picture, the gradient mask takes in any frame.
+
+# Lengths are in ridge periods.
+_MARGIN = 1.5
+_SMALLEST_SIDE = 6
+
+Edges = tuple[int, int, int, int]
+"""A box's top, left, bottom and right. It ends before the last two."""
 
 
 @dataclass(frozen=True)
@@ -122,3 +130,32 @@ def find_period(pixels: Array, mask: Array, *, progress: Progress = silent) -> f
 def find_mask(pixels: Array) -> Array:
     """The mask of `find_print`."""
     return find_print(pixels).mask
+
+
+def print_regions(found: Finding) -> list[Edges]:
+    """A box for each piece of the mask that is large enough to be a print, in reading order."""
+    period = found.period or USUAL_PERIOD
+    pieces = measure.regionprops(measure.label(found.mask))
+    large = [piece for piece in pieces if piece.area >= (_SMALLEST_SIDE * period) ** 2]
+    return _in_reading_order([_widened(p.bbox, round(_MARGIN * period), found.mask) for p in large])
+
+
+def _widened(edges: Edges, margin: int, mask: Array) -> Edges:
+    top, left, bottom, right = edges
+    height, width = mask.shape
+    return (
+        max(top - margin, 0),
+        max(left - margin, 0),
+        min(bottom + margin, height),
+        min(right + margin, width),
+    )
+
+
+def _in_reading_order(boxes: list[Edges]) -> list[Edges]:
+    """A row is the highest box that is left, and all whose middle is above its bottom."""
+    ordered: list[Edges] = []
+    while left_over := sorted(box for box in boxes if box not in ordered):
+        _, _, row_bottom, _ = left_over[0]
+        row = [box for box in left_over if (box[0] + box[2]) / 2 < row_bottom]
+        ordered += sorted(row, key=lambda box: box[1])
+    return ordered

@@ -1,9 +1,13 @@
-"""What the finder sees when it draws a print's outline around the ridges that it is sure of.
+"""A print's outline: by the gradient mask on a plain background, or else by a classifier.
+
+What the finder sees when it draws a print's outline around the ridges that it is sure of.
 
 Weak ridges at the rim cannot be told from clutter by themselves. But the sure ridges, the *core*,
 show what this print looks like, and the cells far from them show what its background looks like.
 So each cell is described by which of the two it resembles.
 """
+
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
@@ -11,10 +15,17 @@ from skimage import measure, morphology
 
 from lsp.core.arrays import Array
 from lsp.fingerprint.finder.classifiers import RIDGES
-from lsp.fingerprint.finder.levels import LEAST_CONTRAST, Level
+from lsp.fingerprint.finder.levels import LEAST_CONTRAST, Level, shrink
+from lsp.fingerprint.finder.period import USUAL_PERIOD, is_usual
 from lsp.imaging.classifier import PatchClassifier
 from lsp.imaging.filters import blur, correlate, enlarge, pool, resize
-from lsp.imaging.foreground import fill_holes
+from lsp.imaging.foreground import fill_holes, foreground_mask
+
+_RIM = morphology.disk(2)  # In cells of a level: about three ridges.
+_EXPLAINED_SHARE = 0.92
+_COVERED_SHARE = 0.6
+_FILLING_VOTE = 0.6
+_CLEAR_VOTE = 0.75
 
 FINE_CELL = 4
 """The outline is drawn on cells of this many pixels of a level."""
@@ -26,6 +37,41 @@ _NEIGHBOURHOOD_CELL, _NEIGHBOURHOOD_SIGMA = 4, 3.0
 _SMOOTH = np.array([1, 2, 1], np.float32) / 4
 _DERIVE = np.array([-1, 0, 1], np.float32) / 2
 _THIN = morphology.footprint_rectangle((5, 5), decomposition="separable")
+
+
+class GradientMask:
+    """The gradient mask of a picture, drawn at the usual period and compared on a level's cells."""
+
+    def __init__(self, pixels: Array, period: float, grid: tuple[int, int]) -> None:
+        self._shape = pixels.shape
+        if not is_usual(period):
+            height, width = (max(round(side * USUAL_PERIOD / period), 1) for side in pixels.shape)
+            pixels = shrink(pixels, (height, width))
+        self._drawn = foreground_mask(pixels)
+        self._cells = resize(pool(self._drawn.astype(np.float32), 4), grid) > 0.5
+
+    @cached_property
+    def mask(self) -> Array:
+        """`(H, W)` the mask at the picture's own size."""
+        if self._drawn.shape == self._shape:
+            return self._drawn
+        return resize(self._drawn, self._shape) > 0.5
+
+    def is_explained_by(self, ridges: Array) -> bool:
+        """Whether it holds hardly anything but these cells of `ridges` and their rim."""
+        near = morphology.dilation(ridges, _RIM)
+        return bool(self._cells.any() and near[self._cells].mean() >= _EXPLAINED_SHARE)
+
+    def is_filled_with(self, votes: Array) -> bool:
+        """Whether these `votes` for the cells are fair all over it, and clear somewhere."""
+        inside = votes[self._cells]
+        return bool(inside.size and inside.mean() >= _FILLING_VOTE and inside.max() >= _CLEAR_VOTE)
+
+    def misses(self, ridges: Array) -> Array:
+        """The regions of `ridges` that it mostly leaves out, such as faint or small prints."""
+        regions = measure.label(ridges, connectivity=1)
+        covered = np.bincount(regions.ravel(), self._cells.ravel())
+        return ridges & (covered < _COVERED_SHARE * np.bincount(regions.ravel()))[regions]
 
 
 def outline_votes(level: Level, votes: Array, core: Array, classifier: PatchClassifier) -> Array:

@@ -9,13 +9,11 @@ import streamlit as st
 from lsp.core import parameters as core
 from lsp.core.threads import Progress
 from lsp.evaluation import splits
-from lsp.fingerprint.comparison import work
-from lsp.fingerprint.comparison.protocol import PAPER_MODEL
-from lsp.fingerprint.comparison.work import Comparison
-from lsp.fingerprint.data import fingers
-from lsp.fingerprint.data.prints import Print, name_references
-from lsp.fingerprint.model.orientation import OrientationModel
-from lsp.imaging.parameters import EDGES
+from lsp.fingerprint import comparison, prints
+from lsp.fingerprint.comparison import PAPER_MODEL, Comparison
+from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.prints import Print, fingers, name_references
+from lsp.imaging.parts import EDGES
 from lsp.ui import library, patches
 from lsp.ui.ours import is_sample
 from lsp.ui.reproduce import call, command
@@ -30,9 +28,9 @@ DATA = Setting(
     help="These are the examples $(x, y)$ that are split into training and test.",
     kind="select",
 )
-SPLITS = Setting.of(work.SPLITS, default=3)
+SPLITS = Setting.of(comparison.SPLITS, default=3)
 FOLDS = Setting.of(splits.FOLDS, default=3)
-BY_FINGER = Setting.of(fingers.BY_FINGER)
+BY_FINGER = Setting.of(prints.BY_FINGER)
 FULL_GRID = toggle(
     "full_grid",
     label="The paper's grid of σ",
@@ -71,7 +69,7 @@ _PROTOCOL = (
 ALL = (DATA, BY_FINGER, *_PROTOCOL, MEASURE, VIEW)
 
 _PAPER = {
-    SPLITS.key: work.SPLITS.default,
+    SPLITS.key: comparison.SPLITS.default,
     FOLDS.key: splits.FOLDS.default,
     patches.PATCH_SIZE.key: PAPER_MODEL.patch_size,
     patches.STRIDE.key: PAPER_MODEL.stride,
@@ -94,7 +92,7 @@ def sidebar() -> None:
         )
         if DATA.show() == "uploads":
             library.UPLOAD_LABELS.show()
-            if fingers.fingers(list(library.library().uploads.values())):
+            if fingers(list(library.library().uploads.values())):
                 BY_FINGER.show()
         library.uploader()
         st.caption(
@@ -143,7 +141,7 @@ def current_scene() -> Scene:
     protocol = {
         "splits": SPLITS.value,
         "folds": FOLDS.value,
-        "by_finger": BY_FINGER.value and fingers.fingers(prints) is not None,
+        "by_finger": BY_FINGER.value and fingers(prints) is not None,
         "quick": not FULL_GRID.value,
     }
 

@@ -9,9 +9,8 @@ import streamlit as st
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
-from lsp.fingerprint.comparison.methods import summarise
-from lsp.fingerprint.comparison.work import Comparison
-from lsp.fingerprint.data.prints import name_references
+from lsp.fingerprint.comparison import Comparison, summarise
+from lsp.fingerprint.prints import name_references
 from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import comparison as plots
 from lsp.runs.jobs import Job, Outcome

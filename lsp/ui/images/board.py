@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from lsp.errors import InputError
-from lsp.imaging.sets.collection import ImageSet
-from lsp.imaging.sets.examples import Shipped, example
-from lsp.imaging.sets.strokes import ClassStroke
+from lsp.imaging.examples import Shipped, example
+from lsp.imaging.labels import ClassStroke
+from lsp.imaging.x_collection import ImageSet
 from lsp.ui import memory, session
 from lsp.ui.images import controls
 

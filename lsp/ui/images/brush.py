@@ -5,8 +5,8 @@ from itertools import count, groupby
 
 import streamlit as st
 
-from lsp.imaging.models.segmenter import MAX_CLASSES
-from lsp.imaging.sets.strokes import ERASER, ClassStroke
+from lsp.imaging.labels import ERASER, ClassStroke
+from lsp.imaging.segmenter import MAX_CLASSES
 from lsp.plots.images import class_colours
 from lsp.plots.style import GREY
 from lsp.ui.charts import Point

@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from lsp.imaging.models.parameters import MODEL_PARAMETERS
-from lsp.imaging.sets import classes, reading
-from lsp.imaging.sets.reading import MODELS, REGRESS, SEGMENT
+from lsp.imaging import labels, reading
+from lsp.imaging.model import MODEL_PARAMETERS
+from lsp.imaging.reading import MODELS, REGRESS, SEGMENT
 from lsp.ui.patches import warn_of_gaps
 from lsp.ui.settings import Setting, toggle
 
@@ -28,7 +28,7 @@ SET = Setting(
     kind="select",
 )
 TASK = Setting.of(reading.TASK, key="image_task", kind="buttons")
-BLACK = Setting.of(classes.BLACK)
+BLACK = Setting.of(labels.BLACK)
 HOLD_OUT = toggle(
     "hold_out_image",
     label="Hold out the shown image",

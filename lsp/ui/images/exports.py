@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from lsp.core.arrays import Array
-from lsp.imaging.sets import results
-from lsp.imaging.sets.classes import BLACK
-from lsp.imaging.sets.examples import PREFIX
-from lsp.imaging.sets.reading import SEGMENT, Example
+from lsp.imaging import results
+from lsp.imaging.examples import PREFIX
+from lsp.imaging.labels import BLACK
+from lsp.imaging.reading import SEGMENT, Example
 from lsp.io.archives import zip_bytes
 from lsp.io.files import output_stem
 from lsp.io.tables import csv_bytes

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import streamlit as st
 
-from lsp.imaging.models.base import doubts
-from lsp.imaging.sets.reading import SEGMENT
+from lsp.imaging.model import doubts
+from lsp.imaging.reading import SEGMENT
 from lsp.io.tables import Row
 from lsp.ui.feedback import warn
 from lsp.ui.images import board, brush

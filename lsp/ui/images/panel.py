@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from lsp.imaging.sets.reading import SEGMENT
+from lsp.imaging.reading import SEGMENT
 from lsp.paths import APP_ROOT
 from lsp.ui import internals
 from lsp.ui.feedback import as_text, working

@@ -10,11 +10,10 @@ import numpy as np
 from lsp.core import Decoded
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
-from lsp.imaging.models.base import ImageModel
-from lsp.imaging.sets.classes import class_name
-from lsp.imaging.sets.reading import MODELS, REGRESS, SEGMENT, Example, Matched, fit_to, match
-from lsp.imaging.sets.results import Answer
-from lsp.imaging.sets.strokes import ClassStroke, painted
+from lsp.imaging.labels import ClassStroke, class_name, painted
+from lsp.imaging.model import ImageModel
+from lsp.imaging.reading import MODELS, REGRESS, SEGMENT, Example, Matched, fit_to, match
+from lsp.imaging.results import Answer
 from lsp.ui.feedback import Prompt
 from lsp.ui.images import board, controls
 from lsp.ui.session import Shelf

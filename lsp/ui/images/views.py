@@ -9,9 +9,9 @@ import streamlit as st
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
-from lsp.imaging.sets.reading import SEGMENT, Example
-from lsp.imaging.sets.results import answers, viewable
-from lsp.imaging.sets.strokes import painted
+from lsp.imaging.labels import painted
+from lsp.imaging.reading import SEGMENT, Example
+from lsp.imaging.results import answers, viewable
 from lsp.io.tables import Row, csv_bytes
 from lsp.plots import images as plots
 from lsp.plots.style import Figure, ask_of_page

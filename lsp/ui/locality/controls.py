@@ -3,9 +3,9 @@
 import streamlit as st
 
 from lsp.core.parameters import N_SAMPLES
-from lsp.fingerprint.comparison.parts_curves import QUICK_MODEL
+from lsp.fingerprint.parts_curves import QUICK_MODEL
 from lsp.imaging.features import FEATURE_KINDS
-from lsp.locality import parameters
+from lsp.locality import similarity
 from lsp.ui import library, patches, session
 from lsp.ui.images.panel import LOCALITY_IMAGES
 from lsp.ui.settings import Setting, toggle
@@ -66,16 +66,16 @@ DATA: Setting = Setting(
     kind="select",
     changed=images_changed,
 )
-FIELD_GAMMA = Setting.of(parameters.FIELD_GAMMA)
-SIMILARITY = Setting.of(parameters.SIMILARITY)
+FIELD_GAMMA = Setting.of(similarity.FIELD_GAMMA)
+SIMILARITY = Setting.of(similarity.SIMILARITY)
 ESTIMATE = Setting.of(
-    parameters.ESTIMATE,
+    similarity.ESTIMATE,
     options={"auto": "Automatic", "stationary": "Stationary", "ensemble": "Ensemble"},
-    help=f"{parameters.ESTIMATE.help} Automatic is stationary for prints and for the Images "
+    help=f"{similarity.ESTIMATE.help} Automatic is stationary for prints and for the Images "
     "page's images, and the ensemble for the others.",
     kind="buttons",
 )
-MASKED = Setting.of(parameters.MASKED, default=True)
+MASKED = Setting.of(similarity.MASKED, default=True)
 ANCHOR_X, ANCHOR_Y = (
     Setting(
         key=f"anchor_{axis}",

@@ -4,7 +4,7 @@ import math
 
 import streamlit as st
 
-from lsp.fingerprint.data.fingers import fingers
+from lsp.fingerprint.prints import fingers
 from lsp.locality.stationary import IMAGES_AS_UNITS
 from lsp.ui.feedback import warn
 from lsp.ui.locality import controls

@@ -6,12 +6,17 @@ from typing import Any
 
 import streamlit as st
 
-from lsp.core import bound
+from lsp.core import theory
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
-from lsp.fingerprint.comparison.parts_curves import QUICK_MODEL, PartsCurves
-from lsp.fingerprint.comparison.parts_experiment import FEWEST_PRINTS, LAYOUTS, PartsExperiment
-from lsp.plots.parts import parts_curves
+from lsp.fingerprint.parts_curves import (
+    FEWEST_PRINTS,
+    LAYOUTS,
+    QUICK_MODEL,
+    PartsCurves,
+    PartsExperiment,
+)
+from lsp.plots.locality import parts_curves
 from lsp.runs.jobs import Job, Outcome
 from lsp.runs.live import LiveRun, Plan
 from lsp.ui import patches
@@ -110,7 +115,7 @@ def show() -> None:
             "Theorem 4 bounds the excess risk by an unknown constant times this rate:"
         )
         st.latex(r"\Big(\frac{r^2}{m} + \frac{r^2 + s}{n|P|}\Big)^{1/4}")
-        st.caption(f"{bound.CONDITIONS} This experiment uses λ = {QUICK_MODEL.lam:f}.")
+        st.caption(f"{theory.CONDITIONS} This experiment uses λ = {QUICK_MODEL.lam:f}.")
         controls.FIXED_M.show(live=False)
     reproduce(lambda: _snippets(scene))
 

@@ -9,10 +9,10 @@ import streamlit as st
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, map_blocks
-from lsp.fingerprint.data import ensemble
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.data.samples import sample_prints
-from lsp.imaging.sets.results import viewable
+from lsp.fingerprint.prints import Print
+from lsp.fingerprint.samples import sample_prints
+from lsp.fingerprint.synthetic import synthesis
+from lsp.imaging.results import viewable
 from lsp.io.pixels import as_image
 from lsp.locality.fields import EXAMPLES, example_images
 from lsp.locality.map import Survey
@@ -143,7 +143,7 @@ def _current_images() -> Images:
     if kind in EXAMPLES:
         return _example(kind)
     if kind == "samples" and controls.ESTIMATE.value == "ensemble":  # Ten would show only noise.
-        pixels = EXAMPLE_IMAGES.get("prints", ensemble.ensemble_images, shared=True)
+        pixels = EXAMPLE_IMAGES.get("prints", synthesis.ensemble_images, shared=True)
         title = f"{len(pixels)} generated prints"
         return Images(pixels=pixels, title=title, key="prints", shared=True, example="prints")
     return Images.of(chosen_prints(kind, patches.PATCH_SIZE.value))
@@ -234,7 +234,7 @@ def snippets(scene: Scene) -> dict[str, list[str]]:
     words: list[str] = []
     flags: dict[str, Any] = {"example": images.example}
     if images.example == "prints":
-        python = [f"from {ensemble.__name__} import ensemble_images", "images = ensemble_images()"]
+        python = [f"from {synthesis.__name__} import ensemble_images", "images = ensemble_images()"]
     elif images.example:
         gamma = flags["field_gamma"] = controls.FIELD_GAMMA.value
         made = call(

@@ -7,8 +7,7 @@ import numpy as np
 import streamlit as st
 
 from lsp.core.arrays import Array
-from lsp.locality.exports import FILES, export_map
-from lsp.locality.matrix import coarse_matrix
+from lsp.locality.result import FILES, coarse_matrix, export_map
 from lsp.plots import locality as plots
 from lsp.plots.style import ask_of_page
 from lsp.ui import feedback

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from lsp.core import parameters as core
-from lsp.fingerprint.model import parameters as orientation
-from lsp.fingerprint.model.fitting import RECIPE
+from lsp.fingerprint import parameters as orientation
 from lsp.fingerprint.predictions import Damage
-from lsp.imaging import parameters as imaging
+from lsp.fingerprint.x_fitting import RECIPE
+from lsp.imaging import parts
 from lsp.imaging.features import FEATURE_KINDS
 from lsp.ui.library import UPLOAD_LABELS
 from lsp.ui.patches import BANDWIDTH, FEATURE_KIND, PATCH_SIZE, STRIDE
@@ -19,8 +19,8 @@ LOSS = Setting.of(orientation.LOSS)
 N_SAMPLES = Setting.of(core.N_SAMPLES, key="m", default=10_000)
 N_CENTERS = Setting.of(core.N_CENTERS, key="centres", default=500)
 SEED = Setting.of(core.SEED, kind="number")
-EDGE = Setting.of(imaging.EDGES)
-WEIGHTING = Setting.of(imaging.WEIGHTING)
+EDGE = Setting.of(parts.EDGES)
+WEIGHTING = Setting.of(parts.WEIGHTING)
 BORROW = Setting.of(orientation.BORROW)
 SMOOTH = Setting.of(orientation.SMOOTH)
 TRAIN_ON = Setting(

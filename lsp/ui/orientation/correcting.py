@@ -10,10 +10,10 @@ import streamlit as st
 
 from lsp.core.threads import Progress
 from lsp.errors import InputError
-from lsp.fingerprint.data.corrections import SMALLEST_BOX, UNCORRECTED, Box, Paint, Stroke
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.finder.regions import print_regions
-from lsp.plots import marks
+from lsp.fingerprint.corrections import SMALLEST_BOX, UNCORRECTED, Box, Paint, Stroke
+from lsp.fingerprint.finder.finding import print_regions
+from lsp.fingerprint.prints import Print
+from lsp.plots import orientation
 from lsp.plots.orientation import directions
 from lsp.plots.pictures import data_uri
 from lsp.plots.style import GREEN, GREY, ask_of_page
@@ -129,12 +129,12 @@ def _draw(scene: Scene, tool: str) -> None:
         whole=True,
     )
     if tool == "stroke":
-        marks.put_points(fig, points_of(scene))
-        brush = {"colour": marks.STROKE_COLOUR, "width": _STROKE_WIDTH * field.working_period}
+        orientation.put_points(fig, points_of(scene))
+        brush = {"colour": orientation.STROKE_COLOUR, "width": _STROKE_WIDTH * field.working_period}
     else:
-        marks.put_mask(fig, field.mask)
+        orientation.put_mask(fig, field.mask)
         brush = {"colour": GREEN if tool == "in" else GREY, "width": 2 * radius}
-    marks.put_user_strokes(fig, item.corrections.strokes)
+    orientation.put_user_strokes(fig, item.corrections.strokes)
     chart(
         ask_of_page(finish_picture(fig, scene), tool="stroke", brush=brush),
         "field",
@@ -199,8 +199,8 @@ def _crop(item: Print) -> None:
             add(*[region for region in offered if region.holds(x, y)][:1])
 
     picture = _WHOLE_PICTURES.get(key_of(item), lambda _: data_uri(image))
-    fig = marks.whole_image(picture, image.shape, _HEIGHT)
-    marks.put_boxes(fig, own.of(item).boxes, offered=offered)
+    fig = orientation.whole_image(picture, image.shape, _HEIGHT)
+    orientation.put_boxes(fig, own.of(item).boxes, offered=offered)
     chart(
         ask_of_page(fig, tool="box", zoom=key_of(item)),
         "field",

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.model.fitting import RECIPE
-from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.fingerprint.model import OrientationModel
 from lsp.fingerprint.predictions import Damage
+from lsp.fingerprint.prints import Print
+from lsp.fingerprint.x_fitting import RECIPE
 from lsp.ui import library
 from lsp.ui.feedback import Prompt, inform
 from lsp.ui.orientation import controls, saved

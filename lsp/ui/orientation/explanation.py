@@ -7,9 +7,9 @@ import streamlit as st
 
 from lsp.core.angles import angle_difference
 from lsp.core.threads import Progress
-from lsp.fingerprint.model.explain import Explanation, explain, telling_point
-from lsp.fingerprint.model.fitting import with_training_set
-from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.fingerprint.explain import Explanation, explain, telling_point
+from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.x_fitting import with_training_set
 from lsp.io.tables import Row
 from lsp.plots import explain as plots
 from lsp.plots.orientation import directions

@@ -11,11 +11,11 @@ import streamlit as st
 from lsp.core import priority
 from lsp.core.threads import Progress, silent
 from lsp.errors import InputError
-from lsp.fingerprint.batch import SCORES_FILE, Batch, file_names
-from lsp.fingerprint.data.prints import SOBEL, Print
-from lsp.fingerprint.data.results import CONVENTION
 from lsp.fingerprint.exports import ENDINGS, USUAL_FORMATS, export_field
-from lsp.fingerprint.model.parameters import MODEL_PARAMETERS
+from lsp.fingerprint.parameters import MODEL_PARAMETERS
+from lsp.fingerprint.predictions import SCORES_FILE, Batch, file_names
+from lsp.fingerprint.prints import SOBEL, Print
+from lsp.fingerprint.x_results import CONVENTION
 from lsp.io.archives import zip_bytes
 from lsp.io.pixels import digest
 from lsp.io.tables import Row, csv_bytes

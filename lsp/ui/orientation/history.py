@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from lsp.fingerprint.metrics import Score
+from lsp.fingerprint.field import Score
 from lsp.io.tables import Row, csv_bytes
 from lsp.ui import session, slider
 from lsp.ui.charts import download

@@ -8,9 +8,9 @@ import numpy as np
 import streamlit as st
 
 from lsp.core.threads import Progress
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.metrics import score
+from lsp.fingerprint.field import score
 from lsp.fingerprint.predictions import Prediction
+from lsp.fingerprint.prints import Print
 from lsp.io.tables import Row
 from lsp.plots import orientation as plots
 from lsp.plots.style import ask_of_page

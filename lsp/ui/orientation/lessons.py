@@ -7,9 +7,9 @@ import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
-from lsp.fingerprint.data.corrections import Corrections
-from lsp.fingerprint.model.correcting import adapt
-from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.fingerprint.adaptation import adapt
+from lsp.fingerprint.corrections import Corrections
+from lsp.fingerprint.model import OrientationModel
 from lsp.ui.corrections import key_of, notebook
 from lsp.ui.library import library
 

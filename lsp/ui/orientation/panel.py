@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from lsp.fingerprint.data.prints import Print, without_box
-from lsp.fingerprint.data.samples import sample_prints
+from lsp.fingerprint.prints import Print, without_box
+from lsp.fingerprint.samples import sample_prints
 from lsp.ui import library, session
 from lsp.ui.links import bind_to_url
 from lsp.ui.orientation import controls

@@ -1,7 +1,7 @@
 """What all the pictures of one scene share: the print under them, the zoom and the readout."""
 
-from lsp.fingerprint.model.singularities import singular_points
-from lsp.fingerprint.points import SingularPoint
+from lsp.fingerprint.field import SingularPoint
+from lsp.fingerprint.singularities import singular_points
 from lsp.plots.orientation import mark_as_draft, put_field_readout
 from lsp.plots.pictures import data_uri, faded
 from lsp.plots.style import Figure, ask_of_page

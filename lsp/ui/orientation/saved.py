@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from lsp.errors import InputError
-from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.fingerprint.model import OrientationModel
 from lsp.io.files import read_bytes
 from lsp.ui import internals, session
 from lsp.ui.feedback import as_text

@@ -9,14 +9,14 @@ from lsp.core import priority
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.errors import InputError
-from lsp.fingerprint.data.prints import DEFAULT_MODEL, SOBEL, Print
-from lsp.fingerprint.data.samples import generated_prints
 from lsp.fingerprint.exports import export_field
-from lsp.fingerprint.generator.training_set import N_PRINTS
-from lsp.fingerprint.model.fitting import RECIPE, fit_to_prints
-from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.fingerprint.model import OrientationModel
 from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction
+from lsp.fingerprint.prints import DEFAULT_MODEL, SOBEL, Print
+from lsp.fingerprint.samples import generated_prints
 from lsp.fingerprint.sobel import sobel_orientation
+from lsp.fingerprint.synthetic.training_set import N_PRINTS
+from lsp.fingerprint.x_fitting import RECIPE, fit_to_prints
 from lsp.runs.sharing import Commons
 from lsp.ui.orientation import controls
 from lsp.ui.orientation.lessons import NO_LESSONS, Lessons

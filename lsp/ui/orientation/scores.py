@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from lsp.fingerprint.data.prints import REFERENCES
-from lsp.fingerprint.metrics import READABLE, Score, score
-from lsp.fingerprint.model.advice import bandwidth_hint
+from lsp.fingerprint.field import READABLE, Score, score
+from lsp.fingerprint.prints import REFERENCES
+from lsp.fingerprint.tuning import bandwidth_hint
 from lsp.ui import library
 from lsp.ui.feedback import warn
 from lsp.ui.orientation import lessons

@@ -9,15 +9,12 @@ from typing import NamedTuple
 import streamlit as st
 
 from lsp.core.threads import Progress
-from lsp.evaluation.cross_validation import cross_validate
-from lsp.evaluation.search import Search
+from lsp.evaluation.cross_validation import Search, cross_validate
 from lsp.evaluation.splits import FOLDS
-from lsp.fingerprint.comparison.sweeps import sweep
-from lsp.fingerprint.comparison.targets import affordable, tune_for
-from lsp.fingerprint.data.fingers import fingers
-from lsp.fingerprint.data.prints import DEFAULT_MODEL, Print, name_references
+from lsp.fingerprint.prints import DEFAULT_MODEL, Print, fingers, name_references
+from lsp.fingerprint.tuning import affordable, sweep, tune_for
 from lsp.io.tables import Row
-from lsp.plots.tuning import search_map, sweep_curve
+from lsp.plots.comparison import search_map, sweep_curve
 from lsp.ui import library
 from lsp.ui.charts import chart, illustration
 from lsp.ui.feedback import Prompt, guarded, warn

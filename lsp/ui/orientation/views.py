@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.fingerprint.data.prints import REFERENCES, Print
-from lsp.fingerprint.metrics import score
-from lsp.fingerprint.model.enhancement import enhance
+from lsp.fingerprint.enhancement import enhance
+from lsp.fingerprint.field import score
+from lsp.fingerprint.prints import REFERENCES, Print
 from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import orientation as plots
-from lsp.plots.marks import put_points, put_user_strokes
+from lsp.plots.orientation import put_points, put_user_strokes
 from lsp.plots.style import Figure
 from lsp.ui.charts import chart
 from lsp.ui.feedback import Prompt

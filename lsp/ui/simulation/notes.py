@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from lsp.core.bound import CONDITIONS
+from lsp.core.theory import CONDITIONS
 from lsp.simulation.data import Problem
 from lsp.simulation.ridge import LAMS
 from lsp.simulation.study import Study, most_parts

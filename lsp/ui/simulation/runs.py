@@ -9,7 +9,7 @@ from functools import partial
 from lsp.runs.jobs import Job, Outcome
 from lsp.runs.live import LiveRun, Plan
 from lsp.simulation.data import Problem
-from lsp.simulation.result import SimulationResult
+from lsp.simulation.experiment import SimulationResult
 from lsp.simulation.study import Study, finished_studies, guess_seconds, most_parts, work_for
 from lsp.simulation.trial import Trial
 from lsp.ui.live import LivePage

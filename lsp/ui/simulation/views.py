@@ -6,11 +6,11 @@ from dataclasses import replace
 import streamlit as st
 
 from lsp.io.tables import csv_bytes
+from lsp.plots import simulation
 from lsp.plots import simulation as plots
-from lsp.plots import simulation_maps as maps
 from lsp.runs.jobs import Job, Outcome
 from lsp.simulation import tables
-from lsp.simulation.result import SimulationResult
+from lsp.simulation.experiment import SimulationResult
 from lsp.simulation.study import Study
 from lsp.simulation.trial import Trial
 from lsp.ui.charts import chart, download, illustration
@@ -122,7 +122,7 @@ def advantage() -> None:
         chosen = by_place[point.gammas[0], point.n_parts[0]]
         subject = "Local-LS's advantage: expected (map) and simulated (dots)"
         chart(
-            maps.advantage_map(plane, simulated, chosen),
+            simulation.advantage_map(plane, simulated, chosen),
             "advantage",
             caption=f"{_describe(chosen)} Above 1× Local-LS beats both other methods. The map is "
             "our closed form, and each dot is simulated. Click anywhere to simulate that point.",
@@ -148,8 +148,8 @@ def _describe(cell: tables.Advantage) -> str:
 
 def _simulate_at(x: float, y: float) -> None:
     gammas, counts = controls.FOCUS, controls.FOCUS_PARTS
-    gammas.set(min(gammas.options, key=lambda gamma: abs(maps.y_of(gamma) - y).item()))
-    counts.set(min(counts.options, key=lambda count: abs(maps.x_of(count) - x).item()))
+    gammas.set(min(gammas.options, key=lambda gamma: abs(simulation.y_of(gamma) - y).item()))
+    counts.set(min(counts.options, key=lambda count: abs(simulation.x_of(count) - x).item()))
     st.session_state[_CLICKED] = True
 
 
@@ -196,7 +196,7 @@ VIEWS = {"curves": curves, "advantage": advantage, "scaling": scaling}
 
 def data_panel(n_parts: int) -> None:
     """The covariance and one input, at the γ that is looked at."""
-    matrix, example = maps.covariance_and_example(
+    matrix, example = simulation.covariance_and_example(
         controls.problem(), gamma=controls.FOCUS.value, n_parts=n_parts
     )
     illustration(matrix, "covariance", "This is the parts' covariance M(γ).")

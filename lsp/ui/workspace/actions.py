@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from lsp.io.decoding import damage_reported
+from lsp.io.files import damage_reported
 from lsp.io.workspaces import read_workspace, workspace_bytes
 from lsp.ui import live, memory, session, settings
 from lsp.ui.orientation import panel

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from lsp.core.arrays import Array
-from lsp.fingerprint.data.catalogue import Catalogue, Origin
-from lsp.fingerprint.data.collection import Collection
-from lsp.fingerprint.data.labels import GridLabel, PixelLabel
-from lsp.fingerprint.data.prints import Print
-from lsp.fingerprint.model.orientation import OrientationModel
+from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.prints import Print
+from lsp.fingerprint.x_catalogue import Catalogue, Origin
+from lsp.fingerprint.x_collection import Collection
+from lsp.io.angles import GridLabel, PixelLabel
 from lsp.io.pixels import as_image
 from lsp.runs.live import Store
 from lsp.ui import live, session, settings

@@ -1,0 +1,203 @@
+"""Predicting with a user's corrections, and learning from them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lsp.core import Decoded
+from lsp.core.arrays import Array
+from lsp.core.estimator import Fit
+from lsp.core.threads import Progress, silent
+from lsp.errors import InputError
+from lsp.fingerprint.corrections import UNCORRECTED, Corrections
+from lsp.fingerprint.field import OrientationField, choose_scale, resize_field, scaled_picture
+from lsp.fingerprint.finder.finding import Finding, find_print
+from lsp.fingerprint.finder.period import USUAL_PERIOD
+from lsp.fingerprint.locating import FOREGROUNDS, locate
+from lsp.fingerprint.model import OrientationModel, holding
+from lsp.fingerprint.parameters import PERIOD
+from lsp.fingerprint.strokes import follow_strokes, stroke_label
+from lsp.fingerprint.training import Arrays, OptionalArrays, fill_label, one_per_image
+from lsp.imaging.filters import resize
+from lsp.io.angles import as_label
+from lsp.io.pixels import as_image, as_images, as_mask, check_patch_fits
+
+_SPACING = 5  # In pixels: one new part is cut from each labelled square of this side.
+_MOST_PARTS = 6000
+# The new parts weigh as a share of the model's own `m`. It grows as the root of their number.
+_GREATEST_SHARE = 0.03
+_PARTS_FOR_GREATEST_SHARE = 1000
+_CUTTING = 0.7  # Its share of the progress bar.
+
+
+def predict_corrected(
+    model: OrientationModel,
+    image: ArrayLike,
+    corrections: Corrections,
+    mask: ArrayLike | None = None,
+    *,
+    period: float | None = None,
+) -> OrientationField:
+    """`model.predict`, on the painted mask and with each stroke as one more vote in decoding.
+
+    Args:
+        model: a fitted model.
+        image: as for `predict`.
+        corrections: the marks on the image. Its boxes play no part here.
+        mask: as for `predict`. The paint goes on top of it.
+        period: as for `predict`.
+
+    Returns:
+        The field. It follows each stroke, and is the model's own nine ridges away from it.
+
+    Raises:
+        InputError: as `predict` does.
+
+    >>> import lsp, numpy as np
+    >>> image = lsp.generate_print("arch").image
+    >>> corrections = lsp.Corrections().with_stroke([(120, 340), (200, 260)])
+    >>> field = lsp.predict_corrected(lsp.OrientationModel.default(), image, corrections)
+    >>> round(float(np.degrees(field.angle[300, 160])))
+    45
+    """
+    if not isinstance(corrections, Corrections):
+        raise InputError(f"Give an lsp.Corrections, not {type(corrections).__name__}.")
+    pixels = as_image(image)
+    if corrections.paints:
+        found = _locate(model, pixels, corrections, mask=mask, period=PERIOD.check(period))
+        mask, period = found.mask, found.period
+    return follow_strokes(model.predict(pixels, mask, period=period), corrections.strokes)
+
+
+def adapt(
+    model: OrientationModel,
+    images: Arrays,
+    labels: Iterable[Corrections | ArrayLike],
+    masks: OptionalArrays = None,
+    *,
+    progress: Progress = silent,
+) -> OrientationModel:
+    """A model that has also learned from a few labelled places, on top of all that it knew.
+
+    The parts there join its ridge regression with a high weight, at the same centres. The training
+    examples are not needed, so this suits the default model and loaded ones too.
+
+    Args:
+        model: a fitted model, which stays as it is.
+        images: one or more.
+        labels: for each image its `Corrections`, or `(H, W)` radians with NaN where unlabelled.
+        masks: `(H, W)` foreground per image; by default as `predict` finds it.
+        progress: called with the share done and a text. It may raise to cancel.
+
+    Returns:
+        The adapted model, which predicts and saves like any other.
+
+    Raises:
+        InputError: if the model is not fitted, or no stroke or label lies on a print.
+
+    >>> import lsp
+    >>> made, model = lsp.generate_print("arch"), lsp.OrientationModel.default()
+    >>> corrections = lsp.Corrections().with_stroke([(120, 340), (200, 260)])
+    >>> adapted = lsp.adapt(model, [made.image], [corrections])
+    >>> before, after = (m.predict(made.image).angle[300, 160] for m in (model, adapted))
+    >>> bool(abs(after - before) > 0.01)
+    True
+    """
+    estimator = model.estimator
+    fit = estimator.fitted
+    listed = as_images(images)
+    if isinstance(labels, Corrections):
+        raise InputError("The labels must be a list, with one item for each image.")
+    given = list(labels)
+    if len(given) != len(listed):
+        raise InputError(f"There are {len(listed)} images but {len(given)} labels. Give one each.")
+    pairs = []
+    examples = zip(listed, given, one_per_image(masks, len(listed), "masks"), strict=True)
+    for number, (pixels, label, mask) in enumerate(examples):
+        progress(_CUTTING * number / len(listed), "Cutting parts from the corrections")
+        pairs += _labelled_parts(model, pixels, label, mask)
+    if not pairs:
+        raise InputError("There is nothing to learn from. Draw a stroke along a print's ridges.")
+
+    inputs, targets = (np.concatenate(arrays) for arrays in zip(*pairs, strict=True))
+    chosen = slice(None, None, math.ceil(len(inputs) / _MOST_PARTS))
+    inputs, targets = inputs[chosen], targets[chosen]
+    share = _GREATEST_SHARE * min(1, math.sqrt(len(inputs) / _PARTS_FOR_GREATEST_SHARE))
+    progress(_CUTTING, "Solving for every λ")
+    solution = fit.solution.extended(
+        estimator.kernel, inputs, targets, weight=share * fit.solution.n_samples / len(inputs)
+    )
+    coefficients = solution.coefficients(model.lam)
+    return holding(model, Fit(solution, coefficients, channels=fit.channels, auxiliary=None))
+
+
+def _locate(
+    model: OrientationModel,
+    pixels: Array,
+    corrections: Corrections,
+    *,
+    mask: ArrayLike | None,
+    period: float | None = None,
+) -> Finding:
+    """The painted mask, and the ridge period if the model measures one."""
+    if mask is not None:
+        region = as_mask(mask, pixels.shape)
+    elif model.foreground == "finder":
+        found = find_print(pixels, period=period)
+        region, period = found.mask, found.period or period
+    else:
+        region = FOREGROUNDS[model.foreground](pixels)
+    region = corrections.painted(region)
+    _, period = locate(
+        pixels,
+        mask=region,
+        period=period,
+        foreground=model.foreground,
+        rescales=model.period is not None,
+        progress=silent,
+    )
+    return Finding(region, period)
+
+
+def _labelled_parts(
+    model: OrientationModel, pixels: Array, label: Corrections | ArrayLike, mask: Array | None
+) -> list[tuple[Array, Array]]:
+    """The inputs and embedded outputs of the parts on a label; an empty list if there are none."""
+    check_patch_fits(pixels.shape, model.patch_size)
+    found = _locate(
+        model, pixels, label if isinstance(label, Corrections) else UNCORRECTED, mask=mask
+    )
+    if isinstance(label, Corrections):
+        angle = stroke_label(label.strokes, pixels.shape, found.period or USUAL_PERIOD)
+    else:
+        angle = as_label(label, pixels.shape)
+    scale = choose_scale(
+        pixels.shape, period=found.period, wanted=model.period, patch_size=model.patch_size
+    )
+    picture = scaled_picture(
+        pixels,
+        found.mask,
+        scale=scale,
+        features=model.features,
+        find_mask=FOREGROUNDS[model.foreground],
+    )
+    shape = picture.mask.shape
+    labelled = picture.mask & (resize(~np.isnan(angle), shape) > 0)
+    estimator = model.estimator
+    ids, _ = estimator.parts.distribution(replace(picture, mask=labelled))
+    if not ids.size:
+        return []
+    ids = _thinned(ids, width=shape[1])
+    filled = resize_field(Decoded(fill_label(angle), confidence=np.ones_like(angle)), shape).value
+    targets = estimator.embed(estimator.parts.outputs(picture, filled, ids))
+    return [(estimator.parts.inputs(picture, ids), targets.reshape(len(ids), -1))]
+
+
+def _thinned(ids: Array, width: int) -> Array:
+    """The first of the patches `ids` in each square of `_SPACING` pixels."""
+    squares = np.stack(np.divmod(ids, width)) // _SPACING
+    _, first = np.unique(squares, axis=1, return_index=True)
+    return ids[np.sort(first)]

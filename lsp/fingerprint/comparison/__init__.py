@@ -1,1 +1,0 @@
-"""The paper's comparison of four methods, and sweeps of one setting."""

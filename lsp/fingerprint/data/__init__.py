@@ -1,1 +1,0 @@
-"""Named prints with their labels: the samples, and what users bring."""

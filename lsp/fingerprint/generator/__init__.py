@@ -1,1 +1,0 @@
-"""Generated prints, whose ridge directions are known exactly."""

@@ -1,1 +1,0 @@
-"""`OrientationModel`, its default, and the explanation of its predictions."""

@@ -1,0 +1,202 @@
+"""Prints as the estimator takes them, and how held-out ones are scored."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import ndimage
+
+from lsp.core import AngularLoss, Decoded, LocalizedEstimator
+from lsp.core.arrays import Array
+from lsp.core.threads import Progress, map_blocks, silent
+from lsp.errors import InputError
+from lsp.evaluation.validation import EstimatorValidation
+from lsp.fingerprint.prints import Print
+from lsp.fingerprint.sobel import sobel_orientation
+from lsp.fingerprint.x_sparse import covers_little, is_sparse
+from lsp.imaging.features import FEATURE_KINDS, Picture
+from lsp.imaging.foreground import foreground_mask
+from lsp.imaging.parts import PatchParts, Probe
+from lsp.io.angles import as_label
+from lsp.io.pixels import as_image, as_list, as_mask, check_patch_fits
+
+Arrays = Iterable[ArrayLike] | Array
+OptionalArrays = Iterable[ArrayLike | None] | Array | None
+
+Decode = Callable[[LocalizedEstimator[Picture], Picture], Decoded]
+
+_PIXELS_PER_FOLD = 6000
+_FEWEST_PIXELS, _MOST_PIXELS = 20, 1000  # Of one print.
+
+
+class Examples(NamedTuple):
+    """The estimator's inputs, and for each its `(H, W)` angles, known at every pixel."""
+
+    pictures: list[Picture]
+    labels: list[Array]
+
+    def subset(self, numbers: Iterable[int]) -> "Examples":
+        chosen = list(numbers)
+        return Examples([self.pictures[i] for i in chosen], [self.labels[i] for i in chosen])
+
+
+def fill_label(angle: Array) -> Array:
+    """Replace NaN by the nearest known angle: a part on the outline needs a label throughout."""
+    unknown = np.isnan(angle)
+    nearest = ndimage.distance_transform_edt(unknown, return_distances=False, return_indices=True)
+    return np.nan_to_num(angle[tuple(nearest)])
+
+
+def one_per_image(arrays: OptionalArrays, count: int, what: str) -> list[Array | None]:
+    """`count` labels or masks, as `what` names them; each is `None` if there are none."""
+    items = [None] * count if arrays is None else as_list(arrays, what)
+    if len(items) != count:
+        raise InputError(f"There are {count} images but {len(items)} {what}. Give one per image.")
+    return list(items)
+
+
+def _example(pixels: Array, angle: Array, mask: Array, features: str) -> tuple[Picture, Array]:
+    known = ~np.isnan(angle)
+    seen = mask if covers_little(known, mask) else mask & known
+    # The features see all of a sparsely labelled print, but parts are drawn only from its label.
+    picture = replace(FEATURE_KINDS[features].picture(pixels, seen), mask=mask & known)
+    return picture, angle if known.all() else fill_label(angle)
+
+
+def _collect(pairs: Iterable[tuple[Picture, Array]]) -> Examples:
+    listed = list(pairs)
+    pictures = [picture for picture, _ in listed]
+    if not any(picture.mask.any() and np.ptp(picture.pixels) > 0 for picture in pictures):
+        raise InputError("The training images are blank or wholly masked. Give one with ridges.")
+    return Examples(pictures, labels=[label for _, label in listed])
+
+
+def prepare_examples(
+    images: Arrays,
+    labels: OptionalArrays,
+    masks: OptionalArrays,
+    *,
+    patch_size: int,
+    features: str,
+    find_mask: Callable[[Array], Array] = foreground_mask,
+    progress: Progress = silent,
+) -> Examples:
+    """Check the examples, and fill in Sobel labels and found masks where there are none."""
+    listed = as_list(images, "images")
+    if not listed:
+        raise InputError("There are no images to train on. Give at least one.")
+    given_labels = one_per_image(labels, len(listed), "labels")
+    given_masks = one_per_image(masks, len(listed), "masks")
+
+    def prepare(image: Array, label: Array | None, mask: Array | None) -> tuple[Picture, Array]:
+        pixels = as_image(image)
+        check_patch_fits(pixels.shape, patch_size)
+        angle = sobel_orientation(pixels) if label is None else as_label(label, pixels.shape)
+        if mask is None:
+            known = ~np.isnan(angle)
+            if known.all():
+                mask = find_mask(pixels)
+            else:
+                mask = find_mask(pixels) | known if is_sparse(known, pixels) else known
+        return _example(pixels, angle, as_mask(mask, pixels.shape), features)
+
+    def prepare_numbered(i: int) -> tuple[Picture, Array]:
+        try:
+            return prepare(listed[i], given_labels[i], given_masks[i])
+        except InputError as error:
+            raise InputError(f"Training image {i + 1}: {error}") from None
+
+    numbers = range(len(listed))
+    return _collect(map_blocks(prepare_numbered, numbers, progress, "Preparing the prints"))
+
+
+def examples_of(
+    prints: Sequence[Print], *, patch_size: int, features: str, progress: Progress = silent
+) -> Examples:
+    """`prints` as the estimator takes them. Each keeps its example for the next fit."""
+
+    def prepare(item: Print) -> tuple[Picture, Array]:
+        try:
+            check_patch_fits(item.image.shape, patch_size)
+            return item.once(
+                ("example", features), lambda: _example(item.image, item.label, item.mask, features)
+            )
+        except InputError as error:
+            raise InputError(f"{item.name}: {error}") from None
+
+    return _collect(map_blocks(prepare, prints, progress, "Preparing the prints"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrintValidation(EstimatorValidation[Picture]):
+    """Scores the foreground of held-out prints.
+
+    Attributes:
+        decode: the model's own decoding, if it needs the whole field. Otherwise a sample of the
+            pixels is decoded, for every λ at once.
+    """
+
+    parts: PatchParts
+    decode: Decode | None
+    _probes: dict[tuple[int, int], Probe] = field(default_factory=dict, init=False)
+
+    def subset(self, numbers: Array, estimator: LocalizedEstimator[Picture]) -> "PrintValidation":
+        """These prints alone, for an `estimator` that has the same patches."""
+        examples = Examples(list(self.xs), list(self.ys)).subset(numbers)
+        decode = self.decode if isinstance(estimator.loss, AngularLoss) else None
+        return print_validation(estimator, examples, groups=self.groups[numbers], decode=decode)
+
+    def can_score(self, example: int) -> bool:
+        return bool(self.xs[example].mask.any())
+
+    def error(self, estimator: LocalizedEstimator[Picture], example: int) -> float:
+        assert self.decode is not None
+        picture, label = self.xs[example], self.ys[example]
+        angle = self.decode(estimator, picture).value
+        return self.loss.mean_loss(angle[picture.mask], label[picture.mask])
+
+    def score(
+        self,
+        fitted: LocalizedEstimator[Picture],
+        lams: Sequence[float],
+        tested: list[int],
+        progress: Progress,
+    ) -> list[list[float]]:
+        if self.decode is not None:
+            return super().score(fitted, lams, tested, progress)
+        coefficients = np.stack(list(map_blocks(fitted.fitted.solution.coefficients, lams)), axis=1)
+        count = int(np.clip(_PIXELS_PER_FOLD // len(tested), _FEWEST_PIXELS, _MOST_PIXELS))
+
+        def under_each_lam(example: int) -> list[float]:
+            if (example, count) not in self._probes:
+                self._probes[example, count] = Probe.of(self.xs[example], self.parts, count)
+            probe = self._probes[example, count]
+            truth = self.ys[example].ravel()[probe.pixels]
+            return [self.loss.mean_loss(row, truth) for row in probe.answers(fitted, coefficients)]
+
+        return list(map_blocks(under_each_lam, tested, progress, "Scoring"))
+
+
+def print_validation(
+    estimator: LocalizedEstimator[Picture],
+    examples: Examples,
+    *,
+    groups: Array,
+    decode: Decode | None,
+) -> PrintValidation:
+    """Held-out prints are decoded at a stride of at least half a patch, to save time."""
+    assert isinstance(estimator.parts, PatchParts)
+    coarse = replace(estimator.parts, stride=max(estimator.parts.stride, estimator.parts.size // 2))
+    return PrintValidation(
+        loss=AngularLoss(),
+        groups=groups,
+        bandwidths=coarse.features.bandwidths,
+        seed=estimator.seed,
+        estimator=replace(estimator, parts=coarse),
+        xs=examples.pictures,
+        ys=examples.labels,
+        parts=coarse,
+        decode=decode,
+    )

@@ -1,0 +1,335 @@
+"""What `Segmenter` and `ImageRegressor` share: all but their features, loss and labels."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import IO, Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import ndimage
+
+from lsp.core import Decoded, IndexCover, LocalizedEstimator, Loss, Parts, parameters
+from lsp.core.arrays import Array
+from lsp.core.estimator import Fit
+from lsp.core.model import Conventions, frozen_fields_only
+from lsp.core.parameters import LAM, Parameter, check_all
+from lsp.core.threads import Progress, map_blocks, portion, silent, single_blas
+from lsp.errors import InputError
+from lsp.imaging import parts
+from lsp.imaging.channels import as_planes, with_channels
+from lsp.imaging.parts import check_patches
+from lsp.io.files import Source
+from lsp.io.models import read_model, write_model
+from lsp.io.pixels import is_one_image, one_or_more, one_per_image
+
+PATCH_SIZE = replace(parts.PATCH_SIZE, limits=(2, 32), offered=range(2, 17))
+STRIDE = replace(parts.STRIDE, offered=range(1, 17))
+
+MODEL_PARAMETERS: tuple[Parameter[Any], ...] = (
+    PATCH_SIZE,
+    STRIDE,
+    parameters.LAM,
+    parameters.BANDWIDTH,
+    parameters.N_SAMPLES,
+    parameters.N_CENTERS,
+    parameters.SEED,
+)
+
+_DRAW_STREAM = 7933
+
+Arrays = Iterable[ArrayLike] | Array
+
+_LEAST_FAMILIAR = 0.1  # Under this mean confidence, an image is unlike all that was trained on.
+
+
+class Labelled(NamedTuple):
+    """An image `(channels, H, W)`, its label `(H, W, ...)`, and `(H, W)` where that is `known`."""
+
+    planes: Array
+    label: Array
+    known: Array
+
+    def filled(self, values: Array) -> Array:
+        """`values (H, W, ...)` with the nearest known one at each unlabelled pixel.
+
+        A patch is drawn around a labelled pixel, and needs an output throughout.
+        """
+        if self.known.all():
+            return values
+        nearest = ndimage.distance_transform_edt(
+            ~self.known, return_distances=False, return_indices=True
+        )
+        return values[tuple(nearest)]
+
+
+class Pairs(NamedTuple):
+    """The input parts χ `(m, d)` and the output parts η `(m, ...)`."""
+
+    inputs: Array
+    outputs: Array
+
+    def fit(self, estimator: LocalizedEstimator[Any], progress: Progress = silent) -> Fit[Any]:
+        """What `estimator` learns from each of the pairs once."""
+        on_rows = replace(estimator, parts=_Rows(), n_samples=None)
+        fit = on_rows.fit([self.inputs], [self.outputs], progress).fitted
+        return replace(fit, auxiliary=None)
+
+
+@dataclass(frozen=True)
+class _Rows(Parts[Array]):
+    """The rows of a table as its parts."""
+
+    def cover(self, x: Array) -> IndexCover:
+        return IndexCover.of((len(x),), np.arange(len(x))[:, None])
+
+    def inputs(self, x: Array, ids: Array) -> Array:
+        return x[ids]
+
+    def outputs(self, x: Array, y: Array, ids: Array) -> Array:
+        return y[ids]
+
+
+def cut_pairs(
+    examples: Sequence[Labelled],
+    cut: Callable[[Labelled, int, np.random.Generator], Pairs],
+    *,
+    n_samples: int,
+    seed: int,
+    progress: Progress = silent,
+) -> Pairs:
+    """Up to `n_samples` pairs, for which `cut(example, count, rng)` is asked equally of each."""
+    count = max(n_samples // len(examples), 1)
+
+    def from_example(number: int) -> Pairs:
+        return cut(examples[number], count, np.random.default_rng([seed, _DRAW_STREAM, number]))
+
+    pieces = map_blocks(from_example, range(len(examples)), progress, "Reading the images")
+    inputs, outputs = zip(*pieces, strict=True)
+    return Pairs(np.concatenate(inputs), np.concatenate(outputs))
+
+
+def some_of(pixels: Array, count: int, rng: np.random.Generator) -> Array:
+    """`count` different `pixels` in order, or all of them if there are no more."""
+    return pixels if count >= pixels.size else np.sort(rng.choice(pixels, count, replace=False))
+
+
+class Learned(NamedTuple):
+    """The estimator's fit, and the `arrays` by which a model reads images and writes answers."""
+
+    fit: Fit[Any]
+    arrays: dict[str, Array]
+
+
+@frozen_fields_only
+@dataclass(frozen=True, eq=False)
+class ImageModel(Conventions, ABC):
+    """The estimator on square patches, from a grey or colour image to a value at each pixel."""
+
+    patch_size: int
+    stride: int
+    lam: float
+    bandwidth: float
+    n_samples: int
+    n_centers: int
+    seed: int
+    _state: Learned | None = field(default=None, init=False, repr=False)
+
+    kind: ClassVar[str]
+    """What a model file calls it."""
+    loss: ClassVar[Loss]
+    """Its `mean_loss` is the error of the model's answers."""
+
+    def __post_init__(self) -> None:
+        check_all(self, MODEL_PARAMETERS)
+        check_patches(self.patch_size, self.stride)
+
+    @abstractmethod
+    def _labelled(self, planes: Array, label: ArrayLike) -> Labelled:
+        """Check a label, and find its labelled pixels."""
+
+    @abstractmethod
+    def _learn(self, examples: Sequence[Labelled], progress: Progress) -> Learned:
+        """Fit to padded examples, which have equally many channels and some labelled pixels."""
+
+    @abstractmethod
+    def _decode(self, planes: Array, progress: Progress) -> Decoded:
+        """The answer at each pixel of a padded image."""
+
+    @abstractmethod
+    def _score(self, answers: Array, truth: Array) -> float:
+        """How good the answers at some pixels are; higher is better."""
+
+    @property
+    def _learned(self) -> Learned:
+        if self._state is None:
+            raise InputError("The model is not fitted yet. Call fit first.")
+        return self._state
+
+    def _holding(self, learned: Learned, **changes: Any) -> Self:
+        copy = replace(self, **changes)
+        object.__setattr__(copy, "_state", learned)
+        return copy
+
+    def _padded(self, values: Array, *, first_axis: int = 0, mode: Any = "symmetric") -> Array:
+        """With half a patch added all round, every pixel is the centre of a patch."""
+        margins = [(0, 0)] * values.ndim
+        margins[first_axis] = margins[first_axis + 1] = (self.patch_size // 2,) * 2
+        return np.pad(values, margins, mode)
+
+    def _examples(self, images: Arrays, labels: Arrays) -> list[Labelled]:
+        """Each image with its label, once both are checked."""
+        listed = one_or_more(images, "images")
+        if not listed:
+            raise InputError("There are no images. Give at least one.")
+        examples = []
+        for image, label in zip(listed, one_per_image(labels, len(listed), "labels"), strict=True):
+            try:
+                examples.append(self._labelled(as_planes(image), label))
+            except InputError as error:
+                raise InputError(f"Image {len(examples) + 1}: {error}") from None
+        return examples
+
+    def fit(self, images: Arrays, labels: Arrays, *, progress: Progress = silent) -> Self:
+        """Fit to images of any sizes, grey or in colour, and return this model.
+
+        Args:
+            images: `(H, W)` or `(H, W, 3)` each. uint8 and uint16 are divided by their largest
+                value, and other numbers are taken as they are.
+            labels: one for each image, of its height and width. Any pixels may be unlabelled.
+            progress: called with the share done and a text. It may raise to cancel.
+
+        Raises:
+            InputError: if a label does not suit its image, or there is nothing to learn from.
+        """
+        examples = [example for example in self._examples(images, labels) if example.known.any()]
+        if not examples:
+            raise InputError("No pixel is labelled, so there is nothing to learn. Label some.")
+        channels = max(len(example.planes) for example in examples)
+        for number, (planes, label, known) in enumerate(examples):
+            examples[number] = Labelled(
+                planes=self._padded(with_channels(planes, channels), first_axis=1),
+                label=self._padded(label),
+                known=self._padded(known, mode="constant"),
+            )
+        with single_blas():
+            learned = self._learn(examples, progress)
+        learned.arrays["channels"] = np.array(channels)
+        object.__setattr__(self, "_state", learned)
+        return self
+
+    def decode(self, image: ArrayLike, *, progress: Progress = silent) -> Decoded:
+        """The `.value` that `predict` gives for one image, with its `(H, W)` `.confidence`.
+
+        Raises:
+            InputError: if the model is not fitted, or this is no image.
+        """
+        planes = with_channels(as_planes(image), int(self._learned.arrays["channels"]))
+        with single_blas():
+            decoded = self._decode(self._padded(planes, first_axis=1), progress)
+        margin, (height, width) = self.patch_size // 2, planes.shape[1:]
+        inside = np.s_[margin : margin + height, margin : margin + width]
+        return Decoded(decoded.value[inside].copy(), decoded.confidence[inside].copy())
+
+    def predict(self, image: ArrayLike, *, progress: Progress = silent) -> Any:
+        """The answer at each pixel of `image`; for a list of images, a list of answers.
+
+        There is a warning for an image that is unlike all that the model was fitted to.
+
+        Raises:
+            InputError: if the model is not fitted, or this is no image.
+        """
+        alone = is_one_image(image)
+        images: list[Any] = [image] if alone else list(image)  # type: ignore[arg-type]
+        answers = []
+        for done, item in enumerate(images):
+            report = portion(progress, done / len(images), (done + 1) / len(images))
+            decoded = self.decode(item, progress=report)
+            for note in doubts(decoded):
+                warnings.warn(note, stacklevel=2)
+            answers.append(decoded.value)
+        return answers[0] if alone else answers
+
+    def confidence(self, image: ArrayLike) -> Array:
+        """`(H, W)` in `[0, 1]`. It falls to 0 where the image is unlike all training patches."""
+        return self.decode(image).confidence
+
+    def score(self, images: Arrays, labels: Arrays) -> float:
+        """Over the labelled pixels of all the images: a segmenter's accuracy, a regressor's R².
+
+        Raises:
+            InputError: if the model is not fitted, or no pixel is labelled.
+        """
+        return self._score(*self.answers_and_truth(images, labels))
+
+    def has_labels(self, images: Arrays, labels: Arrays) -> list[bool]:
+        """Whether each image has a labelled pixel."""
+        return [bool(example.known.any()) for example in self._examples(images, labels)]
+
+    def answers_and_truth(self, images: Arrays, labels: Arrays) -> tuple[Array, Array]:
+        """The predictions and the labels at all the labelled pixels."""
+        listed = one_or_more(images, "images")
+        examples = self._examples(listed, labels)
+        if not any(example.known.any() for example in examples):
+            raise InputError("No pixel is labelled, so there is nothing to score. Label some.")
+        answers, truth = [], []
+        for image, example in zip(listed, examples, strict=True):
+            answer = self.decode(image).value
+            check_comparable(answer, example.label)
+            answers.append(answer[example.known])
+            truth.append(example.label[example.known])
+        return np.concatenate(answers), np.concatenate(truth)
+
+    def with_lam(self, lam: float) -> Self:
+        """A fitted model for another λ, without refitting."""
+        fit = self._learned.fit.with_lam(LAM.check(lam))
+        return self._holding(self._learned._replace(fit=fit), lam=lam)
+
+    def with_stride(self, stride: int) -> Self:
+        """A fitted model that predicts at another stride, without refitting."""
+        return self._holding(self._learned, stride=stride)
+
+    def save(self, path: str | Path | IO[bytes]) -> None:
+        """Write the fitted model. It holds descriptions of pieces of its training images."""
+        fit, arrays = self._learned
+        write_model(path, self.settings, fit, kind=self.kind, arrays=arrays)
+
+    @classmethod
+    def load(cls, path: Source) -> Self:
+        """Read a model that `save` wrote. It predicts exactly as the saved one did.
+
+        Raises:
+            InputError: if the file is missing, damaged, of another kind or from a newer version.
+        """
+        stored = read_model(path, kind=cls.kind)
+        try:
+            model = cls(**stored.settings)
+            object.__setattr__(model, "_state", Learned(stored.fit, stored.arrays))
+            model.decode(np.zeros((1, 1)))
+        except (KeyError, IndexError, TypeError, ValueError) as error:
+            raise InputError(
+                f"The model file is damaged: its settings do not fit its arrays ({error}). "
+                "Train and save the model again."
+            ) from None
+        return model
+
+
+def check_comparable(answer: Array, label: Array) -> None:
+    """Refuse a label that has other channels than the answer."""
+    if answer.shape != label.shape:
+        raise InputError(
+            f"The target has the shape {label.shape}, but the model predicts {answer.shape}. "
+            "Give targets with the channels that it was fitted to."
+        )
+
+
+def doubts(decoded: Decoded) -> list[str]:
+    """A sentence if the answer for a whole image is no more than a guess."""
+    if decoded.confidence.mean() >= _LEAST_FAMILIAR:
+        return []
+    return [
+        "The model has almost no confidence on this image. Label a part of it too, check that its "
+        "values are on the scale of the training images, or try a larger bandwidth or a smaller λ."
+    ]

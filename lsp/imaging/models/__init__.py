@@ -1,1 +1,0 @@
-"""`Segmenter` and `ImageRegressor`: the estimator, configured for any image."""

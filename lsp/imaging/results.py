@@ -1,0 +1,130 @@
+"""A model's answers for a set of images, as numbers and as files."""
+
+import io
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from lsp.core import Decoded
+from lsp.core.arrays import Array
+from lsp.core.threads import Progress, portion, silent
+from lsp.imaging.labels import class_picture
+from lsp.imaging.model import ImageModel, check_comparable
+from lsp.imaging.reading import REGRESS, SEGMENT, Example
+from lsp.io.files import output_stem
+from lsp.io.images import png_bytes, to_pillow
+from lsp.io.tables import Row
+
+SCORES, MODEL = "scores.csv", "model.npz"
+ENDINGS = {
+    SEGMENT: ("-classes.png", "-confidence.png"),
+    REGRESS: ("-prediction.png", "-prediction.npy", "-confidence.png"),
+}
+_OVERSHOOT = 0.5  # A prediction may leave [0, 1] by this much, and still be on that scale.
+_DIMMEST = 0.1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """What a model makes of one example."""
+
+    name: str
+    example: Example
+    decoded: Decoded
+
+    @property
+    def task(self) -> str:
+        return REGRESS if self.decoded.value.dtype.kind == "f" else SEGMENT
+
+    def error_map(self, truth: Array) -> Array:
+        """`(H, W)` the loss at each pixel: 0 or 1 for a class, else the squared difference."""
+        if self.task == SEGMENT:
+            return np.where(truth == 0, np.nan, self.decoded.value != truth)
+        check_comparable(self.decoded.value, truth)
+        return np.square(np.atleast_3d(self.decoded.value - truth)).mean(axis=2)
+
+    def score(self, truth: Array) -> float:
+        """The accuracy or the RMS error over the pixels where `truth` is known; NaN if none is."""
+        known = Example(self.example.image, truth).known
+        if not known.any():
+            return math.nan
+        loss = float(self.error_map(truth)[known].mean(dtype=np.float64))
+        return 1 - loss if self.task == SEGMENT else math.sqrt(loss)
+
+    def row(self, *, trained_on: bool, truth: Array | None = None) -> Row:
+        """Its line in a table, with the score against `truth` or else against its own label."""
+        score = self.score(self.example.label if truth is None else truth)
+        labelled = int(self.example.known.sum())
+        return {
+            "name": self.name,
+            "confidence": float(self.decoded.confidence.mean(dtype=np.float64)),
+            "labelled_pixels": labelled,
+            "trained_on": trained_on and labelled > 0,
+            "accuracy" if self.task == SEGMENT else "rmse": score,
+        }
+
+    def file(self, ending: str) -> bytes:
+        """The contents of the file with one of the task's `ENDINGS`."""
+        value = self.decoded.value
+        if ending == "-classes.png":
+            return png_bytes(class_picture(value))
+        if ending == "-prediction.npy":
+            return npy_bytes(value)
+        shown = self.decoded.confidence if ending == "-confidence.png" else viewable(value)
+        return png_bytes(to_pillow(shown))
+
+
+def answers(
+    model: ImageModel, examples: Mapping[str, Example], progress: Progress = silent
+) -> Iterator[Answer]:
+    """The answer for each example, one at a time."""
+    for done, (name, example) in enumerate(examples.items()):
+        report = portion(progress, done / len(examples), (done + 1) / len(examples))
+        decoded = model.decode(example.image, progress=report)
+        yield Answer(name=name, example=example, decoded=decoded)
+
+
+def stems(names: Mapping[str, object]) -> dict[str, str]:
+    """What the files of each image start with."""
+    taken: set[str] = set()
+    return {name: output_stem(name, taken) for name in names}
+
+
+def viewable(values: Array, like: Array | None = None) -> Array:
+    """Grey or RGB in `[0, 1]`. Numbers on another scale, or very dim, are stretched to fill it.
+
+    The stretch is the one that suits the values `like`, if those are given.
+    """
+    sample = values if like is None else like
+    low, high = np.nanmin(sample), np.nanmax(sample)
+    shown = values if values.shape[2:] in ((), (3,)) else values[..., 0]
+    is_usual = low > -_OVERSHOOT and _DIMMEST < high < 1 + _OVERSHOOT
+    if not is_usual and high > low:
+        shown = (shown - low) / (high - low)
+    return np.clip(np.nan_to_num(shown), 0, 1)
+
+
+def npy_bytes(values: Array) -> bytes:
+    file = io.BytesIO()
+    np.save(file, values)
+    return file.getvalue()
+
+
+def model_bytes(model: ImageModel) -> bytes:
+    file = io.BytesIO()
+    model.save(file)
+    return file.getvalue()
+
+
+def image_file(pixels: Array) -> tuple[str, bytes]:
+    """The extension and the contents of a file that gives these pixels back exactly."""
+    picture = to_pillow(pixels)
+    if np.array_equal(np.asarray(picture) / np.float32(255), pixels):
+        return ".png", png_bytes(picture, level=1)
+    import tifffile  # Slow to import, and seldom needed.
+
+    file = io.BytesIO()
+    tifffile.imwrite(file, pixels, photometric="rgb" if pixels.ndim == 3 else "minisblack")
+    return ".tif", file.getvalue()

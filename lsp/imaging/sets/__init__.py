@@ -1,1 +1,0 @@
-"""Sets of images with their classes or targets: files and strokes in, results out."""
