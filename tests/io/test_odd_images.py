@@ -12,7 +12,7 @@ import tifffile
 from PIL import Image, ImageOps
 
 import lsp
-from lsp.io import files
+from lsp.io import files, rasters
 from lsp.io.archives import zip_bytes, zip_members
 from lsp.io.files import read_npy
 from lsp.io.images import read_pictures, read_rasters
