@@ -10,7 +10,6 @@ import lsp
 from benchmarks import peers
 from benchmarks.measure import db1, once, report, split
 from lsp.evaluation.cross_validation import LAMS
-from lsp.fingerprint.x_fitting import fit_to_prints
 from lsp.imaging.features import FEATURE_KINDS
 
 M, CENTERS = 30_000, 1_000
@@ -19,7 +18,7 @@ PER_FOLD = M * 4 // 5
 
 def main() -> None:
     training, test = split(db1())
-    model = fit_to_prints(lsp.OrientationModel(n_samples=PER_FOLD, n_centers=CENTERS), training)
+    model = lsp.OrientationModel(n_samples=PER_FOLD, n_centers=CENTERS).fit_prints(training)
     widths, chosen = FEATURE_KINDS["normalized"].bandwidths, {}
 
     def theirs() -> None:
@@ -45,7 +44,7 @@ def main() -> None:
     ours = once(lambda: chosen.update(ours=lsp.cross_validate(model, training, widths, LAMS).best))
     report("search", ours, once(theirs), 15)
     for name, best in chosen.items():
-        fitted = fit_to_prints(replace(model, n_samples=M, **best), training)
+        fitted = replace(model, n_samples=M, **best).fit_prints(training)
         errors = [lsp.score(fitted.predict(p.image).angle, p.label, p.mask).sin2 for p in test]
         noise = np.std(errors, ddof=1) / np.sqrt(len(errors))
         print(

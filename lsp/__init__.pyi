@@ -11,11 +11,11 @@ from .fingerprint.field import score as score
 from .fingerprint.model import OrientationModel as OrientationModel
 from .fingerprint.parts_curves import error_against_parts as error_against_parts
 from .fingerprint.reading import read_prints as read_prints
+from .fingerprint.reading import save_corrections as save_corrections
 from .fingerprint.singularities import singular_points as singular_points
 from .fingerprint.sobel import sobel_orientation as sobel_orientation
 from .fingerprint.synthetic.degradations import damage_print as damage_print
 from .fingerprint.synthetic.synthesis import generate_print as generate_print
-from .fingerprint.x_correction_files import save_corrections as save_corrections
 from .imaging.foreground import foreground_mask as foreground_mask
 from .imaging.parts import PatchParts as PatchParts
 from .imaging.reading import read_examples as read_examples

@@ -7,7 +7,6 @@ from hypothesis import settings
 
 import lsp
 from lsp.cli import main
-from lsp.fingerprint.samples import sample_prints
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -32,7 +31,7 @@ def data_dir():
 
 @pytest.fixture(scope="session")
 def samples():
-    return list(sample_prints().values())
+    return list(lsp.read_prints("samples").values())
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,14 @@
 import csv
 import io
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
 import lsp
+from lsp.io.images import read_rasters
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -72,3 +74,13 @@ def count_matches(found, known, *, within):
     for i, point in enumerate(found):
         close[i] = [point.kind == other.kind and point.distance(other) <= within for other in known]
     return int(close[linear_sum_assignment(close, maximize=True)].sum())
+
+
+class Page(NamedTuple):
+    pixels: np.ndarray
+    part: str
+
+
+def pages_in(data):
+    """Each image of a file in grey, with the name of its page or finger."""
+    return (Page(raster.pixels(colour=False), part) for raster, part in read_rasters(data))

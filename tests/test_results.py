@@ -2,16 +2,16 @@
 
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import lsp
-from lsp.io.angles import gt_bytes
+from lsp.io.archives import zip_bytes
 from lsp.io.files import atomic_write
-from tests.helpers import FIXTURES, encode, read_csv, stripes
+from lsp.io.labels import gt_bytes
+from tests.helpers import encode, read_csv, stripes
 
 TRAIN = "--n-samples 200 --n-centers 10"
 LOCALITY = "--patch-size 8 --stride 4"
@@ -132,35 +132,15 @@ def test_a_killed_writers_draft_is_removed_but_not_a_living_ones(lsp_command):
     assert Path("o/b").read_bytes() == b"whole"
 
 
-@pytest.fixture
-def released_results():
-    """What the release wrote, with each figures.html cut short."""
-    zipfile.ZipFile(FIXTURES / "results-373493a.zip").extractall()
+def test_the_record_tells_results_in_a_zip_too(lsp_command):
+    lsp_command("lsp predict lab/x.tif --out lab")
+    Path("lab.zip").write_bytes(zip_bytes((str(k), v) for k, v in contents("lab").items()))
+    with pytest.warns(UserWarning, match="Passed over as results"):
+        (item,) = lsp.read_prints("lab.zip").values()
+    assert (item.name, item.given) == ("lab/x.tif", None)
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        f"train x.png --out model.npz {TRAIN}",
-        "predict x.png --model model.npz --out fields",
-        "predict x.png --model model.npz --out gt --format gt",
-        f"locality x.png --out locality {LOCALITY}",
-        SIMULATE,
-        "sequences --out decoded --count 20",
-        f"{COMPARE} --out compared",
-    ],
-)
-def test_a_released_line_repeats_over_its_results(lsp_command, released_results, line):
-    before = {data for path, data in contents().items() if path.suffix != ".jsonl"}
-    assert [lsp_command(f"lsp {line}")[0] for _ in range(2)] == [0, 0]
-    assert before <= set(contents().values())
-
-
-def test_released_results_are_told_from_labels_and_from_each_other(released_results, refused):
-    Path("fields/x.png").write_bytes(Path("x.png").read_bytes())
-    with pytest.warns(UserWarning, match="Passed over"):
-        assert [item.label_source for item in lsp.read_prints("fields").values()] == ["Sobel"]
-    refused("predict x.png --out compared", "scores.csv")
-    for folder in ("fields", "gt"):
-        Path(folder, "x.gt").write_bytes(HAND_MADE_GT)
-        refused(f"predict x.png --out {folder}", "x.gt")
+def test_a_shells_star_passes_over_overlays_and_fields(lsp_command):
+    lsp_command("lsp predict lab/x.tif --out lab --format png --format npz --format csv")
+    with pytest.warns(UserWarning, match="Passed over as results"):
+        assert list(lsp.read_prints(*Path("lab").glob("[!.]*"))) == ["x.tif"]

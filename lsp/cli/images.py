@@ -16,7 +16,9 @@ from lsp.errors import InputError
 from lsp.imaging.labels import BLACK
 from lsp.imaging.model import MODEL_PARAMETERS, ImageModel, doubts
 from lsp.imaging.reading import MODELS, REGRESS, SEGMENT, fit_to, gather, match
-from lsp.imaging.results import ENDINGS, MODEL, SCORES, answers, model_bytes, stems
+from lsp.imaging.results import ENDINGS, MODEL, SCORES, answers, stems
+from lsp.io.models import model_bytes
+from lsp.io.pixels import digest
 from lsp.io.tables import Row, csv_bytes
 
 _FITTING = 0.3  # Its share of the progress bar.
@@ -96,15 +98,21 @@ def _run(
     model = _saved_model(task, model_file, settings) if model_file else MODELS[task](**settings)
     results = Results(out, command=task, overwrite=overwrite)
     files = gather(images, labels)
-    matched = match(files, task=task, black=black)
+    matched = match(
+        files, task=task, black=black, by_type=bool(model_file) and model.scales_by_type
+    )
     problems, examples = files.problems + matched.problems, matched.examples
     for problem in problems:
         complain("Skipped", problem)
+    for note in files.notes:
+        complain("Note", note)
     for note in matched.notes:
         complain("Note", f"{note} That is --black class.")
 
     stem_of = stems(examples)
-    source = made_from(paths=images, contents=[file.digest for file in files.images.values()])
+    source = made_from(
+        paths=images, contents=[digest(example.image) for example in examples.values()]
+    )
     results.claim([stem + ending for stem in stem_of.values() for ending in ENDINGS[task]], source)
     results.claim([SCORES] if model_file else [SCORES, MODEL], source)
     rows = []

@@ -9,12 +9,12 @@ from typing import Any
 import click
 
 from lsp.cli.console import complain
-from lsp.cli.options import options, stacked
+from lsp.cli.options import option, options, stacked
 from lsp.cli.results import made_from
 from lsp.errors import InputError
 from lsp.fingerprint.prints import Print
 from lsp.fingerprint.reading import LABEL_UNITS, LABELS, MASKS, Reading
-from lsp.fingerprint.x_catalogue import Origin
+from lsp.io.catalogue import Origin
 from lsp.io.pixels import check_patch_fits
 
 
@@ -63,7 +63,8 @@ class Inputs:
                 f"{out} is both an input and --out. Write the results to another folder."
             )
         found = self.reading.gather(self.paths, avoid=out)
-        prints, problems, self.origins = found.prints, found.problems, found.origins
+        prints, problems = found.prints, found.problems
+        self.origins = {name: found.origin_of(item) for name, item in prints.items()}
         unknown = set(self.skip) - prints.keys()
         for name, item in list(prints.items()):
             if name in self.skip:
@@ -73,9 +74,11 @@ class Inputs:
             except InputError as error:
                 problems.append(f"{name}: {error}")
                 del prints[name]
-        if len(problems) <= 1:
-            found.check_has_prints()
-        for note in found.notes:
+        if not prints and len(problems) == 1:
+            raise InputError(problems[0])
+        if not problems:
+            found.files.refuse_if_empty()
+        for note in found.files.notes:
             complain("Note", note)
         for problem in problems:
             self.report_skipped(problem)
@@ -100,7 +103,7 @@ def takes_prints(required: bool = True) -> Callable[[Callable[..., int]], Callab
             skip: Sequence[str],
             label_units: str,
             masks: str,
-            labels: str,
+            labels: str | None,
             **others: Any,
         ) -> int:
             reading = Reading(label_units=label_units, masks=masks, labels=labels)
@@ -111,7 +114,8 @@ def takes_prints(required: bool = True) -> Callable[[Callable[..., int]], Callab
             click.option(
                 "--skip", multiple=True, metavar="NAME", help="Leave out the image of this name."
             ),
-            options(LABEL_UNITS, MASKS, LABELS),
+            options(LABEL_UNITS, MASKS),
+            option(LABELS, more_help="The default is model, or sobel for compare."),
         )(with_inputs)
 
     return decorate

@@ -9,6 +9,7 @@ from lsp.cli.console import complain, progress_bar
 from lsp.cli.inputs import Inputs, takes_prints
 from lsp.cli.options import option, options, out_option, overwrite_option
 from lsp.cli.results import Results, made_from
+from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.synthetic.synthesis import ensemble_images
 from lsp.imaging.parts import PATCH_SIZE, STRIDE
 from lsp.locality import similarity
@@ -61,7 +62,7 @@ def locality(
     else:
         pixels = [item.image for item in prints]
         if settings["masked"] and choose_estimate(pixels, settings["estimate"]) == "stationary":
-            settings["masks"] = [item.mask for item in prints]
+            settings["masks"] = [mask_of(item) for item in prints]
     with progress_bar() as progress:
         result = locality_map(pixels, **settings, progress=progress)
         notes = result.notes

@@ -23,7 +23,7 @@ from lsp.fingerprint.predictions import (
     Prediction,
     file_names,
 )
-from lsp.fingerprint.prints import DEFAULT_MODEL, name_references
+from lsp.fingerprint.prints import name_references
 from lsp.imaging.parts import STRIDE
 from lsp.io.files import read_bytes
 from lsp.io.records import Record
@@ -44,8 +44,7 @@ def _report(prediction: Prediction) -> None:
         )
         return
     line = f"{item.name}: confidence {quality.confidence:.2f}, {quality.readable:.0%} readable"
-    is_own_reference = item.label_source == DEFAULT_MODEL and score.rmsd == 0
-    if item.given is not None or (item.label_source == DEFAULT_MODEL and not is_own_reference):
+    if item.given is not None:
         line += f"; sin² {score.sin2:.4f}, RMSD {score.rmsd:.2f}° from {name_references([item])}"
     click.echo(line)
 

@@ -1,6 +1,6 @@
 """`lsp train`, `lsp samples` and `lsp refit`."""
 
-import io
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,18 +12,19 @@ from lsp.cli.inputs import Inputs, takes_prints
 from lsp.cli.options import option, options, out_option, overwrite_option
 from lsp.cli.results import Results
 from lsp.core.parameters import BANDWIDTH
+from lsp.core.threads import Progress
 from lsp.errors import InputError
 from lsp.fingerprint.finder.classifiers import FINDER_FILE
-from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.model import DEFAULT_FILE, OrientationModel, refit_default
 from lsp.fingerprint.parameters import MODEL_PARAMETERS
-from lsp.fingerprint.samples import sample_prints, write_samples
+from lsp.fingerprint.prints import FINDER, GRADIENT
+from lsp.fingerprint.samples import sample_files, sample_prints
 from lsp.fingerprint.synthetic.finder_training import refit_finder
-from lsp.fingerprint.x_default import MODEL_FILE
-from lsp.fingerprint.x_fitting import fit_to_prints, refit_default
 from lsp.imaging.features import FEATURE_KINDS
+from lsp.io.models import model_bytes
 
-_SHIPPED = {
-    "orientation": (MODEL_FILE.name, refit_default),
+_SHIPPED: dict[str, tuple[str, Callable[[Path, Progress], None]]] = {
+    "orientation": (DEFAULT_FILE.name, lambda path, progress: refit_default(progress).save(path)),
     "finder": (FINDER_FILE.name, refit_finder),
 }
 
@@ -41,20 +42,21 @@ def train(
 ) -> int:
     """Fit a model and save it.
 
-    IMAGES are files, folders, ZIPs, "samples" or "generated".
+    IMAGES are files, folders, ZIPs, "samples" or "generated". With --masks gradient, the model
+    goes on finding prints by their gradients.
     """
     if bandwidth is None:
         bandwidth = FEATURE_KINDS[settings["features"]].usual_bandwidth
-    model = OrientationModel(bandwidth=bandwidth, **settings)
+    foreground = GRADIENT if inputs.reading.masks == GRADIENT else FINDER
+    model = OrientationModel(bandwidth=bandwidth, foreground=foreground, **settings)
     if inputs.include(out):
         raise InputError(f"{out} is one of the inputs. Choose another --out.")
     results = Results(Path(out).parent, command="train", overwrite=overwrite)
     prints = inputs.load(patch_size=model.patch_size)
     results.claim([Path(out).name], inputs.identity(prints))
-    file = io.BytesIO()
     with progress_bar() as progress:
-        fit_to_prints(model, prints, progress).save(file)
-    results.write(Path(out).name, file.getvalue())
+        model.fit_prints(prints, progress)
+    results.write(Path(out).name, model_bytes(model))
     click.echo(f"Fitted to {len(prints)} image(s) and saved as {out}. It holds pieces of them.")
     return inputs.status
 
@@ -71,11 +73,8 @@ def samples(out: Path, overwrite: bool) -> None:
     }
     for results in folders.values():
         results.claim(names)
-    with TemporaryDirectory() as scratch:
-        write_samples(Path(scratch))
-        for subfolder, results in folders.items():
-            for name in names:
-                results.write(name, Path(scratch, subfolder, name).read_bytes())
+    for path, data in sample_files():
+        folders[str(Path(path).parent)].write(Path(path).name, data)
 
 
 @click.command()

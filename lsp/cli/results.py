@@ -6,10 +6,8 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from lsp.cli.console import complain
-from lsp.cli.unrecorded import SET_ASIDE, looks_like_result
 from lsp.errors import InputError
-from lsp.io.files import remove_abandoned_drafts, unique_name, write_bytes
+from lsp.io.files import remove_abandoned_drafts, write_bytes
 from lsp.io.records import Record
 
 _REMEDY = "Choose another --out, or add --overwrite."
@@ -58,8 +56,6 @@ class Results:
         self._overwrite = overwrite
         self._record = Record(folder)
         self._claimed: dict[str, list[str]] = {}
-        self._to_set_aside: set[str] = set()
-        self._has_set_aside = False
 
     def claim(self, names: Iterable[str], source: list[str] = ANY_INPUT) -> None:
         """Make sure that these files may be written. `source` comes from `made_from`."""
@@ -77,14 +73,6 @@ class Results:
         if not entries:  # A command that runs beside this one may have just written the file.
             self._record = Record(self.folder)
             entries = self._record.entries_of(name)
-        if name not in self._record:
-            if not looks_like_result(path, self._command):
-                raise InputError(
-                    f"{path} is not known as a result of lsp {self._command}, so it is kept. "
-                    f"{_REMEDY}"
-                )
-            self._to_set_aside.add(name)
-            return
         own = [entry for entry in entries if entry.command == self._command]
         if any(set(entry.made_from) & set(source) for entry in own):
             return
@@ -92,28 +80,13 @@ class Results:
             cause = "is the result for another input"
         elif entries:
             cause = f"is a result of lsp {entries[0].command}"
-        else:
+        elif name in self._record:
             cause = "has been changed since lsp wrote it"
+        else:
+            cause = f"is not known as a result of lsp {self._command}"
         raise InputError(f"{path} {cause}, so it is kept. {_REMEDY}")
 
     def write(self, name: str, data: bytes) -> None:
         """Write a file that was claimed, whole or not at all."""
-        if name in self._to_set_aside:
-            self._set_aside(name, successor=data)
         self._record.add(name, data, command=self._command, made_from=self._claimed[name])
         write_bytes(self.folder / name, data)
-
-    def _set_aside(self, name: str, successor: bytes) -> None:
-        """Nothing says what input an unrecorded result was made from, so it is not destroyed."""
-        self._to_set_aside.remove(name)
-        path, shelf = self.folder / name, self.folder / SET_ASIDE
-        try:
-            if path.read_bytes() == successor:
-                return
-            shelf.mkdir(exist_ok=True)
-            path.rename(shelf / unique_name(name, taken=os.listdir(shelf)))
-        except OSError as error:
-            raise InputError(f"Cannot move {path}: {error.strerror}. {_REMEDY}") from None
-        if not self._has_set_aside:
-            self._has_set_aside = True
-            complain("Note", f"The results of an earlier version are moved to {shelf}.")

@@ -13,17 +13,25 @@ from lsp.core.estimator import Fit
 from lsp.core.threads import Progress, silent
 from lsp.errors import InputError
 from lsp.fingerprint.corrections import UNCORRECTED, Corrections
-from lsp.fingerprint.field import OrientationField, choose_scale, resize_field, scaled_picture
-from lsp.fingerprint.finder.finding import Finding, find_print
+from lsp.fingerprint.field import OrientationField, resize_field
+from lsp.fingerprint.finder.finding import Finding
 from lsp.fingerprint.finder.period import USUAL_PERIOD
-from lsp.fingerprint.locating import FOREGROUNDS, locate
-from lsp.fingerprint.model import OrientationModel, holding
+from lsp.fingerprint.locating import locate
+from lsp.fingerprint.model import OrientationModel
 from lsp.fingerprint.parameters import PERIOD
 from lsp.fingerprint.strokes import follow_strokes, stroke_label
-from lsp.fingerprint.training import Arrays, OptionalArrays, fill_label, one_per_image
+from lsp.fingerprint.training import fill_label
 from lsp.imaging.filters import resize
-from lsp.io.angles import as_label
-from lsp.io.pixels import as_image, as_images, as_mask, check_patch_fits
+from lsp.io.labels import as_label
+from lsp.io.pixels import (
+    Arrays,
+    OptionalArrays,
+    as_image,
+    as_images,
+    as_mask,
+    check_patch_fits,
+    one_per_image,
+)
 
 _SPACING = 5  # In pixels: one new part is cut from each labelled square of this side.
 _MOST_PARTS = 6000
@@ -67,7 +75,7 @@ def predict_corrected(
         raise InputError(f"Give an lsp.Corrections, not {type(corrections).__name__}.")
     pixels = as_image(image)
     if corrections.paints:
-        found = _locate(model, pixels, corrections, mask=mask, period=PERIOD.check(period))
+        found = _locate(model, pixels, corrections, mask, period=PERIOD.check(period))
         mask, period = found.mask, found.period
     return follow_strokes(model.predict(pixels, mask, period=period), corrections.strokes)
 
@@ -131,35 +139,24 @@ def adapt(
         estimator.kernel, inputs, targets, weight=share * fit.solution.n_samples / len(inputs)
     )
     coefficients = solution.coefficients(model.lam)
-    return holding(model, Fit(solution, coefficients, channels=fit.channels, auxiliary=None))
+    return model.with_fit(Fit(solution, coefficients, channels=fit.channels, auxiliary=None))
 
 
 def _locate(
     model: OrientationModel,
     pixels: Array,
     corrections: Corrections,
-    *,
     mask: ArrayLike | None,
     period: float | None = None,
 ) -> Finding:
-    """The painted mask, and the ridge period if the model measures one."""
-    if mask is not None:
-        region = as_mask(mask, pixels.shape)
-    elif model.foreground == "finder":
-        found = find_print(pixels, period=period)
-        region, period = found.mask, found.period or period
-    else:
-        region = FOREGROUNDS[model.foreground](pixels)
-    region = corrections.painted(region)
-    _, period = locate(
+    return locate(
         pixels,
-        mask=region,
+        model.foreground,
+        mask=None if mask is None else as_mask(mask, pixels.shape),
         period=period,
-        foreground=model.foreground,
-        rescales=model.period is not None,
-        progress=silent,
+        corrections=corrections,
+        needs_period=model.period is not None,
     )
-    return Finding(region, period)
 
 
 def _labelled_parts(
@@ -174,16 +171,7 @@ def _labelled_parts(
         angle = stroke_label(label.strokes, pixels.shape, found.period or USUAL_PERIOD)
     else:
         angle = as_label(label, pixels.shape)
-    scale = choose_scale(
-        pixels.shape, period=found.period, wanted=model.period, patch_size=model.patch_size
-    )
-    picture = scaled_picture(
-        pixels,
-        found.mask,
-        scale=scale,
-        features=model.features,
-        find_mask=FOREGROUNDS[model.foreground],
-    )
+    picture = model.picture(pixels, found.mask, model.scale_for(pixels.shape, found.period))
     shape = picture.mask.shape
     labelled = picture.mask & (resize(~np.isnan(angle), shape) > 0)
     estimator = model.estimator

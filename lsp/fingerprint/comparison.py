@@ -1,6 +1,7 @@
 """`compare`: the paper's four methods on repeated random splits (its Fig. 3)."""
 
 import math
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
@@ -21,14 +22,15 @@ from lsp.evaluation.splits import FOLDS, TRAIN_SHARE, Spread, folds_note, random
 from lsp.evaluation.validation import Validation
 from lsp.fingerprint.field import mean_score, score
 from lsp.fingerprint.global_methods import WholeImages
-from lsp.fingerprint.model import OrientationModel, holding
-from lsp.fingerprint.prints import BY_FINGER, SOBEL, Print, as_prints
+from lsp.fingerprint.locating import has_own_mask, mask_of
+from lsp.fingerprint.model import OrientationModel, label_of
+from lsp.fingerprint.prints import BY_FINGER, FINDER, GRADIENT, SOBEL, WHOLE, Print, as_prints
 from lsp.fingerprint.sobel import sobel_orientation
 from lsp.fingerprint.training import Examples
 from lsp.imaging.features import FEATURE_KINDS
 from lsp.io.tables import Row
 from lsp.runs.jobs import Job, Outcome, run_jobs
-from lsp.runs.journal import Journal
+from lsp.runs.journal import Journal, stored_settings
 
 if TYPE_CHECKING:
     from lsp.plots.style import Figure
@@ -105,7 +107,7 @@ def summarise(scores: Sequence[Row]) -> list[Row]:
     return table
 
 
-class Trial(NamedTuple):
+class MethodJob(NamedTuple):
     """A job: one method on one split, with `n_train` images or `ALL_IMAGES`, and `m` patches."""
 
     split: int
@@ -114,8 +116,37 @@ class Trial(NamedTuple):
     n_samples: int
 
 
+def _with_the_papers_label(item: Print) -> Print:
+    """Sobel's filter labels a print that has no label, unless the user has asked for another."""
+    if item.given is not None or item.source_is_chosen:
+        return item
+    return item.read_as(label_source=SOBEL)
+
+
+def _as_in_journal(prints: list[Print], journal: Path) -> list[Print]:
+    """The prints with the masks that a journal of theirs was begun with, so that it resumes."""
+    stored = stored_settings(journal).get("prints")
+
+    def is_stored(candidates: list[Print]) -> bool:
+        return [_with_the_papers_label(item).digest for item in candidates] == stored
+
+    if stored is None or is_stored(prints) or any(item.masks == WHOLE for item in prints):
+        return prints
+    for masks in (GRADIENT, FINDER):
+        earlier = [item.read_as(masks=masks) for item in prints]
+        if is_stored(earlier):
+            if not all(map(has_own_mask, prints)):
+                warnings.warn(
+                    f"{journal} was begun with {masks} masks, and goes on with them. For other "
+                    "masks, choose another output folder.",
+                    stacklevel=3,
+                )
+            return earlier
+    return prints
+
+
 class Comparison:
-    """Called with a `Trial`, it gives its outcome. `lsp.compare` describes the arguments."""
+    """Called with a `MethodJob`, it gives its outcome. `lsp.compare` describes the arguments."""
 
     def __init__(
         self,
@@ -132,10 +163,11 @@ class Comparison:
         SPLITS.check(splits)
         TRAIN_SHARE.check(train_share)
         self.folds = FOLDS.check(folds)
-        self.prints = prints
+        self.prints = prints = [_with_the_papers_label(item) for item in prints]
         self.quick = quick
         # The models are fitted to these prints as they are, so they must not rescale them.
-        self.model = replace(model, period=None, weighted_mean=True, foreground="gradient")
+        # Each print brings its mask, so the foreground does nothing. Journals store this value.
+        self.model = replace(model, period=None, weighted_mean=True, foreground=GRADIENT)
         self._prepared = self.model.validation(
             prints, by_finger=by_finger, progress=portion(progress, 0, _PREPARING_PATCHES)
         )
@@ -157,7 +189,7 @@ class Comparison:
         self.own_labels = np.array([item.label_source != SOBEL for item in prints])
         self.methods = [name for name in METHODS if name != "sobel" or self.own_labels.any()]
 
-    def jobs(self, curve: str | None = None) -> list[Trial]:
+    def jobs(self, curve: str | None = None) -> list[MethodJob]:
         """The main result's jobs, and those of the learning curve against "n" or "m"."""
         m = self.model.n_samples
         sizes = [(ALL_IMAGES, m, self.methods)]
@@ -170,7 +202,7 @@ class Comparison:
             fewer = [m // divisor for divisor in _CURVE_DIVISORS_OF_M]
             sizes += [(ALL_IMAGES, count, local) for count in fewer if count >= _FEWEST_PATCHES]
         return [
-            Trial(split=split, method=method, n_train=n_train, n_samples=n_samples)
+            MethodJob(split=split, method=method, n_train=n_train, n_samples=n_samples)
             for split in range(len(self.splits))
             for n_train, n_samples, methods in sizes
             for method in methods
@@ -181,9 +213,9 @@ class Comparison:
 
         Revision 2 has Local-LS divide by Σα, lets Local-Δ borrow, and finds masks anew.
         """
-        method = Trial(*job).method
+        method = MethodJob(*job).method
         borrows = method == "local-delta" and self.model.borrow
-        finds_masks = not all(item.has_own_mask for item in self.prints)
+        finds_masks = not all(map(has_own_mask, self.prints))
         return method == "local-ls" or borrows or finds_masks
 
     @property
@@ -203,11 +235,11 @@ class Comparison:
             )
         return notes
 
-    def _training(self, trial: Trial) -> Array:
+    def _training(self, trial: MethodJob) -> Array:
         training = self.splits[trial.split].training
         return training if trial.n_train == ALL_IMAGES else training[: trial.n_train]
 
-    def _local_model(self, trial: Trial) -> OrientationModel:
+    def _local_model(self, trial: MethodJob) -> OrientationModel:
         return replace(
             self.model,
             loss=str(METHODS[trial.method].loss),
@@ -220,7 +252,7 @@ class Comparison:
 
         The result maps the number of a print to its angles.
         """
-        trial = Trial(*job)
+        trial = MethodJob(*job)
         method, training = METHODS[trial.method], self._training(trial)
         if method.loss is None:
             return lambda number: sobel_orientation(self.prints[number].image)
@@ -230,12 +262,12 @@ class Comparison:
             estimator = self.whole.fit(training, loss=loss, bandwidth=bandwidth, lam=lam)
             return lambda number: self.whole.predict(estimator, number)
         unfitted = replace(self._local_model(trial), lam=lam, bandwidth=bandwidth)
-        model = holding(unfitted, unfitted.estimator.fit(*self.examples.subset(training)).fitted)
+        model = unfitted.with_fit(unfitted.estimator.fit(*self.examples.subset(training)).fitted)
         return lambda number: (
-            model.predict(self.prints[number].image, self.prints[number].mask).angle
+            model.predict(self.prints[number].image, mask_of(self.prints[number])).angle
         )
 
-    def _tune(self, trial: Trial) -> Outcome:
+    def _tune(self, trial: MethodJob) -> Outcome:
         method, training = METHODS[trial.method], self._training(trial)
         features = FEATURE_KINDS[self.model.features]
         bandwidths = [features.distance_scale * bandwidth for bandwidth in _PAPER_BANDWIDTHS]
@@ -256,7 +288,7 @@ class Comparison:
 
     def __call__(self, job: Job) -> Outcome:
         """Tune on the job's training images alone, refit, and score on its test images."""
-        trial = Trial(*job)
+        trial = MethodJob(*job)
         tested = self.splits[trial.split].test
         chosen: Outcome = {}
         if METHODS[trial.method].loss:
@@ -265,7 +297,7 @@ class Comparison:
             tested = tested[self.own_labels[tested]]
         predict = self.predictor(trial, chosen)
         found = mean_score(
-            score(predict(number), self.prints[number].label, self.prints[number].mask)
+            score(predict(number), label_of(self.prints[number]), mask_of(self.prints[number]))
             for number in tested
         )
         return found._asdict() | chosen
@@ -344,7 +376,8 @@ def compare(
     """Score Local-Δ, Local-LS, Δ-Global and KRLS, each with its own λ and bandwidth.
 
     Args:
-        prints: from `read_prints`, or plain images, which get Sobel's labels.
+        prints: from `read_prints`, or plain images. Those without a label get Sobel's, unless
+            `read_prints` was asked for others.
         model: gives the patches, features, decoding, `m`, `M` and the seed. The default is the
             paper's.
         splits: how many random splits into training and test.
@@ -371,8 +404,9 @@ def compare(
     >>> [row["method"] for row in result.scores]
     ['local-delta', 'local-ls', 'global-delta', 'krls', 'sobel']
     """
+    listed = as_prints(prints)
     work = Comparison(
-        as_prints(prints),
+        listed if journal is None else _as_in_journal(listed, Path(journal)),
         model,
         splits=splits,
         folds=folds,
@@ -388,7 +422,7 @@ def compare(
         record = Journal(
             Path(journal),
             work.settings,
-            defaults=OrientationModel().settings,
+            defaults=OrientationModel(foreground=GRADIENT).settings,
             revision=REVISION,
             changed_since=work.changed_since,
         )

@@ -6,7 +6,7 @@ Places are `(x, y)` in pixels from the centre of the top left one, and y points 
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError, check_float, check_int
+from lsp.io.labels import DAMAGED_CORRECTIONS, MARK_FIELDS
 
 Points = tuple[tuple[float, float], ...]
 
@@ -88,6 +89,7 @@ class Box:
 
 
 Mark = Stroke | Paint | Box
+_KINDS: dict[str, type[Mark]] = {"stroke": Stroke, "paint": Paint, "box": Box}
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,32 @@ class Corrections:
     def digest(self) -> str:
         """Names the marks."""
         return hashlib.sha256(repr(self.marks).encode()).hexdigest()[:20]
+
+    def stored(self) -> list[dict[str, Any]]:
+        """The marks as a file holds them."""
+        return [
+            {"kind": kind, **{name: getattr(mark, name) for name in MARK_FIELDS[kind]}}
+            for mark in self.marks
+            for kind, mark_class in _KINDS.items()
+            if isinstance(mark, mark_class)
+        ]
+
+    @classmethod
+    def from_stored(cls, marks: Iterable[dict[str, Any]]) -> Self:
+        """The corrections that `stored` gave these marks for."""
+        try:
+            return cls(
+                tuple(
+                    _KINDS[mark["kind"]](**{name: mark[name] for name in MARK_FIELDS[mark["kind"]]})
+                    for mark in marks
+                )
+            )
+        except (KeyError, TypeError):
+            raise InputError(DAMAGED_CORRECTIONS) from None
+
+    def fits(self, shape: tuple[int, ...]) -> bool:
+        """Whether every box lies within an image of this shape."""
+        return all(box.bottom <= shape[0] and box.right <= shape[1] for box in self.boxes)
 
     def with_stroke(self, points: ArrayLike) -> Self:
         """Add a line through the `(n, 2)` places, which runs along the true ridges."""

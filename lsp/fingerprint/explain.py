@@ -11,9 +11,9 @@ from lsp.core.arrays import Array
 from lsp.core.losses import LEAST_WEIGHT
 from lsp.errors import InputError
 from lsp.fingerprint.decoding import borrow, own_and_borrowed, smooth
-from lsp.fingerprint.field import OrientationField, scaled_picture
-from lsp.fingerprint.locating import FOREGROUNDS
+from lsp.fingerprint.field import OrientationField
 from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.prints import FINDER
 from lsp.imaging.features import Picture
 from lsp.imaging.filters import blur
 from lsp.imaging.patches import gather
@@ -88,13 +88,7 @@ def explain(
     """Explain `field = model.predict(image, mask)` at `point = (row, column)`."""
     estimator, size, scale = model.estimator, model.patch_size, field.scale
     assert isinstance(estimator.loss, EntrywiseLoss)
-    picture = scaled_picture(
-        image,
-        field.mask if model.foreground == "finder" else mask,
-        scale=scale,
-        features=model.features,
-        find_mask=FOREGROUNDS[model.foreground],
-    )
+    picture = model.picture(image, field.mask if model.foreground == FINDER else mask, scale)
     height, width = picture.mask.shape
     row = min(int(point[0] * scale), height - 1)
     column = min(int(point[1] * scale), width - 1)

@@ -8,12 +8,16 @@ from lsp.errors import check_choice
 from lsp.fingerprint.enhancement import enhance
 from lsp.fingerprint.field import OrientationField
 from lsp.fingerprint.singularities import singular_points
-from lsp.fingerprint.x_results import CONVENTION, ENHANCED
-from lsp.io.angles import gt_bytes
 from lsp.io.files import npz_bytes
 from lsp.io.images import png_bytes, to_pillow
+from lsp.io.labels import gt_bytes
 from lsp.io.tables import csv_bytes, numbers_csv_bytes
 
+CONVENTION = (
+    "Ridge directions in radians in [0, pi), counter-clockwise from the x axis as displayed: "
+    "horizontal ridges are 0 and vertical ones pi/2."
+)
+ENHANCED = "A print that LSP Explorer has filtered along its predicted ridges."
 ENDINGS = {
     "npz": ".npz",
     "csv": ".csv",

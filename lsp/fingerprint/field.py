@@ -16,11 +16,10 @@ from lsp.io.pixels import as_image, like_image
 if TYPE_CHECKING:
     from lsp.plots.style import Figure
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from lsp.core import Decoded
 from lsp.core.angles import angle_difference, to_polar
-from lsp.imaging.features import FEATURE_KINDS, Picture
 from lsp.imaging.filters import resize
 from lsp.io.pixels import check_size
 
@@ -28,9 +27,6 @@ CORE, DELTA = "core", "delta"
 
 READABLE = 0.7
 """The least confidence at which a pixel counts as readable."""
-
-# A print whose ridge period is within these ratios of a model's is not rescaled.
-_LEAST_RATIO, _GREATEST_RATIO = 0.78, 1.33
 
 
 class SingularPoint(NamedTuple):
@@ -188,35 +184,17 @@ def mean_score(scores: Iterable[Score]) -> Score:
     return Score(*np.mean(known, axis=0).tolist())
 
 
-def choose_scale(
-    shape: tuple[int, ...], *, period: float | None, wanted: float | None, patch_size: int
-) -> float:
-    """The factor that brings a print of this `shape` and ridge `period` to the `wanted` period."""
-    if period is None or wanted is None or _LEAST_RATIO <= period / wanted <= _GREATEST_RATIO:
-        return 1.0
-    holds_one_patch = patch_size / min(shape)
-    return max(wanted / period, holds_one_patch)
-
-
-def scaled_picture(
-    pixels: Array,
-    mask: Array | None,
-    *,
-    scale: float,
-    features: str,
-    find_mask: Callable[[Array], Array],
-) -> Picture:
-    """The print as the estimator gets it: resized by `scale`, with a found mask if it has none."""
-    if scale != 1:
-        height, width = (round(side * scale) for side in pixels.shape)
-        try:
-            check_size(height, width)
-        except InputError as error:
-            raise InputError(f"After rescaling by {scale:.2g}: {error}") from None
-        pixels = resize(pixels, (height, width), sharp=True)
-        if mask is not None:
-            mask = resize(mask, (height, width)) > 0.25
-    return FEATURE_KINDS[features].picture(pixels, find_mask(pixels) if mask is None else mask)
+def rescaled(pixels: Array, mask: Array | None, scale: float) -> tuple[Array, Array | None]:
+    """A print and its mask, resized by `scale`."""
+    if scale == 1:
+        return pixels, mask
+    height, width = (round(side * scale) for side in pixels.shape)
+    try:
+        check_size(height, width)
+    except InputError as error:
+        raise InputError(f"After rescaling by {scale:.2g}: {error}") from None
+    resized = resize(pixels, (height, width), sharp=True)
+    return resized, None if mask is None else resize(mask, (height, width)) > 0.25
 
 
 def resize_field(decoded: Decoded, shape: tuple[int, ...]) -> Decoded:

@@ -1,10 +1,14 @@
-"""`OrientationModel`: the estimator, configured for the ridge directions of fingerprints."""
+"""`OrientationModel`: the estimator, configured for the ridge directions of fingerprints.
+
+The default model is one that ships fitted. It also labels the prints that bring no label.
+"""
 
 import warnings
-from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cache
 from pathlib import Path
-from typing import IO, Any, Self, TypeVar
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,27 +17,39 @@ from lsp.core import AngularLoss, Decoded, GaussianKernel, LocalizedEstimator, S
 from lsp.core.angles import wrap_angle
 from lsp.core.arrays import Array
 from lsp.core.estimator import Fit
-from lsp.core.model import Conventions, frozen_fields_only
+from lsp.core.model import Learned
 from lsp.core.parameters import BANDWIDTH, LAM, N_CENTERS, N_SAMPLES, SEED, check_all
 from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.errors import InputError, check_choice
-from lsp.fingerprint import x_default as default
-from lsp.fingerprint import x_format1 as format1
 from lsp.fingerprint.decoding import borrow, smooth
-from lsp.fingerprint.field import OrientationField, choose_scale, resize_field, scaled_picture
-from lsp.fingerprint.locating import FOREGROUNDS, locate
-from lsp.fingerprint.parameters import BORROW, LOSS, PERIOD, SMOOTH
-from lsp.fingerprint.prints import Print, as_prints, group_prints
-from lsp.fingerprint.training import (
-    Arrays,
-    Examples,
-    OptionalArrays,
-    PrintValidation,
-    examples_of,
-    prepare_examples,
-    print_validation,
+from lsp.fingerprint.field import (
+    OrientationField,
+    mean_score,
+    rescaled,
+    resize_field,
+    score,
 )
-from lsp.fingerprint.x_scoring import mean_sin2
+from lsp.fingerprint.locating import (
+    FOREGROUNDS,
+    FORMAT_1,
+    finding_of,
+    has_own_mask,
+    locate,
+    mask_of,
+    sobel_of,
+)
+from lsp.fingerprint.parameters import BORROW, LOSS, PERIOD, SMOOTH
+from lsp.fingerprint.prints import (
+    FINDER,
+    SOBEL,
+    Print,
+    as_prints,
+    group_prints,
+    labelled_prints,
+)
+from lsp.fingerprint.samples import generated_prints
+from lsp.fingerprint.strokes import follow_strokes
+from lsp.fingerprint.training import Examples, PrintValidation, examples_of, print_validation
 from lsp.imaging.features import FEATURE_KINDS, Picture
 from lsp.imaging.filters import resize
 from lsp.imaging.parts import (
@@ -46,16 +62,33 @@ from lsp.imaging.parts import (
     check_patches,
 )
 from lsp.imaging.patches import cosine_basis
-from lsp.io.models import read_model, write_model
-from lsp.io.pixels import as_image, as_mask, check_patch_fits, is_one_image, one_per_image
+from lsp.io.models import Saveable, StoredModel, read_model
+from lsp.io.pixels import (
+    Arrays,
+    OptionalArrays,
+    as_image,
+    as_mask,
+    check_patch_fits,
+    is_one_image,
+    one_per_image,
+)
 
+DEFAULT_FILE = Path(__file__).parent / "fitted" / "orientation.npz"
+"""`lsp refit` remakes this file. A change to `RECIPE`, features or generator calls for that."""
+
+_NO_PRINT = (
+    "No print was found in the image, so the field's mask is empty. To get directions all the "
+    "same, as for fibres or wood grain, pass a mask of the whole image."
+)
+# A print whose ridge period is within these ratios of a model's is not rescaled.
+_LEAST_RATIO, _GREATEST_RATIO = 0.78, 1.33
+_GENERATING = 0.6  # Its share of the progress bar, where the default model's prints are needed.
 _PREPARING = 0.15  # Its share of a fit's progress bar.
 _FINDING = 0.6  # Its share of a prediction's progress bar.
 
 
-@frozen_fields_only
-@dataclass(frozen=True, eq=False)
-class OrientationModel(Conventions):
+@dataclass(eq=False)
+class OrientationModel(Saveable):
     """Predicts the ridge direction at every pixel from overlapping patches.
 
     `with_lam` and `with_stride` vary those settings without refitting. It follows scikit-learn's
@@ -114,10 +147,11 @@ class OrientationModel(Conventions):
     smooth: bool = SMOOTH.default
     period: float | None = PERIOD.default
     weighted_mean: bool = True
-    foreground: str = "gradient"
-    _state: Fit[Picture] | None = field(default=None, init=False, repr=False)
+    foreground: str = FINDER
 
-    def __post_init__(self) -> None:
+    kind = "orientation model"
+
+    def _check_settings(self) -> None:
         check_patches(self.patch_size, self.stride)
         check_all(self, [FEATURES, LOSS, EDGES, WEIGHTING, PERIOD])
         check_choice("The setting foreground", self.foreground, FOREGROUNDS)
@@ -144,19 +178,13 @@ class OrientationModel(Conventions):
             n_centers=self.n_centers,
             seed=self.seed,
             basis=cosine_basis(self.patch_size, cosines_per_side) if self.compress else None,
-            state=self._state,
+            state=self._learned and self._learned.fit,
         )
-
-    @property
-    def _fit(self) -> Fit[Picture]:
-        if self._state is None:
-            raise InputError("The model is not fitted yet. Call fit first.")
-        return self._state
 
     @property
     def notes(self) -> list[str]:
         """What `fit` had to adjust."""
-        auxiliary = self._fit.auxiliary
+        auxiliary = self.learned.fit.auxiliary
         patches = self.n_samples if auxiliary is None else auxiliary.distinct().size
         if self.n_centers <= patches or self.n_centers == self.n_samples:
             return []
@@ -177,8 +205,9 @@ class OrientationModel(Conventions):
 
         Args:
             images: one or more.
-            labels: `(H, W)` radians per image, NaN on the background. Sobel's by default. A label
-                that covers under a quarter of its print is sparse, and its NaN means unlabelled.
+            labels: `(H, W)` radians per image, NaN on the background. A label that covers under a
+                quarter of its print is sparse, and its NaN means unlabelled. An image without one
+                is labelled by the default model.
             masks: `(H, W)` foreground per image. By default it is where a label that marks a
                 background has no NaN, and otherwise found from the image.
             progress: called with the share done and a text. It may raise to cancel.
@@ -187,34 +216,61 @@ class OrientationModel(Conventions):
             InputError: if the images are blank or smaller than a patch, or a label or a mask does
                 not have its image's shape.
         """
-        examples = prepare_examples(
-            images,
-            labels,
-            masks,
-            patch_size=self.patch_size,
-            features=self.features,
-            find_mask=FOREGROUNDS[self.foreground],
-            progress=portion(progress, 0, _PREPARING),
+        self._check_settings()
+        prints = labelled_prints(
+            images, labels, masks, way=self.foreground, called="Training image"
         )
-        fit_to_examples(self, examples, portion(progress, _PREPARING, 1))
+        return self.fit_prints(prints, progress)
+
+    def fit_prints(self, prints: Sequence[Print], progress: Progress = silent) -> Self:
+        """`fit` to prints as they were read."""
+        examples = self.examples(prints, portion(progress, 0, _PREPARING))
+        fitted = self.estimator.fit(*examples, progress=portion(progress, _PREPARING, 1))
+        self._learned = Learned(fitted.fitted, arrays={})
+        for note in self.notes:
+            warnings.warn(note, stacklevel=3)
         return self
 
-    def with_lam(self, lam: float) -> Self:
-        """A fitted model for another λ, without refitting."""
-        return holding(self, self._fit.with_lam(LAM.check(lam)), lam=lam)
+    def examples(self, prints: Sequence[Print], progress: Progress = silent) -> Examples:
+        """The prints as this model's estimator takes them."""
+        return examples_of(
+            prints, label_of, patch_size=self.patch_size, features=self.features, progress=progress
+        )
+
+    def with_fit(self, fit: Fit[Picture]) -> Self:
+        """A copy that predicts from this fit of its estimator."""
+        return self.with_learned(Learned(fit, arrays={}))
 
     def with_stride(self, stride: int) -> Self:
         """A fitted model that predicts at another stride, without refitting."""
-        return holding(self, self._fit, stride=stride)
+        return self.with_learned(self.learned, stride=stride)
 
+    @overload
+    def predict(
+        self,
+        image: list[Array] | tuple[Array, ...],
+        mask: OptionalArrays = ...,
+        *,
+        period: float | None = ...,
+        progress: Progress = ...,
+    ) -> list[OrientationField]: ...
+    @overload
     def predict(
         self,
         image: ArrayLike,
-        mask: ArrayLike | None = None,
+        mask: ArrayLike | None = ...,
+        *,
+        period: float | None = ...,
+        progress: Progress = ...,
+    ) -> OrientationField: ...
+    def predict(
+        self,
+        image: Any,
+        mask: Any = None,
         *,
         period: float | None = None,
         progress: Progress = silent,
-    ) -> OrientationField:
+    ) -> OrientationField | list[OrientationField]:
         """The orientation field of `image`.
 
         Given a list of images, as a scikit-learn `Pipeline` does, it returns a list of fields.
@@ -230,67 +286,88 @@ class OrientationModel(Conventions):
         Raises:
             InputError: if the model is not fitted, or the image is smaller than a patch.
         """
-        estimator = replace(self.estimator, state=self._fit)
-        if not is_one_image(image):
-            return self._predict_each(image, mask, period=period, progress=progress)
+        period = PERIOD.check(period)
+        if is_one_image(image):
+            return self._predict_one(image, mask, period, progress)
+        count = len(image)
+        masks = one_per_image(mask, count, "masks")
+        return [
+            self._predict_one(
+                image[i], masks[i], period, portion(progress, i / count, (i + 1) / count)
+            )
+            for i in range(count)
+        ]
+
+    def _predict_one(
+        self, image: ArrayLike, mask: ArrayLike | None, period: float | None, progress: Progress
+    ) -> OrientationField:
+        estimator = replace(self.estimator, state=self.learned.fit)
         pixels = as_image(image)
         check_patch_fits(pixels.shape, self.patch_size)
-        region = None if mask is None else as_mask(mask, pixels.shape)
-        region, period = locate(
+        given = None if mask is None else as_mask(mask, pixels.shape)
+        found = locate(
             pixels,
-            mask=region,
-            period=PERIOD.check(period),
-            foreground=self.foreground,
-            rescales=self.period is not None,
+            self.foreground,
+            mask=given,
+            period=period,
+            needs_period=self.period is not None,
             progress=portion(progress, 0, _FINDING),
         )
-        scale = choose_scale(
-            pixels.shape, period=period, wanted=self.period, patch_size=self.patch_size
-        )
+        if given is None and self.foreground == FINDER and not found.mask.any():
+            warnings.warn(_NO_PRINT, stacklevel=3)
+        scale = self.scale_for(pixels.shape, found.period)
+        # A gradient mask is drawn at the scale that the model works at.
+        is_redrawn = given is None and self.foreground != FINDER and scale != 1
         with single_blas():
-            picture = scaled_picture(
-                pixels,
-                region,
-                scale=scale,
-                features=self.features,
-                find_mask=FOREGROUNDS[self.foreground],
-            )
+            picture = self.picture(pixels, None if is_redrawn else found.mask, scale)
             decoded = self._decode(estimator, picture, portion(progress, _FINDING, 1))
-        rescaled = picture.mask.shape != pixels.shape
-        if rescaled:
+        if picture.mask.shape != pixels.shape:
             decoded = resize_field(decoded, pixels.shape)
-        if region is None:
-            region = resize(picture.mask, pixels.shape) > 0.5 if rescaled else picture.mask
+        region = resize(picture.mask, pixels.shape) > 0.5 if is_redrawn else found.mask
         return OrientationField(
             angle=decoded.value,
             confidence=decoded.confidence * region,
             mask=region,
-            period=period,
+            period=found.period,
             scale=scale,
         )
 
-    def _predict_each(
-        self, images: Any, masks: Any, *, period: float | None, progress: Progress
-    ) -> Any:
-        count = len(images)
-        return [
-            self.predict(
-                image, mask, period=period, progress=portion(progress, i / count, (i + 1) / count)
-            )
-            for i, (image, mask) in enumerate(
-                zip(images, one_per_image(masks, count, "masks"), strict=True)
-            )
-        ]
+    def scale_for(self, shape: tuple[int, ...], period: float | None) -> float:
+        """The factor that brings a print of this `shape` and ridge `period` to the model's."""
+        if period is None or self.period is None:
+            return 1.0
+        if _LEAST_RATIO <= period / self.period <= _GREATEST_RATIO:
+            return 1.0
+        holds_one_patch = self.patch_size / min(shape)
+        return max(self.period / period, holds_one_patch)
 
-    def score(self, images: Arrays, labels: OptionalArrays = None) -> float:
+    def picture(self, pixels: Array, mask: Array | None, scale: float) -> Picture:
+        """A print as the estimator gets it: resized by `scale`, with a mask found if need be."""
+        pixels, mask = rescaled(pixels, mask, scale)
+        if mask is None:
+            mask = locate(pixels, self.foreground).mask
+        return FEATURE_KINDS[self.features].picture(pixels, mask)
+
+    def score(
+        self, images: Arrays, labels: OptionalArrays = None, masks: OptionalArrays = None
+    ) -> float:
         """One minus the mean sin² on each print, averaged: 1 is perfect, and guessing gets 0.5.
 
-        The labels, and the pixels that count, are as for `fit`.
+        The labels, the masks and the pixels that count are as for `fit`. Without a label, this is
+        agreement with the default model and not accuracy.
 
         Raises:
             InputError: if the model is not fitted, or no image has a print to score.
         """
-        return 1 - mean_sin2(self.predict, images, labels)
+        scores = []
+        for item in labelled_prints(images, labels, masks, way=self.foreground, called="Image"):
+            is_marked = item.given_mask is not None or has_own_mask(item)
+            found = self.predict(item.image, mask_of(item) if is_marked else None)
+            scores.append(score(found.angle, label_of(item), found.mask))
+        sin2 = mean_score(scores).sin2
+        if np.isnan(sin2):
+            raise InputError("There is nothing to score. Give an image with a print in it.")
+        return 1 - sin2
 
     def _decode(
         self, estimator: LocalizedEstimator[Picture], picture: Picture, progress: Progress = silent
@@ -310,40 +387,26 @@ class OrientationModel(Conventions):
         progress: Progress = silent,
     ) -> PrintValidation:
         """These settings with some prints, in the form that `lsp.cross_validate` works on."""
+        self._check_settings()
         prints = as_prints(examples)
         groups = group_prints(prints, by_finger=by_finger)
         return print_validation(
             self.estimator,
-            examples_of(
-                prints, patch_size=self.patch_size, features=self.features, progress=progress
-            ),
+            self.examples(prints, progress),
             groups=groups,
             decode=self._decode if self.borrow or self.smooth else None,
         )
 
-    def save(self, path: str | Path | IO[bytes]) -> None:
-        """Write the fitted model. It holds pieces of the prints that it was trained on."""
-        write_model(path, self.settings, self._fit)
-
     @classmethod
-    def load(cls, path: str | Path | bytes) -> Self:
-        """Read a model that `save` wrote. It predicts exactly as the saved one did.
+    def _migrated(cls, stored: StoredModel) -> StoredModel:
+        if stored.version > 1:
+            return stored
+        implied = {"weighted_mean": stored.settings["loss"] != "squared", "foreground": FORMAT_1}
+        return stored._replace(settings=stored.settings | implied)
 
-        Raises:
-            InputError: if the file is missing, damaged, or from a newer version.
-        """
-        stored = read_model(path)
-        try:
-            settings = format1.migrate(stored.settings) if stored.version == 1 else stored.settings
-            model = holding(cls(**settings), stored.fit)
-            blank = np.ones((model.patch_size, model.patch_size), np.float32)
-            model.predict(blank, mask=blank)
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError(
-                f"The model file is damaged: its settings do not fit its arrays ({error}). "
-                "Train and save the model again."
-            ) from None
-        return model
+    def _try_out(self) -> None:
+        blank = np.ones((self.patch_size, self.patch_size), np.float32)
+        self.predict(blank, mask=blank)
 
     @classmethod
     def default(cls, *, progress: Progress = silent) -> "OrientationModel":
@@ -352,21 +415,56 @@ class OrientationModel(Conventions):
         Args:
             progress: as for `fit`. Loading is so quick that it is never called.
         """
-        return holding(OrientationModel(**default.SETTINGS), default.shipped_fit())
+        return RECIPE.with_learned(_shipped())
 
 
-Model = TypeVar("Model", bound=OrientationModel)
+RECIPE = OrientationModel(
+    patch_size=16,
+    stride=8,
+    lam=1e-6,
+    bandwidth=1.5,
+    features="ridges",
+    n_samples=150_000,
+    n_centers=1_000,
+    weighting="hann",
+    smooth=True,
+    period=9.0,
+)
+"""The default model before it is fitted."""
 
 
-def holding(model: Model, fit: Fit[Picture], **changes: Any) -> Model:
-    """A copy of `model` that predicts from this `fit`, with `changes` to its settings."""
-    copy = replace(model, **changes)
-    object.__setattr__(copy, "_state", fit)
-    return copy
+@cache
+def _shipped() -> Learned:
+    return read_model(DEFAULT_FILE, kind=OrientationModel.kind).learned
 
 
-def fit_to_examples(model: OrientationModel, examples: Examples, progress: Progress) -> None:
-    """Fit `model` to examples that are prepared already."""
-    object.__setattr__(model, "_state", model.estimator.fit(*examples, progress=progress).state)
-    for note in model.notes:
-        warnings.warn(note, stacklevel=3)
+def refit_default(progress: Progress = silent) -> OrientationModel:
+    """The default model, fitted as it is shipped."""
+    prints = list(generated_prints(portion(progress, 0, _GENERATING)).values())
+    return replace(RECIPE).fit_prints(prints, portion(progress, _GENERATING, 1))
+
+
+def with_training_set(model: OrientationModel, progress: Progress = silent) -> OrientationModel:
+    """A model that has its auxiliary set. Only the default one can get it back after loading."""
+    if model.learned.fit.auxiliary is not None:
+        return model
+    prints = list(generated_prints(portion(progress, 0, _GENERATING)).values())
+    auxiliary = model.estimator.draw(*RECIPE.examples(prints, portion(progress, _GENERATING, 1)))
+    return model.with_fit(replace(model.learned.fit, auxiliary=auxiliary))
+
+
+def label_of(item: Print) -> Array:
+    """`(H, W)` the label that came with a print, or else the one from its `label_source`."""
+    if item.given is not None:
+        return item.given
+    if item.label_source == SOBEL:
+        return sobel_of(item)
+
+    def predict() -> OrientationField:
+        found = finding_of(item)
+        return OrientationModel.default().predict(item.image, found.mask, period=found.period)
+
+    if not item.corrections.strokes:
+        return item.once("label", lambda: predict().angle)
+    field = item.unstroked.once("default model's field", predict)  # Kept for the next stroke.
+    return item.once("label", lambda: follow_strokes(field, item.corrections.strokes).angle)

@@ -36,14 +36,6 @@ PERIOD: Parameter[float | None] = Parameter(
     offered=(4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 18, 22, 27, 36, 50, 70, 100),
 )
 
-FOREGROUND = Parameter(
-    name="foreground",
-    title="Foreground",
-    default="gradient",
-    help="This is how the model will find the print in an image: by its gradients, which needs a "
-    "plain background, or with the learned finder.",
-    choices=("gradient", "finder"),
-)
 
 MODEL_PARAMETERS: tuple[Parameter[Any], ...] = (
     PATCH_SIZE,
@@ -60,6 +52,5 @@ MODEL_PARAMETERS: tuple[Parameter[Any], ...] = (
     BORROW,
     SMOOTH,
     PERIOD,
-    FOREGROUND,
 )
 """Those that the commands and the pages offer."""

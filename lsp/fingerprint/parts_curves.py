@@ -23,7 +23,6 @@ from lsp.evaluation.splits import TRAIN_SHARE, random_split
 from lsp.fingerprint.field import mean_score, score
 from lsp.fingerprint.model import OrientationModel
 from lsp.fingerprint.prints import Print, as_prints, group_prints
-from lsp.fingerprint.training import examples_of
 from lsp.imaging.features import Picture
 from lsp.imaging.parts import PatchParts
 from lsp.io.tables import Row
@@ -94,9 +93,7 @@ class PartsExperiment:
     ) -> None:
         self.model = model
         self.repeats = REPEATS.check(repeats)
-        examples = examples_of(
-            prints, patch_size=model.patch_size, features=model.features, progress=progress
-        )
+        examples = model.examples(prints, progress)
         corners = [self._corners(picture.mask) for picture in examples.pictures]
         available = [len(found) for found in corners]
         self.n_parts = _counts_of_parts(n_parts, typical=int(np.median(available)))

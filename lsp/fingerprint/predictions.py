@@ -1,5 +1,6 @@
 """The predictions for a set of prints, with the scores and the files that they are given as."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,9 +14,9 @@ from lsp.core.threads import Progress, map_blocks, portion, silent
 from lsp.errors import InputError
 from lsp.fingerprint.exports import ENDINGS, export_field
 from lsp.fingerprint.field import CORE, DELTA, OrientationField, Quality, Score, score
-from lsp.fingerprint.locating import FOREGROUNDS
+from lsp.fingerprint.locating import finding_of, mask_of
 from lsp.fingerprint.model import OrientationModel
-from lsp.fingerprint.prints import Print
+from lsp.fingerprint.prints import FINDER, WHOLE, Print
 from lsp.fingerprint.singularities import singular_points
 from lsp.fingerprint.strokes import follow_strokes
 from lsp.fingerprint.synthetic.degradations import damage_print
@@ -51,7 +52,8 @@ class Prediction:
 
     Attributes:
         mask: what `predict` was given, or `None` if it found its own.
-        scored: the pixels that the `score` is taken on.
+        scored: the pixels on which the field can be held against a label.
+        score: against the print's own label. A print without one has no error, and this is NaN.
     """
 
     item: Print
@@ -75,13 +77,14 @@ class Prediction:
         """Under damage, the clean print's mask, period and label stay the reference."""
         check_patch_fits(item.image.shape, model.patch_size)
         image, mask = item.image, None
-        if model.foreground == "finder" or item.masks == "whole":
-            found = item.finding(period, portion(progress, 0, _FINDING))
+        way = WHOLE if item.masks == WHOLE else model.foreground
+        if way in (FINDER, WHOLE):
+            found = finding_of(item, way, period=period, progress=portion(progress, 0, _FINDING))
             mask, period = found.mask, found.period
         elif item.corrections.paints:
-            mask = item.corrections.painted(FOREGROUNDS[model.foreground](image))
+            mask = finding_of(item, way).mask
         if any(damage):
-            image, mask = damage_print(image, **damage._asdict()), item.mask
+            image, mask = damage_print(image, **damage._asdict()), mask_of(item)
         field = model.predict(image, mask, period=period, progress=portion(progress, _FINDING, 1))
         return cls._corrected(item, image=image, mask=mask, field=field)
 
@@ -94,14 +97,17 @@ class Prediction:
         cls, item: Print, *, image: Array, mask: Array | None, field: OrientationField
     ) -> "Prediction":
         field = follow_strokes(field, item.corrections.strokes)
-        scored = item.mask & field.mask & ~np.isnan(item.label)
+        scored, errors = field.mask, Score(sin2=math.nan, rmsd=math.nan)
+        if item.given is not None:
+            scored = mask_of(item) & field.mask & ~np.isnan(item.given)
+            errors = score(field.angle, item.given, scored)
         return cls(
             item=item,
             image=image,
             mask=mask,
             field=field,
             scored=scored,
-            score=score(field.angle, item.label, scored),
+            score=errors,
             quality=Quality.of(field.confidence, field.mask),
         )
 
@@ -141,22 +147,14 @@ def file_names(prints: Iterable[Print], formats: Iterable[str]) -> dict[str, dic
     return names
 
 
-def unscored(item: Print) -> Print:
-    """The print with its own label or with none. Estimating one would double the work."""
-    if item.given is not None:
-        return item
-    nothing = np.broadcast_to(np.float32(np.nan), item.image.shape)
-    return item.read_as(label_source=NO_LABEL, labeller=lambda _: nothing)
-
-
 def summary(prediction: Prediction, *, source: str) -> Row:
     """A print's row in `SCORES_FILE`; docs/sets.md describes the columns."""
     item, field = prediction.item, prediction.field
     kinds = [point.kind for point in singular_points(field)]
     return {
         "name": item.name,
-        "scored_against": item.label_source,
-        **prediction.score._asdict(),
+        "scored_against": None if item.given is None else item.label_source,
+        **{name: None if math.isnan(x) else x for name, x in prediction.score._asdict().items()},
         "period": field.period,
         "scale": field.scale,
         **prediction.quality._asdict(),

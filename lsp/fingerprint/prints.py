@@ -1,28 +1,27 @@
-"""A print with its name, and which prints belong together."""
+"""A print as a plain record, and which prints belong together.
+
+Its mask comes from `locating.mask_of`, and a label that it lacks from `model.label_of`.
+"""
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
-import numpy as np
-
 from lsp.core.arrays import Array
 from lsp.core.parameters import Parameter
-from lsp.core.threads import Progress, silent
+from lsp.core.threads import map_blocks
 from lsp.errors import InputError
 from lsp.evaluation.splits import group_by_keys
 from lsp.fingerprint.corrections import UNCORRECTED, Box, Corrections
-from lsp.fingerprint.finder.finding import Finding, find_period, find_print
-from lsp.fingerprint.sobel import sobel_orientation
-from lsp.fingerprint.x_sparse import is_sparse
-from lsp.imaging.foreground import foreground_mask
-from lsp.io.pixels import as_image, as_list, digest
+from lsp.io.labels import as_label
+from lsp.io.pixels import Arrays, OptionalArrays, as_image, as_list, as_mask, digest, one_per_image
 
 T = TypeVar("T")
 Key = TypeVar("Key", bound=Hashable)
 
+FINDER, GRADIENT, WHOLE = "finder", "gradient", "whole"
 SOBEL, DEFAULT_MODEL = "Sobel", "default model"
 REFERENCES = {
     "exact": "the exact label",
@@ -49,10 +48,10 @@ class Print:
         image: `(H, W)` float32 in `[0, 1]`.
         given: `(H, W)` the label that came with it, in radians. NaN marks the background or,
             in a sparse label, what is unlabelled.
-        label_source: one of `REFERENCES`.
-        masks: where the print is taken to be: the "gradient" mask, the "finder"'s, or the "whole"
-            image. With the last two its ridge period is measured, and Sobel's label allows for it.
-        labeller: makes the label in Sobel's place, if none is given.
+        label_source: one of `REFERENCES`: where that label is from, or what would make one.
+        source_is_chosen: whether the user asked for that source.
+        given_mask: `(H, W)` where the print is, if the user has said.
+        masks: how that is found otherwise: by the `FINDER`, by the `GRADIENT`, or as the `WHOLE`.
         corrections: the user's strokes and paint, in this print's own pixels.
         whole, box: for a crop, the uncorrected print that it was cut from, and where.
     """
@@ -60,9 +59,11 @@ class Print:
     name: str
     image: Array
     given: Array | None = None
-    label_source: str = SOBEL
-    masks: str = "gradient"
-    labeller: Callable[["Print"], Array] | None = field(default=None, repr=False)
+    label_source: str = DEFAULT_MODEL
+    _: KW_ONLY
+    source_is_chosen: bool = False
+    given_mask: Array | None = None
+    masks: str = FINDER
     corrections: Corrections = UNCORRECTED
     whole: "Print | None" = field(default=None, repr=False)
     box: Box | None = None
@@ -78,7 +79,7 @@ class Print:
         """Keep the result of `compute` with the print, for as long as it is read this way."""
         key = what, self.masks, self.label_source
         if not self.corrections:
-            return self._shared(key, compute)
+            return self.shared(key, compute)
         stage = "stroked" if self.corrections.strokes else "painted"
         results: dict[Hashable, T] = self._latest(stage, [self.corrections], lambda _: {})[0]
         if key not in results:
@@ -118,7 +119,8 @@ class Print:
         kept = self._derived[what] = {key: kept[key] if key in kept else make(key) for key in keys}
         return [kept[key] for key in keys]
 
-    def _shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Keep the result of `compute` with the print, however that is read or corrected."""
         # Python 3.11's cached_property has one lock for all instances, which would stall the pool.
         if key not in self._derived:
             self._derived[key] = compute()
@@ -127,92 +129,21 @@ class Print:
     @property
     def image_digest(self) -> str:
         """Names the pixels."""
-        return self._shared("image digest", lambda: digest(self.image))
+        return self.shared("image digest", lambda: digest(self.image))
 
     @property
     def digest(self) -> str:
-        """Names the pixels, the label, the mask and the corrections."""
+        """Names the pixels, the label, the mask and the corrections. Journals store it."""
         given, name = self.given, self.image_digest
         if given is not None:
-            name += self._shared("label digest", lambda: digest(given))
-        if self.masks != "gradient":
+            name += self.shared("label digest", lambda: digest(given))
+        if self.masks != GRADIENT:
             name += f" {self.masks}"
         if self.label_source == DEFAULT_MODEL:
             name += " model-labelled"
         if self.corrections:
             name += f" {self.corrections.digest}"
         return name
-
-    @property
-    def label(self) -> Array:
-        """`(H, W)` the given label, or else the one from the `label_source`."""
-        if self.given is not None:
-            return self.given
-        labeller = self.labeller
-        return self.sobel if labeller is None else self.once("label", lambda: labeller(self))
-
-    @property
-    def period(self) -> float | None:
-        """The ridge period in pixels, if the print is read in a way that measures it."""
-        return None if self.masks == "gradient" else self.finding().period
-
-    @property
-    def sobel(self) -> Array:
-        """`(H, W)` Sobel's field."""
-        key = "sobel", self.masks, self.period
-        return self._shared(key, lambda: sobel_orientation(self.image, period=self.period))
-
-    @property
-    def has_own_mask(self) -> bool:
-        """Whether the given label marks a background. A sparse one does not."""
-
-        def marks_background() -> bool:
-            known = ~np.isnan(self.label)
-            may_be_sparse = self.label_source != "exact"
-            return not known.all() and not (may_be_sparse and is_sparse(known, self.image))
-
-        return self.given is not None and self._shared("own mask", marks_background)
-
-    @property
-    def mask(self) -> Array:
-        """`(H, W)` the foreground: the given label's if it marks one, or else as `masks` says.
-
-        It takes in all of a sparse label, and the corrections' paint has the last word.
-        """
-
-        def draw() -> Array:
-            if self.has_own_mask:
-                return ~np.isnan(self.label)
-            if self.masks == "gradient":
-                mask = self._shared("gradient mask", lambda: foreground_mask(self.image))
-            else:
-                mask = self.finding().mask
-            is_partial = self.given is not None and np.isnan(self.given).any()
-            return mask | ~np.isnan(self.label) if is_partial else mask
-
-        return self.once("mask", lambda: self.corrections.painted(draw()))
-
-    def finding(self, period: float | None = None, progress: Progress = silent) -> Finding:
-        """Where the finder sees ridges, of this `period` or of any; or else the whole image.
-
-        The corrections' paint is applied to its mask.
-        """
-        whole = self.masks == "whole"
-
-        def find() -> Finding:
-            if not whole:
-                return find_print(self.image, period=period, progress=progress)
-            mask = np.ones(self.image.shape, bool)
-            return Finding(mask, period or find_period(self.image, mask, progress=progress))
-
-        found = self._shared(("finding", whole, period), find)
-
-        def paint() -> Finding:
-            mask = self.corrections.painted(found.mask)
-            known_period = found.period or period
-            return Finding(mask, known_period or find_period(self.image, mask, progress=progress))
-
-        return self.unstroked.once(("finding", period), paint) if self.corrections.paints else found
 
 
 def without_box(name: str) -> str:
@@ -229,6 +160,34 @@ def as_prints(prints: Mapping[str, Print] | Iterable[Print | Array]) -> list[Pri
         item if isinstance(item, Print) else Print(name=f"image {number}", image=as_image(item))
         for number, item in enumerate(items, 1)
     ]
+
+
+def labelled_prints(
+    images: Arrays, labels: OptionalArrays, masks: OptionalArrays, *, way: str, called: str
+) -> list[Print]:
+    """A caller's arrays as prints, which errors name as `called` and a number."""
+    listed = as_list(images, "images")
+    if not listed:
+        raise InputError("There are no images. Give at least one.")
+    given_labels = one_per_image(labels, len(listed), "labels")
+    given_masks = one_per_image(masks, len(listed), "masks")
+
+    def as_print(number: int) -> Print:
+        name, label, mask = f"{called} {number + 1}", given_labels[number], given_masks[number]
+        try:
+            pixels = as_image(listed[number])
+            return Print(
+                name,
+                pixels,
+                given=None if label is None else as_label(label, pixels.shape),
+                label_source=DEFAULT_MODEL if label is None else "file",
+                given_mask=None if mask is None else as_mask(mask, pixels.shape),
+                masks=way,
+            )
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+
+    return list(map_blocks(as_print, range(len(listed))))
 
 
 def name_references(prints: Iterable[Print]) -> str:

@@ -1,24 +1,38 @@
-"""Reading files into prints, with a label and a mask for those that bring none."""
+"""A set of files as prints, with their labels and their corrections."""
 
 import os
 import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from lsp.core.arrays import Array
 from lsp.core.parameters import Parameter, check_all
-from lsp.errors import InputError
-from lsp.fingerprint.field import OrientationField
-from lsp.fingerprint.model import OrientationModel
-from lsp.fingerprint.prints import DEFAULT_MODEL, Print
-from lsp.fingerprint.strokes import follow_strokes
-from lsp.fingerprint.x_catalogue import Origin
-from lsp.fingerprint.x_collection import Collection
-from lsp.fingerprint.x_correction_files import apply_files
-from lsp.fingerprint.x_folders import is_recorded_prediction
-from lsp.io.angles import UNITS
+from lsp.errors import InputError, check_choice
+from lsp.fingerprint.corrections import Corrections
+from lsp.fingerprint.locating import mask_of
+from lsp.fingerprint.model import label_of
+from lsp.fingerprint.prints import DEFAULT_MODEL, FINDER, GRADIENT, SOBEL, WHOLE, Print
+from lsp.fingerprint.samples import generated_prints, sample_prints
+from lsp.io.catalogue import IMAGE, LABEL, MASK_WORDS, Origin, is_named_as
+from lsp.io.files import unique_name, write_bytes
+from lsp.io.labels import (
+    CORRECTIONS_SUFFIX,
+    UNITS,
+    GridLabel,
+    StoredCorrections,
+    angles_in_picture,
+    in_radians,
+    is_angle_picture,
+    unit_of,
+)
+from lsp.io.pixels import as_image
+from lsp.io.rasters import Raster
+from lsp.io.sets import FileSet, Label, PassedOver
 
 LABEL_UNITS = Parameter(
     name="label_units",
@@ -30,50 +44,200 @@ LABEL_UNITS = Parameter(
 MASKS = Parameter(
     name="masks",
     title="Masks",
-    default="gradient",
-    help="This says where the print is in an image: where its gradients are strong, where the "
-    "learned finder sees ridges, or in the whole image, as for fibres or wood grain.",
-    choices=("gradient", "finder", "whole"),
+    default=FINDER,
+    help="This says where the print is in an image: where the learned finder sees ridges, where "
+    "its gradients are strong, or in the whole image, as for fibres or wood grain.",
+    choices=(FINDER, GRADIENT, WHOLE),
 )
-LABELS = Parameter(
+LABELS: Parameter[str | None] = Parameter(
     name="labels",
     title="Label the uploads with",
-    default="sobel",
-    help="An image without a label file gets its label from the default model, or from Sobel's "
-    "filter as in the paper. The default model's is better, but neither is the truth.",
+    default=None,
+    help="An image without a label file is learned from by the default model's field, or by "
+    "Sobel's as in the paper. The default model's is better, but neither is the truth.",
     choices={"model": "the default model", "sobel": "Sobel's filter"},
 )
 
+_MOST_LEVELS_OF_A_MASK = 32
+_MASKS = PassedOver("Passed over as pictures of masks, which are neither prints nor angles")
 
-def _default_models_field(item: Print) -> Array:
-    def predict() -> OrientationField:
-        found = item.finding()
-        return OrientationModel.default().predict(item.image, found.mask, period=found.period)
 
-    if not item.corrections.strokes:
-        return predict().angle
-    field = item.unstroked.once("default model's field", predict)  # Kept for the next stroke.
-    return follow_strokes(field, item.corrections.strokes).angle
+class _Labelled(NamedTuple):
+    """A print, with what it was made from."""
+
+    item: Print
+    image: Raster
+    label: Label | None
+    units: str
+
+
+@dataclass
+class PrintSet(FileSet):
+    """Grey images with labels of angles. `units` settles the labels whose values leave a doubt."""
+
+    units: str = LABEL_UNITS.default
+    _made: dict[str, _Labelled] = field(default_factory=dict, repr=False)
+
+    names_folders = False
+
+    def _sorted(self, origin: Origin, raster: Raster) -> tuple[str, Raster] | PassedOver:
+        values = raster.values
+        if origin.form == "array":
+            if values.ndim != 2 or values.dtype == bool:
+                raise InputError(
+                    f"A label must be a 2-D array of angles, not {values.dtype} of shape "
+                    f"{values.shape}."
+                )
+            return LABEL, Raster(values.astype(np.float32))
+        if is_named_as(origin.path, MASK_WORDS):
+            if Path(origin.path).parent.name == "labels" and is_angle_picture(values):
+                return LABEL, Raster(angles_in_picture(values))
+            if is_named_as(origin.title, MASK_WORDS) and _has_few_levels(values):
+                return _MASKS
+        return IMAGE, Raster(raster.pixels(colour=False))
+
+    def continued(self) -> Self:
+        other = super().continued()
+        other._made = dict(self._made)  # noqa: SLF001
+        return other
+
+    def add_path(
+        self, path: str | os.PathLike[str], *, as_labels: bool = False, avoid: Path | None = None
+    ) -> None:
+        """Besides files and folders, take "samples", "sample:NAME" and "generated"."""
+        given = os.fspath(path)
+        if given in sample_prints():
+            own = {given: sample_prints()[given]}
+        elif given in ("samples", "generated") and not os.path.exists(given):
+            own = sample_prints() if given == "samples" else generated_prints()
+        else:
+            return super().add_path(path, as_labels=as_labels, avoid=avoid)
+        for name, item in own.items():
+            if name not in self.images:
+                image = Raster(item.image)
+                super().keep(Origin(title=name, path=name, given=name), image)
+                self._made[name] = _Labelled(item, image, label=None, units="")
+
+    def keep(self, origin: Origin, content: Label, name: str = "") -> None:
+        """The samples' names are always taken."""
+        name = name or origin.title
+        if name.startswith("sample:"):
+            name = unique_name(name, taken={*sample_prints(), *self.images, *self.labels})
+        super().keep(origin, content, name)
+
+    def remove(self, *names: str) -> None:
+        super().remove(*names)
+        self.prints()  # It lets go of those that were made from what is gone.
+
+    @property
+    def ambiguous(self) -> bool:
+        """Whether some label needs `units`."""
+        return any(
+            isinstance(label, Raster)
+            and self.catalogue.labels[name].form == "array"
+            and not unit_of(label.values)
+            for name, label in self.labels.items()
+        )
+
+    def prints(self) -> tuple[dict[str, Print], list[str]]:
+        """The images with their labels, and a line for each label that could not be used."""
+        check_choice("The labels' unit", self.units, UNITS)
+        matching = self.catalogue.match()
+        problems, made = dict(matching.problems), {}
+        for name in self.images:
+            try:
+                made[name] = self._labelled(name, matching.labels.get(name))
+            except InputError as error:
+                problems[matching.labels[name]] = str(error)
+                made[name] = self._labelled(name, None)
+        self._made = made
+        origins = self.catalogue.labels
+        lines = [f"{origins[name].title}: {problems[name]}" for name in sorted(problems)]
+        return {name: labelled.item for name, labelled in made.items()}, lines
+
+    def _labelled(self, name: str, label_name: str | None) -> _Labelled:
+        """The same print is given for as long as it holds, so that what it keeps is not lost."""
+        image, label = self.images[name], self.labels.get(label_name or "")
+        units = self.units if label else ""
+        made = self._made.get(name)
+        if made and made.image is image and made.label is label and made.units == units:
+            return made
+        if label_name is None or label is None:
+            return _Labelled(Print(name, image.values), image, label, units)
+        if isinstance(label, GridLabel):
+            angles = label.angles(image.values.shape)
+        else:
+            is_array = self.catalogue.labels[label_name].form == "array"
+            unit = (unit_of(label.values) or units) if is_array else "radians"
+            angles = in_radians(label.values, image.values.shape, unit)
+        return _Labelled(Print(name, image.values, angles, "file"), image, label, units)
+
+
+def _has_few_levels(values: Array) -> bool:
+    return np.unique(values).size <= _MOST_LEVELS_OF_A_MASK
+
+
+def corrections_bytes(item: Print, corrections: Corrections) -> bytes:
+    """The file of the `corrections` of an uncropped image."""
+    return StoredCorrections(item.name, item.image_digest, corrections.stored()).to_bytes()
+
+
+def save_corrections(path: str | Path, image: ArrayLike, corrections: Corrections) -> None:
+    """Write a label file, which `lsp.read_prints`, the commands and the app read beside its image.
+
+    Args:
+        path: by custom, it ends in ".corrections.json".
+        image: the image that the marks are on. The file holds a digest of it, and no pixels.
+        corrections: the marks.
+
+    Raises:
+        InputError: if the file cannot be written.
+
+    >>> import lsp, tempfile
+    >>> image = lsp.read_prints("sample:arch")["sample:arch"].image
+    >>> corrections = lsp.Corrections().with_box(left=60, top=100, right=260, bottom=250)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     lsp.save_corrections(f"{folder}/arch.corrections.json", image, corrections)
+    ...     prints = lsp.read_prints("sample:arch", folder)
+    >>> prints["sample:arch (box 1)"].image.shape
+    (150, 200)
+    """
+    item = Print(name=Path(path).name.removesuffix(CORRECTIONS_SUFFIX), image=as_image(image))
+    write_bytes(path, corrections_bytes(item, corrections))
+
+
+def find_corrected(
+    files: Mapping[str, StoredCorrections], prints: Iterable[Print]
+) -> tuple[dict[str, Corrections], list[str]]:
+    """The corrections by their images' digests, and a line for each file that cannot be used."""
+    by_digest = {item.image_digest: item for item in prints} if files else {}
+    chosen: dict[str, Corrections] = {}
+    problems = []
+    for name, file in files.items():
+        try:
+            corrections = Corrections.from_stored(file.marks)
+            item = by_digest.get(file.image_digest)
+            if item is None or not corrections.fits(item.image.shape):
+                raise InputError(
+                    f"These corrections were made on {file.image}, and no image here has its "
+                    "pixels. Give this file together with that image, as it was then."
+                )
+            if chosen.setdefault(file.image_digest, corrections) != corrections:
+                raise InputError(f"Another file corrects {file.image} too. Keep one of the two.")
+        except InputError as error:
+            problems.append(f"{name}: {error}")
+    return chosen, problems
 
 
 class Gathered(NamedTuple):
-    """The `prints` and their `origins` by name.
-
-    Attributes:
-        problems: a line for each file that could not be used.
-        notes: what else the user should know.
-    """
+    """The `prints` by name, the `files` that they are from, and a line for each unusable file."""
 
     prints: dict[str, Print]
-    origins: dict[str, Origin]
+    files: PrintSet
     problems: list[str]
-    notes: list[str]
 
-    def check_has_prints(self) -> None:
-        """Refuse an empty set, with the first reason why it is empty."""
-        if not self.prints:
-            general = " ".join([*self.notes, "There are no images. Give at least one."])
-            raise InputError(self.problems[0] if self.problems else general)
+    def origin_of(self, item: Print) -> Origin:
+        return self.files.catalogue.images[item.whole_name]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,47 +246,63 @@ class Reading:
 
     label_units: str = LABEL_UNITS.default
     masks: str = MASKS.default
-    labels: str = LABELS.default
+    labels: str | None = LABELS.default
 
     def __post_init__(self) -> None:
-        check_all(self, [LABEL_UNITS, MASKS, LABELS])
+        check_all(self, [LABEL_UNITS, MASKS, *([] if self.labels is None else [LABELS])])
 
     def apply(self, item: Print) -> Print:
         """The print with these masks and, unless it brings its own, these labels."""
-        if item.given is not None or self.labels == "sobel":
+        if item.label_source == "exact" and self.masks != WHOLE:  # Its label says where it is.
+            return item
+        if item.given is not None or self.labels is None:
             return item.read_as(masks=self.masks)
-        return item.read_as(
-            masks=self.masks, label_source=DEFAULT_MODEL, labeller=_default_models_field
-        )
+        source = SOBEL if self.labels == "sobel" else DEFAULT_MODEL
+        return item.read_as(masks=self.masks, label_source=source, source_is_chosen=True)
 
     def gather(
         self, paths: Iterable[str | os.PathLike[str]], *, avoid: Path | None = None
     ) -> Gathered:
         """Read the prints under `paths`, passing over a subfolder `avoid`."""
-        collection, notes = Collection(units=self.label_units), []
+        files = PrintSet(units=self.label_units)
         for path in paths:
-            collection.add_path(path, avoid=avoid)
-            if is_recorded_prediction(Path(path)):
-                notes.append(
-                    f"{path} is a prediction, so scores against it show agreement and not accuracy."
-                )
-        whole, label_problems = collection.prints()
-        prints, correction_problems = apply_files(whole, collection.corrections)
-        origins = collection.catalogue.images
-        return Gathered(
-            prints={name: self.apply(item) for name, item in prints.items()},
-            origins={name: origins[item.whole_name] for name, item in prints.items()},
-            problems=collection.problems + label_problems + correction_problems,
-            notes=collection.notes + notes,
+            files.add_path(path, avoid=avoid)
+        wholes, label_problems = files.prints()
+        corrections, correction_problems = find_corrected(files.corrections, wholes.values())
+        prints = {}
+        for whole in wholes.values():
+            marks = corrections.get(whole.image_digest) if corrections else None
+            for item in whole.corrected(marks) if marks else [whole]:
+                prints[item.name] = self.apply(item)
+        return Gathered(prints, files, files.problems + label_problems + correction_problems)
+
+
+class LabelledPrint(Print):
+    """A print as `read_prints` gives it. A label or a mask that it lacks is made on demand."""
+
+    @classmethod
+    def of(cls, item: Print) -> Self:
+        return cls(
+            **{field.name: getattr(item, field.name) for field in fields(item) if field.init}
         )
+
+    @property
+    def label(self) -> Array:
+        """`(H, W)` radians: the label that came with it, or else that of its `label_source`."""
+        return label_of(self)
+
+    @property
+    def mask(self) -> Array:
+        """`(H, W)` where the print is."""
+        return mask_of(self)
 
 
 def read_prints(
     *paths: str | os.PathLike[str],
     label_units: str = LABEL_UNITS.default,
     masks: str = MASKS.default,
-    labels: str = LABELS.default,
-) -> dict[str, Print]:
+    labels: str | None = LABELS.default,
+) -> dict[str, LabelledPrint]:
     """Read images and their label files. A file that cannot be used is skipped with a warning.
 
     Each page of a TIFF and each finger image of an `.an2`, `.eft` or `.fir` file is one print.
@@ -131,10 +311,11 @@ def read_prints(
     Args:
         paths: files, folders and ZIPs; or "samples", "sample:whorl" and the like, or "generated".
         label_units: "radians" or "degrees" settles `.npy` labels whose values leave a doubt.
-        masks: "gradient" is `foreground_mask`, for a print on a plain background. "finder" is the
-            learned finder, which the app uses, and "whole" takes all of the image. With these two,
-            Sobel's labels allow for the ridge period. A label that marks a background overrides it.
-        labels: what labels an image that has no label file: "sobel", or the default "model".
+        masks: "finder" is the learned finder. "gradient" is `foreground_mask`, which needs a plain
+            background, and "whole" takes all of the image. A label that marks a background
+            overrides it.
+        labels: what labels an image that has no label file: the default "model", or "sobel". It
+            is the model unless you say, but `compare` then takes Sobel's, as the paper does.
 
     Returns:
         The prints by name. Each has `.name`, `.image`, `.label`, `.label_source` and `.mask`; the
@@ -149,7 +330,7 @@ def read_prints(
     (10, (400, 320), 'exact')
     """
     found = Reading(label_units=label_units, masks=masks, labels=labels).gather(paths)
-    found.check_has_prints()
-    for message in found.problems + found.notes:
+    found.files.refuse_if_empty()
+    for message in found.problems + found.files.notes:
         warnings.warn(message, stacklevel=2)
-    return found.prints
+    return {name: LabelledPrint.of(item) for name, item in found.prints.items()}

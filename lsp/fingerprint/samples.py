@@ -1,21 +1,21 @@
 """The product's own prints: the samples in `assets/samples`, and the generated set."""
 
+from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from lsp.core.arrays import Array
 from lsp.core.threads import Progress, silent
-from lsp.fingerprint.prints import Print
+from lsp.fingerprint.prints import GRADIENT, Print
 from lsp.fingerprint.synthetic.patterns import PATTERNS
 from lsp.fingerprint.synthetic.synthesis import generate_print
 from lsp.fingerprint.synthetic.training_set import N_PRINTS, training_prints
-from lsp.io.files import write_bytes
 from lsp.io.images import png_bytes, read_image, to_pillow
+from lsp.io.labels import angle_picture, angles_in_picture
 from lsp.paths import ASSETS
 
-_LEVELS = 2048  # A label is a 16-bit PNG: v·π/2048, and 2048 itself for background.
 _DAMAGE = {"": 0.15, "-worn": 0.55}
 _TILTS = (0.0, -0.24, 0.12, -0.12, 0.24)  # In radians.
 _NAMES = [(pattern, suffix) for suffix in _DAMAGE for pattern in reversed(PATTERNS)]
@@ -23,23 +23,26 @@ _NAMES = [(pattern, suffix) for suffix in _DAMAGE for pattern in reversed(PATTER
 _generated: dict[str, Print] = {}
 
 
-def write_samples(folder: Path) -> None:
-    """Generate a clean and a worn print of each class, each from another finger."""
+def sample_files() -> Iterator[tuple[str, bytes]]:
+    """Generate a clean and a worn print of each class, each from another finger, with labels."""
     for seed, (pattern, suffix) in enumerate(_NAMES):
         tilt = _TILTS[seed % len(_TILTS)]
         made = generate_print(pattern, damage=_DAMAGE[suffix], seed=seed + 10, rotation=tilt)
-        coded = np.where(made.mask, np.rint(made.angle * (_LEVELS / np.pi)) % _LEVELS, _LEVELS)
-        write_bytes(folder / f"{pattern}{suffix}.png", png_bytes(to_pillow(made.image)))
-        label = png_bytes(Image.fromarray(coded.astype(np.uint16)))
-        write_bytes(folder / "labels" / f"{pattern}{suffix}.png", label)
+        yield f"{pattern}{suffix}.png", png_bytes(to_pillow(made.image))
+        label = Image.fromarray(angle_picture(made.angle, made.mask))
+        yield f"labels/{pattern}{suffix}.png", png_bytes(label)
+
+
+def _exact(name: str, image: Array, label: Array) -> Print:
+    """Its label marks its background, so no finder is needed."""
+    return Print(name, image, label, "exact", masks=GRADIENT)
 
 
 @cache
 def _read(name: str) -> Print:
     with Image.open(ASSETS / "samples" / "labels" / f"{name}.png") as file:
-        coded = np.asarray(file)
-    label = np.where(coded < _LEVELS, coded * (np.pi / _LEVELS), np.nan).astype(np.float32)
-    return Print(f"sample:{name}", read_image(ASSETS / "samples" / f"{name}.png"), label, "exact")
+        label = angles_in_picture(np.asarray(file))
+    return _exact(f"sample:{name}", read_image(ASSETS / "samples" / f"{name}.png"), label)
 
 
 def generated_prints(progress: Progress = silent, count: int = N_PRINTS) -> dict[str, Print]:
@@ -49,7 +52,7 @@ def generated_prints(progress: Progress = silent, count: int = N_PRINTS) -> dict
         name = f"generated:{number}"
         if name not in _generated:
             label = np.where(made.mask, made.angle, np.nan)
-            _generated.setdefault(name, Print(name, made.image, label, "exact"))
+            _generated.setdefault(name, _exact(name, made.image, label))
         prints[name] = _generated[name]
     return prints
 

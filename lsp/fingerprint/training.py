@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from lsp.core import AngularLoss, Decoded, LocalizedEstimator
@@ -13,17 +12,11 @@ from lsp.core.arrays import Array
 from lsp.core.threads import Progress, map_blocks, silent
 from lsp.errors import InputError
 from lsp.evaluation.validation import EstimatorValidation
+from lsp.fingerprint.locating import covers_little, mask_of
 from lsp.fingerprint.prints import Print
-from lsp.fingerprint.sobel import sobel_orientation
-from lsp.fingerprint.x_sparse import covers_little, is_sparse
 from lsp.imaging.features import FEATURE_KINDS, Picture
-from lsp.imaging.foreground import foreground_mask
 from lsp.imaging.parts import PatchParts, Probe
-from lsp.io.angles import as_label
-from lsp.io.pixels import as_image, as_list, as_mask, check_patch_fits
-
-Arrays = Iterable[ArrayLike] | Array
-OptionalArrays = Iterable[ArrayLike | None] | Array | None
+from lsp.io.pixels import check_patch_fits
 
 Decode = Callable[[LocalizedEstimator[Picture], Picture], Decoded]
 
@@ -49,14 +42,6 @@ def fill_label(angle: Array) -> Array:
     return np.nan_to_num(angle[tuple(nearest)])
 
 
-def one_per_image(arrays: OptionalArrays, count: int, what: str) -> list[Array | None]:
-    """`count` labels or masks, as `what` names them; each is `None` if there are none."""
-    items = [None] * count if arrays is None else as_list(arrays, what)
-    if len(items) != count:
-        raise InputError(f"There are {count} images but {len(items)} {what}. Give one per image.")
-    return list(items)
-
-
 def _example(pixels: Array, angle: Array, mask: Array, features: str) -> tuple[Picture, Array]:
     known = ~np.isnan(angle)
     seen = mask if covers_little(known, mask) else mask & known
@@ -65,55 +50,13 @@ def _example(pixels: Array, angle: Array, mask: Array, features: str) -> tuple[P
     return picture, angle if known.all() else fill_label(angle)
 
 
-def _collect(pairs: Iterable[tuple[Picture, Array]]) -> Examples:
-    listed = list(pairs)
-    pictures = [picture for picture, _ in listed]
-    if not any(picture.mask.any() and np.ptp(picture.pixels) > 0 for picture in pictures):
-        raise InputError("The training images are blank or wholly masked. Give one with ridges.")
-    return Examples(pictures, labels=[label for _, label in listed])
-
-
-def prepare_examples(
-    images: Arrays,
-    labels: OptionalArrays,
-    masks: OptionalArrays,
+def examples_of(
+    prints: Sequence[Print],
+    label_of: Callable[[Print], Array],
     *,
     patch_size: int,
     features: str,
-    find_mask: Callable[[Array], Array] = foreground_mask,
     progress: Progress = silent,
-) -> Examples:
-    """Check the examples, and fill in Sobel labels and found masks where there are none."""
-    listed = as_list(images, "images")
-    if not listed:
-        raise InputError("There are no images to train on. Give at least one.")
-    given_labels = one_per_image(labels, len(listed), "labels")
-    given_masks = one_per_image(masks, len(listed), "masks")
-
-    def prepare(image: Array, label: Array | None, mask: Array | None) -> tuple[Picture, Array]:
-        pixels = as_image(image)
-        check_patch_fits(pixels.shape, patch_size)
-        angle = sobel_orientation(pixels) if label is None else as_label(label, pixels.shape)
-        if mask is None:
-            known = ~np.isnan(angle)
-            if known.all():
-                mask = find_mask(pixels)
-            else:
-                mask = find_mask(pixels) | known if is_sparse(known, pixels) else known
-        return _example(pixels, angle, as_mask(mask, pixels.shape), features)
-
-    def prepare_numbered(i: int) -> tuple[Picture, Array]:
-        try:
-            return prepare(listed[i], given_labels[i], given_masks[i])
-        except InputError as error:
-            raise InputError(f"Training image {i + 1}: {error}") from None
-
-    numbers = range(len(listed))
-    return _collect(map_blocks(prepare_numbered, numbers, progress, "Preparing the prints"))
-
-
-def examples_of(
-    prints: Sequence[Print], *, patch_size: int, features: str, progress: Progress = silent
 ) -> Examples:
     """`prints` as the estimator takes them. Each keeps its example for the next fit."""
 
@@ -121,12 +64,21 @@ def examples_of(
         try:
             check_patch_fits(item.image.shape, patch_size)
             return item.once(
-                ("example", features), lambda: _example(item.image, item.label, item.mask, features)
+                ("example", features),
+                lambda: _example(item.image, label_of(item), mask_of(item), features),
             )
         except InputError as error:
             raise InputError(f"{item.name}: {error}") from None
 
-    return _collect(map_blocks(prepare, prints, progress, "Preparing the prints"))
+    pictures, labels = zip(
+        *map_blocks(prepare, prints, progress, "Preparing the prints"), strict=True
+    )
+    if not any(picture.mask.any() and np.ptp(picture.pixels) > 0 for picture in pictures):
+        raise InputError(
+            "The training images are blank or wholly masked, or no print was found in them. Give "
+            "one with ridges or, for fibres and the like, masks of the whole images."
+        )
+    return Examples(list(pictures), list(labels))
 
 
 @dataclass(frozen=True, kw_only=True)

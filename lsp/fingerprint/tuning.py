@@ -11,10 +11,10 @@ from lsp.core.threads import Progress, map_blocks, portion, silent
 from lsp.evaluation.cross_validation import LAMS, Search
 from lsp.evaluation.splits import FOLDS, make_folds
 from lsp.fingerprint.field import mean_score, score
-from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.locating import mask_of
+from lsp.fingerprint.model import OrientationModel, label_of
 from lsp.fingerprint.predictions import Prediction
 from lsp.fingerprint.prints import Print, group_prints
-from lsp.fingerprint.x_fitting import fit_to_prints
 from lsp.imaging.features import FEATURE_KINDS
 from lsp.io.tables import Row
 
@@ -66,7 +66,7 @@ def sweep(
     else:
         shortest_side = min(min(item.image.shape) for item in prints)
         values = [size for size in _PATCH_SIZES if size <= shortest_side]
-    current = fit_to_prints(replace(model), training, portion(progress, 0, _FIRST_FIT))
+    current = replace(model).fit_prints(training, portion(progress, 0, _FIRST_FIT))
     sweeping = portion(progress, _FIRST_FIT, 1)
     for done, value in enumerate(values):
         step = portion(sweeping, done / len(values), (done + 1) / len(values))
@@ -75,12 +75,13 @@ def sweep(
             trial = current.with_stride(value)
         else:
             resized = replace(model, patch_size=value, stride=min(model.stride, value))
-            trial = fit_to_prints(resized, training, step)
+            trial = resized.fit_prints(training, step)
         fitted = time.perf_counter()
-        angles = [trial.predict(item.image, item.mask, progress=step).angle for item in scored]
+        angles = [trial.predict(item.image, mask_of(item), progress=step).angle for item in scored]
         one_prediction = (time.perf_counter() - fitted) / len(scored)
         found = mean_score(
-            score(angle, item.label, item.mask) for angle, item in zip(angles, scored, strict=True)
+            score(angle, label_of(item), mask_of(item))
+            for angle, item in zip(angles, scored, strict=True)
         )
         yield {setting: value, **found._asdict(), "seconds": fitted - started + one_prediction}
 
@@ -106,11 +107,14 @@ def tune_for(
     for row, bandwidth in enumerate(bandwidths):
         step = portion(progress, row / len(bandwidths), (row + 1) / len(bandwidths))
         fitted = replace(model, bandwidth=bandwidth)
-        fit_to_prints(fitted, training, portion(step, 0, _FITTING))
+        fitted.fit_prints(training, portion(step, 0, _FITTING))
 
         def error(lam: float, fitted: OrientationModel = fitted) -> float:
             tuned = fitted.with_lam(lam)
-            return mean_score(Prediction.of(tuned, item).score for item in targets).sin2
+            return mean_score(
+                score(made.field.angle, label_of(made.item), made.scored)
+                for made in (Prediction.of(tuned, item) for item in targets)
+            ).sin2
 
         scoring = portion(step, _FITTING, 1)
         search.errors[row, :, 0] = list(map_blocks(error, LAMS, scoring, "Scoring the uploads"))

@@ -1,14 +1,24 @@
-"""Grey and colour images as stacks of planes, on a scale that their contents do not change."""
+"""Grey and colour images as stacks of planes, on the scale that a model was fitted at.
+
+A file of 16 bits does not say how many of them its camera filled, so its white is judged by its
+brightest pixel. Two pictures of one exposure can then be read 16 times apart, if only one of them
+passes 4095. `Exposure` undoes that.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
-from lsp.io.pixels import LUMA, as_numbers, check_size
+from lsp.io.pixels import LUMA, WHITE_LEVELS, as_channels, as_numbers, white_level
 
-_WHITE = {np.dtype(np.uint8): 255, np.dtype(np.uint16): 65535}
 _OPPONENTS = np.array([LUMA, (0.5, -0.5, 0), (0.25, 0.25, -0.5)], np.float32)
+_SAMPLED_SIDE = 64
+_ROUNDING = 0.01  # Of one count: float32 keeps a 16-bit count within this.
 
 
 def numbers(values: ArrayLike, what: str) -> Array:
@@ -16,31 +26,18 @@ def numbers(values: ArrayLike, what: str) -> Array:
     return as_numbers(values, what, wanted="an array", reader="lsp.read_examples")
 
 
-def as_planes(image: ArrayLike) -> Array:
-    """`(1, H, W)` or `(3, H, W)` float32: the brightness, then red − green and yellow − blue.
-
-    uint8 and uint16 are divided by their largest value, and other numbers are taken as they are.
-    A scale that followed each image's brightest pixel would make equal things look different.
-    """
+def as_planes(image: ArrayLike, white: float | None = None) -> Array:
+    """`(1, H, W)` or `(3, H, W)` float32: the brightness, then red − green and yellow − blue."""
     values = numbers(image, "image")
-    if values.ndim == 2:
-        values = values[..., None]
-    if values.ndim != 3 or values.shape[2] not in (1, 3, 4):
+    if values.ndim not in (2, 3) or values.shape[2:] not in ((), (1,), (3,), (4,)):
         raise InputError(
             f"An image must have the shape (height, width) or (height, width, 3), not "
-            f"{np.shape(image)}."
+            f"{values.shape}."
         )
-    check_size(*values.shape[:2])
-    white = _WHITE.get(values.dtype.newbyteorder("="), 1)
-    planes = np.moveaxis(values, 2, 0).astype(np.float32, order="C")
-    planes /= white
-    if not np.isfinite(planes).all():
-        raise InputError("The image has NaN or infinite pixels. Replace them with a grey level.")
-    if len(planes) == 4:  # What is transparent lies on white, as it does in a file that is read.
-        planes = 1 - planes[3] * (1 - planes[:3])
-    if len(planes) == 1 or (planes[1:] == planes[0]).all():
-        return planes[:1]
-    return np.einsum("oc,chw->ohw", _OPPONENTS, planes)
+    planes = np.moveaxis(as_channels(values, white), 2, 0)
+    if (planes[1:] == planes[0]).all():
+        return planes[:1].copy()
+    return np.einsum("oc,chw->ohw", _OPPONENTS, np.ascontiguousarray(planes))
 
 
 def with_channels(planes: Array, count: int) -> Array:
@@ -48,3 +45,48 @@ def with_channels(planes: Array, count: int) -> Array:
     if len(planes) >= count:
         return planes[:count]
     return np.concatenate([planes, np.zeros((count - len(planes), *planes.shape[1:]), np.float32)])
+
+
+def read_white(pixels: Array) -> int:
+    """The white that floats were divided by, if they are whole counts of one; or else 1."""
+    sample = pixels[tuple(np.s_[:: side // _SAMPLED_SIDE + 1] for side in pixels.shape[:2])]
+    sample = sample[np.isfinite(sample)].astype(np.float64)
+    for white in WHITE_LEVELS if pixels.dtype.kind == "f" else ():
+        if np.allclose(sample * white, np.rint(sample * white), rtol=0, atol=_ROUNDING):
+            return white
+    return 1
+
+
+class Exposure(NamedTuple):
+    """The `white` that some images' counts were divided by, and their mean `brightness` then."""
+
+    white: float
+    brightness: float
+
+    @classmethod
+    def of(cls, image: ArrayLike, planes: Array) -> "Exposure":
+        """That of one image, which `as_planes` has made into `planes`."""
+        values = np.asarray(image)
+        white = white_level(values)
+        return cls(white if white > 1 else read_white(values), float(planes[0].mean()))
+
+    @classmethod
+    def of_set(cls, exposures: Sequence["Exposure"]) -> "Exposure":
+        """That of the images with the highest white."""
+        white = max(exposure.white for exposure in exposures)
+        return cls(
+            white, float(np.mean([one.brightness for one in exposures if one.white == white]))
+        )
+
+    def factor_to(self, training: "Exposure") -> float:
+        """What to multiply this image by, for a model whose images had the `training` exposure.
+
+        Its counts are divided by the training images' white in place of its own, if that makes it
+        more nearly as bright as they were.
+        """
+        if min(self.white, training.white) == 1 or min(self.brightness, training.brightness) <= 0:
+            return 1.0
+        ratio = self.brightness / training.brightness
+        return min(
+            1.0, self.white / training.white, key=lambda factor: abs(math.log(factor * ratio))
+        )

@@ -9,10 +9,8 @@ from scipy import ndimage
 
 from lsp.core.arrays import Array
 from lsp.imaging.filters import smooth_noise
-from lsp.imaging.labels import ClassStroke, painted
-from lsp.imaging.x_collection import ImageFile, ImageSet, LabelFile
-from lsp.io.pixels import as_image, digest
-from lsp.io.rasters import Raster
+from lsp.imaging.labels import ClassStroke
+from lsp.io.pixels import as_image
 
 PREFIX = "example:"
 NOISE = 0.1
@@ -41,21 +39,6 @@ class Shipped:
     targets: dict[str, Array] = field(default_factory=dict)
     truth: dict[str, Array] = field(default_factory=dict)
     class_names: tuple[str, ...] = ()
-
-    def files(self, *, with_strokes: bool) -> ImageSet:
-        """The example as if it had been read from files."""
-        labels = dict(self.targets)
-        for name, strokes in self.strokes.items() if with_strokes else ():
-            labels[name] = painted(np.zeros(self.images[name].shape[:2]), strokes)
-        return ImageSet(
-            images={name: ImageFile.of(pixels, origin="") for name, pixels in self.images.items()},
-            labels={
-                f"{name} label": LabelFile(
-                    raster=Raster(label), digest=digest(label), origin="", form="array"
-                )
-                for name, label in labels.items()
-            },
-        )
 
 
 def shipped(name: str) -> Array:

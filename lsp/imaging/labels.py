@@ -1,7 +1,5 @@
 """The classes of an image, read from label images or painted with a brush.
 
-Label images as people save them, turned into classes and back.
-
 A grey level is the class of that number. Any other colour is the class `COLOURED + 0xRRGGBB`, and
 so is black where it is a class, so that a result can be written in the colours that it came in.
 """
@@ -45,10 +43,9 @@ class Sheet(NamedTuple):
     @classmethod
     def of(cls, raster: Raster) -> "Sheet":
         """Read the numbers or the colours of a file."""
-        values = raster.values if raster.palette is None else raster.palette[raster.values]
+        values = raster.shown
         if values.dtype.kind == "f" and not (values == np.rint(values)).all():
             raise InputError(f"It holds fractions, so it is no image of classes. {_IF_TARGET}")
-        values = np.atleast_3d(values)
         opaque = np.ones(values.shape[:2], bool)
         if values.shape[2] in (2, 4):
             alpha, values = values[..., -1], values[..., :-1]

@@ -1,11 +1,10 @@
 """What `Segmenter` and `ImageRegressor` share: all but their features, loss and labels."""
 
 import warnings
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import IO, Any, ClassVar, NamedTuple, Self
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,16 +13,15 @@ from scipy import ndimage
 from lsp.core import Decoded, IndexCover, LocalizedEstimator, Loss, Parts, parameters
 from lsp.core.arrays import Array
 from lsp.core.estimator import Fit
-from lsp.core.model import Conventions, frozen_fields_only
-from lsp.core.parameters import LAM, Parameter, check_all
+from lsp.core.model import Learned
+from lsp.core.parameters import Parameter, check_all
 from lsp.core.threads import Progress, map_blocks, portion, silent, single_blas
 from lsp.errors import InputError
 from lsp.imaging import parts
-from lsp.imaging.channels import as_planes, with_channels
+from lsp.imaging.channels import Exposure, as_planes, read_white, with_channels
 from lsp.imaging.parts import check_patches
-from lsp.io.files import Source
-from lsp.io.models import read_model, write_model
-from lsp.io.pixels import is_one_image, one_or_more, one_per_image
+from lsp.io.models import Saveable, StoredModel
+from lsp.io.pixels import Arrays, as_list, is_one_image, one_per_image
 
 PATCH_SIZE = replace(parts.PATCH_SIZE, limits=(2, 32), offered=range(2, 17))
 STRIDE = replace(parts.STRIDE, offered=range(1, 17))
@@ -40,8 +38,8 @@ MODEL_PARAMETERS: tuple[Parameter[Any], ...] = (
 
 _DRAW_STREAM = 7933
 
-Arrays = Iterable[ArrayLike] | Array
 
+_WHITE_OF_12_BITS = 4095
 _LEAST_FAMILIAR = 0.1  # Under this mean confidence, an image is unlike all that was trained on.
 
 
@@ -116,16 +114,8 @@ def some_of(pixels: Array, count: int, rng: np.random.Generator) -> Array:
     return pixels if count >= pixels.size else np.sort(rng.choice(pixels, count, replace=False))
 
 
-class Learned(NamedTuple):
-    """The estimator's fit, and the `arrays` by which a model reads images and writes answers."""
-
-    fit: Fit[Any]
-    arrays: dict[str, Array]
-
-
-@frozen_fields_only
-@dataclass(frozen=True, eq=False)
-class ImageModel(Conventions, ABC):
+@dataclass(eq=False)
+class ImageModel(Saveable):
     """The estimator on square patches, from a grey or colour image to a value at each pixel."""
 
     patch_size: int
@@ -135,14 +125,11 @@ class ImageModel(Conventions, ABC):
     n_samples: int
     n_centers: int
     seed: int
-    _state: Learned | None = field(default=None, init=False, repr=False)
 
-    kind: ClassVar[str]
-    """What a model file calls it."""
     loss: ClassVar[Loss]
     """Its `mean_loss` is the error of the model's answers."""
 
-    def __post_init__(self) -> None:
+    def _check_settings(self) -> None:
         check_all(self, MODEL_PARAMETERS)
         check_patches(self.patch_size, self.stride)
 
@@ -162,17 +149,6 @@ class ImageModel(Conventions, ABC):
     def _score(self, answers: Array, truth: Array) -> float:
         """How good the answers at some pixels are; higher is better."""
 
-    @property
-    def _learned(self) -> Learned:
-        if self._state is None:
-            raise InputError("The model is not fitted yet. Call fit first.")
-        return self._state
-
-    def _holding(self, learned: Learned, **changes: Any) -> Self:
-        copy = replace(self, **changes)
-        object.__setattr__(copy, "_state", learned)
-        return copy
-
     def _padded(self, values: Array, *, first_axis: int = 0, mode: Any = "symmetric") -> Array:
         """With half a patch added all round, every pixel is the centre of a patch."""
         margins = [(0, 0)] * values.ndim
@@ -181,7 +157,7 @@ class ImageModel(Conventions, ABC):
 
     def _examples(self, images: Arrays, labels: Arrays) -> list[Labelled]:
         """Each image with its label, once both are checked."""
-        listed = one_or_more(images, "images")
+        listed = as_list(images, "images")
         if not listed:
             raise InputError("There are no images. Give at least one.")
         examples = []
@@ -196,19 +172,27 @@ class ImageModel(Conventions, ABC):
         """Fit to images of any sizes, grey or in colour, and return this model.
 
         Args:
-            images: `(H, W)` or `(H, W, 3)` each. uint8 and uint16 are divided by their largest
-                value, and other numbers are taken as they are.
+            images: `(H, W)` or `(H, W, 3)` each. Their numbers are scaled as a file's are.
             labels: one for each image, of its height and width. Any pixels may be unlabelled.
             progress: called with the share done and a text. It may raise to cancel.
 
         Raises:
             InputError: if a label does not suit its image, or there is nothing to learn from.
         """
-        examples = [example for example in self._examples(images, labels) if example.known.any()]
+        self._check_settings()
+        listed = as_list(images, "images")
+        examples, exposures = [], []
+        for image, example in zip(listed, self._examples(listed, labels), strict=True):
+            if example.known.any():
+                examples.append(example)
+                exposures.append(Exposure.of(image, example.planes))
         if not examples:
             raise InputError("No pixel is labelled, so there is nothing to learn. Label some.")
         channels = max(len(example.planes) for example in examples)
+        exposure = Exposure.of_set(exposures)
+        shares_white = all(read_white(example.label) == exposure.white for example in examples)
         for number, (planes, label, known) in enumerate(examples):
+            planes = planes * exposures[number].factor_to(exposure)
             examples[number] = Labelled(
                 planes=self._padded(with_channels(planes, channels), first_axis=1),
                 label=self._padded(label),
@@ -217,7 +201,9 @@ class ImageModel(Conventions, ABC):
         with single_blas():
             learned = self._learn(examples, progress)
         learned.arrays["channels"] = np.array(channels)
-        object.__setattr__(self, "_state", learned)
+        learned.arrays["exposure"] = np.array(exposure, float)
+        learned.arrays["shares_white"] = np.array(shares_white)
+        self._learned = learned
         return self
 
     def decode(self, image: ArrayLike, *, progress: Progress = silent) -> Decoded:
@@ -226,14 +212,42 @@ class ImageModel(Conventions, ABC):
         Raises:
             InputError: if the model is not fitted, or this is no image.
         """
-        planes = with_channels(as_planes(image), int(self._learned.arrays["channels"]))
+        arrays = self.learned.arrays
+        planes, factor = self._exposed(image)
+        planes = with_channels(planes * factor, int(arrays["channels"]))
         with single_blas():
             decoded = self._decode(self._padded(planes, first_axis=1), progress)
         margin, (height, width) = self.patch_size // 2, planes.shape[1:]
         inside = np.s_[margin : margin + height, margin : margin + width]
-        return Decoded(decoded.value[inside].copy(), decoded.confidence[inside].copy())
+        value = decoded.value[inside].copy()
+        if factor != 1 and arrays["shares_white"]:  # A target is read on the scale of its image.
+            value /= factor
+        return Decoded(value, decoded.confidence[inside].copy())
 
-    def predict(self, image: ArrayLike, *, progress: Progress = silent) -> Any:
+    def _exposed(self, image: ArrayLike) -> tuple[Array, float]:
+        """The image's planes, and the factor that puts them on the training images' scale."""
+        training = Exposure(*self.learned.arrays["exposure"].tolist())
+        planes = as_planes(image)
+        exposure = Exposure.of(image, planes)
+        if self.scales_by_type:
+            values = np.asarray(image)
+            planes = as_planes(values, white=white_of_type(values))
+            if read_white(values) != _WHITE_OF_12_BITS:
+                return planes, 1.0
+        return planes, exposure.factor_to(training)
+
+    @property
+    def scales_by_type(self) -> bool:
+        """Whether it is from a file of format 1, whose images had the white of `white_of_type`."""
+        return "scales_by_type" in self.learned.arrays
+
+    @overload
+    def predict(
+        self, image: list[Array] | tuple[Array, ...], *, progress: Progress = ...
+    ) -> list[Array]: ...
+    @overload
+    def predict(self, image: ArrayLike, *, progress: Progress = ...) -> Array: ...
+    def predict(self, image: Any, *, progress: Progress = silent) -> Array | list[Array]:
         """The answer at each pixel of `image`; for a list of images, a list of answers.
 
         There is a warning for an image that is unlike all that the model was fitted to.
@@ -242,7 +256,7 @@ class ImageModel(Conventions, ABC):
             InputError: if the model is not fitted, or this is no image.
         """
         alone = is_one_image(image)
-        images: list[Any] = [image] if alone else list(image)  # type: ignore[arg-type]
+        images = [image] if alone else list(image)
         answers = []
         for done, item in enumerate(images):
             report = portion(progress, done / len(images), (done + 1) / len(images))
@@ -270,7 +284,7 @@ class ImageModel(Conventions, ABC):
 
     def answers_and_truth(self, images: Arrays, labels: Arrays) -> tuple[Array, Array]:
         """The predictions and the labels at all the labelled pixels."""
-        listed = one_or_more(images, "images")
+        listed = as_list(images, "images")
         examples = self._examples(listed, labels)
         if not any(example.known.any() for example in examples):
             raise InputError("No pixel is labelled, so there is nothing to score. Label some.")
@@ -282,38 +296,27 @@ class ImageModel(Conventions, ABC):
             truth.append(example.label[example.known])
         return np.concatenate(answers), np.concatenate(truth)
 
-    def with_lam(self, lam: float) -> Self:
-        """A fitted model for another λ, without refitting."""
-        fit = self._learned.fit.with_lam(LAM.check(lam))
-        return self._holding(self._learned._replace(fit=fit), lam=lam)
-
     def with_stride(self, stride: int) -> Self:
         """A fitted model that predicts at another stride, without refitting."""
-        return self._holding(self._learned, stride=stride)
-
-    def save(self, path: str | Path | IO[bytes]) -> None:
-        """Write the fitted model. It holds descriptions of pieces of its training images."""
-        fit, arrays = self._learned
-        write_model(path, self.settings, fit, kind=self.kind, arrays=arrays)
+        return self.with_learned(self.learned, stride=stride)
 
     @classmethod
-    def load(cls, path: Source) -> Self:
-        """Read a model that `save` wrote. It predicts exactly as the saved one did.
+    def _migrated(cls, stored: StoredModel) -> StoredModel:
+        if stored.version == 1:
+            arrays = stored.learned.arrays
+            brightness = arrays["origin"][0]  # It is the first feature of both models.
+            arrays["exposure"] = np.array([np.iinfo(np.uint16).max, brightness])
+            arrays["shares_white"], arrays["scales_by_type"] = np.array(False), np.array(True)
+        return stored
 
-        Raises:
-            InputError: if the file is missing, damaged, of another kind or from a newer version.
-        """
-        stored = read_model(path, kind=cls.kind)
-        try:
-            model = cls(**stored.settings)
-            object.__setattr__(model, "_state", Learned(stored.fit, stored.arrays))
-            model.decode(np.zeros((1, 1)))
-        except (KeyError, IndexError, TypeError, ValueError) as error:
-            raise InputError(
-                f"The model file is damaged: its settings do not fit its arrays ({error}). "
-                "Train and save the model again."
-            ) from None
-        return model
+    def _try_out(self) -> None:
+        self.decode(np.zeros((1, 1)))
+
+
+def white_of_type(values: Array) -> int:
+    """White for a model of format 1: the largest uint8 or uint16, and 1 for other numbers."""
+    is_usual = values.dtype.kind == "u" and values.itemsize <= 2
+    return np.iinfo(values.dtype).max if is_usual else 1
 
 
 def check_comparable(answer: Array, label: Array) -> None:

@@ -1,9 +1,10 @@
-"""From a set of files to the examples of one task."""
+"""A set of files as the examples of one task: images with their classes or their targets."""
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +13,15 @@ from lsp.core.arrays import Array
 from lsp.core.parameters import Parameter
 from lsp.core.threads import Progress
 from lsp.errors import InputError
-from lsp.imaging.examples import EXAMPLES, PREFIX, example
-from lsp.imaging.labels import BLACK, Sheet, black_is_class
-from lsp.imaging.model import ImageModel
+from lsp.imaging.examples import EXAMPLES, PREFIX, Shipped, example
+from lsp.imaging.labels import BLACK, Sheet, black_is_class, painted
+from lsp.imaging.model import ImageModel, white_of_type
 from lsp.imaging.regressor import ImageRegressor, known_in_target
 from lsp.imaging.segmenter import Segmenter
-from lsp.imaging.x_collection import ImageSet, LabelFile, pixels_of
-from lsp.imaging.x_names import Owners
+from lsp.io.catalogue import IMAGE, LABEL, LABEL_WORDS, Origin, is_named_as
+from lsp.io.pixels import digest
+from lsp.io.rasters import Raster
+from lsp.io.sets import FileSet
 
 Paths = Iterable[str | os.PathLike[str]]
 
@@ -59,13 +62,11 @@ class Matched:
     """Every image of a set with its label, which is empty if it has none.
 
     Attributes:
-        label_of: for each image that has a label file, its name.
         unusable: for each label file that could not be used, why.
         notes: what was assumed.
     """
 
     examples: dict[str, Example]
-    label_of: dict[str, str]
     unusable: dict[str, str]
     notes: list[str]
 
@@ -75,30 +76,111 @@ class Matched:
         return [f"{name}: {cause}" for name, cause in self.unusable.items()]
 
 
-def match(files: ImageSet, *, task: str, black: str = BLACK.default) -> Matched:
-    """Give each image its label, read as classes or as a target."""
+@dataclass
+class ImageSet(FileSet):
+    """Grey or colour images, with labels that only the task tells to be classes or targets."""
+
+    names_folders = True
+
+    def _sorted(self, origin: Origin, raster: Raster) -> tuple[str, Raster]:
+        if origin.declared or origin.form == "array" or is_named_as(origin.title, LABEL_WORDS):
+            return LABEL, raster
+        raster.white_level()  # It refuses pixels that are not finite.
+        return IMAGE, raster
+
+    def add_path(
+        self, path: str | os.PathLike[str], *, as_labels: bool = False, avoid: Path | None = None
+    ) -> None:
+        """Besides files and folders, take "example:textures" and the other `EXAMPLES`."""
+        name = str(path).removeprefix(PREFIX)
+        if name == str(path) or name not in EXAMPLES:
+            super().add_path(path, as_labels=as_labels, avoid=avoid)
+        elif self.images.keys().isdisjoint(example(name).images):
+            self.add_example(example(name), with_strokes=True)
+
+    def add_example(self, shipped: Shipped, *, with_strokes: bool) -> None:
+        """Take an example as if it had been read from files."""
+        labels = dict(shipped.targets)
+        for name, strokes in shipped.strokes.items() if with_strokes else ():
+            labels[name] = painted(np.zeros(shipped.images[name].shape[:2]), strokes)
+        labels = {f"{name} label": label for name, label in labels.items()}
+        for kind, arrays in ((IMAGE, shipped.images), (LABEL, labels)):
+            for name, array in arrays.items():
+                origin = Origin(
+                    kind=kind, title=name, digest=digest(array), path="", given="", form="array"
+                )
+                self.keep(origin, Raster(array))
+
+    @property
+    def key(self) -> Hashable:
+        """Names all that the set holds."""
+        return *self.catalogue.images.items(), *self.catalogue.labels.items()
+
+    def pixels(self) -> dict[str, Array]:
+        """Each image as `(H, W)` or `(H, W, 3)` float32."""
+        return _on_one_scale(self.images)
+
+
+def _on_one_scale(rasters: dict[str, Raster], *, by_type: bool = False) -> dict[str, Array]:
+    """The pixels of each. Those of one number type share the highest of their white levels.
+
+    Args:
+        by_type: read them as the images of a model of format 1 were.
+    """
+    levels = {name: raster.white_level() for name, raster in rasters.items()}
+    shared: dict[str, float] = {}
+
+    def number_type(name: str) -> str | None:
+        raster = rasters[name]
+        is_plain = raster.palette is None and not raster.white
+        is_scaled_already = raster.values.dtype.kind == "f" and levels[name] == 1
+        return raster.values.dtype.str[1:] if is_plain and not is_scaled_already else None
+
+    for name in rasters:
+        if kind := number_type(name):
+            shared[kind] = max(shared.get(kind, 1), levels[name])
+    pixels = {}
+    for name, raster in rasters.items():
+        kind = number_type(name)
+        white = shared[kind] if kind else levels[name]
+        if by_type and kind:
+            white = white_of_type(raster.values)
+        # Floats may have units, or noise that passes black and white, and so are not stretched.
+        stretch = raster.values.dtype.kind != "f" and not by_type
+        pixels[name] = raster.pixels(colour=True, white=white, stretch=stretch)
+    return pixels
+
+
+def match(
+    files: ImageSet, *, task: str, black: str = BLACK.default, by_type: bool = False
+) -> Matched:
+    """Give each image its label, read as classes or as a target. `by_type` is for format 1."""
+    matching = files.catalogue.match()
+    unusable, notes = dict(matching.problems), []
     sheets: dict[str, Sheet] = {}
     labels: dict[str, Array] = {}
-    label_of: dict[str, str] = {}
-    unusable, notes = {}, []
-    owners = Owners(files.images)
-    for name, file in files.labels.items():
+    pictures: dict[str, Raster] = {}
+    for owner, name in matching.labels.items():
         try:
-            owner = _owner(name, files, owners)
-            if owner in label_of:
-                raise InputError(f"{owner} has a label already. Keep one of the two.")
+            raster, form = _label_raster(files, name, owner), files.catalogue.labels[name].form
             if task == SEGMENT:
-                sheets[owner] = _sheet(file)
+                sheets[owner] = _sheet(raster, form)
+            elif (
+                form != "array" and raster.values.dtype.kind in "bu" and raster.values.itemsize <= 2
+            ):
+                pictures[name] = raster
             else:
-                labels[owner] = _target(file)
-            label_of[owner] = name
+                labels[owner] = _target_in_its_units(raster, form)
         except InputError as error:
             unusable[name] = str(error)
+    label_of = {owner: name for owner, name in matching.labels.items() if name not in unusable}
+    pixels = _on_one_scale(files.images | pictures, by_type=by_type)
+    labels |= {owner: pixels[name] for owner, name in label_of.items() if name in pictures}
     if sheets:
         is_class = black_is_class(list(sheets.values()), black)
         labels = {name: sheet.labels(black_is_class=is_class) for name, sheet in sheets.items()}
         has_black = any((sheet.opaque & (sheet.classes == 0)).any() for sheet in sheets.values())
-        in_pictures = any(file.form != "array" for file in files.labels.values())
+        in_pictures = any(origin.form != "array" for origin in files.catalogue.labels.values())
         if black == "auto" and has_black and in_pictures and not is_class:
             notes.append(
                 "Black in the label images is taken to be unlabelled. If it is the background, "
@@ -106,38 +188,37 @@ def match(files: ImageSet, *, task: str, black: str = BLACK.default) -> Matched:
             )
     if task == REGRESS:
         labels = _with_equal_channels(labels)
-    examples = {name: Example.unlabelled(file.pixels, task) for name, file in files.images.items()}
-    examples |= {name: Example(files.images[name].pixels, label) for name, label in labels.items()}
-    return Matched(examples=examples, label_of=label_of, unusable=unusable, notes=notes)
+    examples = {name: Example.unlabelled(pixels[name], task) for name in files.images}
+    examples |= {name: Example(pixels[name], label) for name, label in labels.items()}
+    return Matched(examples=examples, unusable=unusable, notes=notes)
 
 
-def _owner(name: str, files: ImageSet, owners: Owners) -> str:
-    """The image that the label file of this name belongs to, and has the size of."""
-    file = files.labels[name]
-    if file.declared and len(files.images) == len(files.labels) == 1:
-        (owner,) = files.images
-    else:
-        owner = owners.of(name)
-    height, width = file.raster.values.shape[:2]
-    image_height, image_width = files.images[owner].pixels.shape[:2]
+def _label_raster(files: ImageSet, name: str, owner: str) -> Raster:
+    """The label of this name, if it has the size of its image."""
+    label = files.labels[name]
+    if not isinstance(label, Raster):
+        raise InputError("It holds a print's ridge directions. Give it with the prints.")
+    height, width = label.values.shape[:2]
+    image_height, image_width = files.images[owner].values.shape[:2]
     if (height, width) != (image_height, image_width):
         raise InputError(
             f"It is {width}×{height} pixels, but its image {owner} is {image_width}×"
             f"{image_height}. Save the two at the same size."
         )
-    return owner
+    return label
 
 
-def _sheet(file: LabelFile) -> Sheet:
-    sheet = Sheet.of(file.raster)  # Its message suits a JPEG that is meant as a target.
-    if file.form == "jpeg":
+def _sheet(raster: Raster, form: str) -> Sheet:
+    sheet = Sheet.of(raster)  # Its message suits a JPEG that is meant as a target.
+    if form == "jpeg":
         raise InputError("JPEG blurs one class into the next. Save the label image as a PNG.")
     return sheet
 
 
-def _target(file: LabelFile) -> Array:
-    raster = file.raster
-    target = raster.values.astype(np.float32) if file.form == "array" else pixels_of(raster)
+def _target_in_its_units(raster: Raster, form: str) -> Array:
+    target = raster.values.astype(np.float32)
+    if form != "array" and target.shape[2:] in ((2,), (4,)):
+        target = target[..., 0] if target.shape[2] == 2 else target[..., :3]
     if np.isinf(target).any():
         raise InputError("It has infinite values. Use NaN where the target is not known.")
     return target
@@ -157,20 +238,10 @@ def gather(paths: Paths, labels: Paths = ()) -> ImageSet:
     """The files under `paths`, or a shipped example, and the label files under `labels`."""
     files = ImageSet()
     for path in paths:
-        if str(path).startswith(PREFIX) and str(path).removeprefix(PREFIX) in EXAMPLES:
-            shipped = example(str(path).removeprefix(PREFIX)).files(with_strokes=True)
-            files.images |= shipped.images
-            files.labels |= shipped.labels
-        else:
-            files.add_path(path)
+        files.add_path(path)
     for path in labels:
-        files.add_path(path, as_label=True)
-    if not files.images:
-        raise InputError(
-            files.problems[0]
-            if files.problems
-            else "There are no images, apart from any that are named as labels. Give at least one."
-        )
+        files.add_path(path, as_labels=True)
+    files.refuse_if_empty()
     return files
 
 
@@ -213,6 +284,6 @@ def read_examples(
     """
     files = gather(paths, [labels] if isinstance(labels, str | os.PathLike) else labels)
     matched = match(files, task=TASK.check(task), black=BLACK.check(black))
-    for line in (*files.problems, *matched.problems, *matched.notes):
+    for line in (*files.problems, *matched.problems, *files.notes, *matched.notes):
         warnings.warn(line, stacklevel=2)
     return matched.examples

@@ -16,14 +16,14 @@ from numpy.typing import ArrayLike
 
 from lsp.core import Decoded, EntrywiseLoss, GaussianKernel, LocalizedEstimator, SquaredLoss
 from lsp.core.arrays import Array
-from lsp.core.model import frozen_fields_only
+from lsp.core.model import Learned
 from lsp.core.parameters import SEED
 from lsp.core.threads import Progress, portion
 from lsp.errors import InputError
 from lsp.imaging.channels import numbers
 from lsp.imaging.features import Picture
 from lsp.imaging.filters import blur
-from lsp.imaging.model import ImageModel, Labelled, Learned, Pairs, cut_pairs, some_of
+from lsp.imaging.model import ImageModel, Labelled, Pairs, cut_pairs, some_of
 from lsp.imaging.parts import PatchParts
 from lsp.imaging.patches import gather
 
@@ -84,8 +84,7 @@ class _SquaredLossWithMoments(EntrywiseLoss):
         return Decoded(np.moveaxis(answer, 0, 2), confidence)
 
 
-@frozen_fields_only
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ImageRegressor(ImageModel):
     """Maps an image to another of its size, for denoising, deblurring and the like.
 
@@ -198,7 +197,7 @@ class ImageRegressor(ImageModel):
         return fit_trend(*pairs), spread or 1.0
 
     def _decode(self, planes: Array, progress: Progress) -> Decoded:
-        fit, arrays = self._learned
+        fit, arrays = self.learned
         channels = arrays["trend"].shape[1]
         estimator = self._estimator(channels, origin=arrays["origin"], weights=arrays["weights"])
         rest = replace(estimator, state=fit).predict(_Planes.of(planes), progress)

@@ -1,6 +1,5 @@
 """A model's answers for a set of images, as numbers and as files."""
 
-import io
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from lsp.core.threads import Progress, portion, silent
 from lsp.imaging.labels import class_picture
 from lsp.imaging.model import ImageModel, check_comparable
 from lsp.imaging.reading import REGRESS, SEGMENT, Example
-from lsp.io.files import output_stem
+from lsp.io.files import npy_bytes, output_stem
 from lsp.io.images import png_bytes, to_pillow
 from lsp.io.tables import Row
 
@@ -104,27 +103,3 @@ def viewable(values: Array, like: Array | None = None) -> Array:
     if not is_usual and high > low:
         shown = (shown - low) / (high - low)
     return np.clip(np.nan_to_num(shown), 0, 1)
-
-
-def npy_bytes(values: Array) -> bytes:
-    file = io.BytesIO()
-    np.save(file, values)
-    return file.getvalue()
-
-
-def model_bytes(model: ImageModel) -> bytes:
-    file = io.BytesIO()
-    model.save(file)
-    return file.getvalue()
-
-
-def image_file(pixels: Array) -> tuple[str, bytes]:
-    """The extension and the contents of a file that gives these pixels back exactly."""
-    picture = to_pillow(pixels)
-    if np.array_equal(np.asarray(picture) / np.float32(255), pixels):
-        return ".png", png_bytes(picture, level=1)
-    import tifffile  # Slow to import, and seldom needed.
-
-    file = io.BytesIO()
-    tifffile.imwrite(file, pixels, photometric="rgb" if pixels.ndim == 3 else "minisblack")
-    return ".tif", file.getvalue()

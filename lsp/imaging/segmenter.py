@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike
 
 from lsp.core import Decoded, GaussianKernel, HammingLoss, LocalizedEstimator
 from lsp.core.arrays import Array
-from lsp.core.model import frozen_fields_only
+from lsp.core.model import Learned
 from lsp.core.parameters import SEED
 from lsp.core.threads import Progress, portion
 from lsp.errors import InputError
 from lsp.imaging.channels import numbers
 from lsp.imaging.cues import Layer, cue_layers, cue_scales, cue_weights, read_layers
 from lsp.imaging.features import Picture
-from lsp.imaging.model import ImageModel, Labelled, Learned, Pairs, cut_pairs, some_of
+from lsp.imaging.model import ImageModel, Labelled, Pairs, cut_pairs, some_of
 from lsp.imaging.parts import PatchParts
 from lsp.imaging.patches import cosine_basis
 
@@ -66,8 +66,7 @@ class _ClassLoss(HammingLoss):
         return Decoded(mean.argmax(axis=0), shares.max(axis=0) / np.maximum(shares.sum(axis=0), 1))
 
 
-@frozen_fields_only
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Segmenter(ImageModel):
     """Gives each pixel of an image a class, by the vote of the patches that cover it.
 
@@ -111,7 +110,7 @@ class Segmenter(ImageModel):
     @property
     def classes_(self) -> Array:
         """The classes that occur in the training labels, in order."""
-        return self._learned.arrays["classes"]
+        return self.learned.arrays["classes"]
 
     def _estimator(self, n_classes: int, **scaling: Any) -> LocalizedEstimator[Any]:
         return LocalizedEstimator(
@@ -165,7 +164,7 @@ class Segmenter(ImageModel):
         )
 
     def _decode(self, planes: Array, progress: Progress) -> Decoded:
-        fit, arrays = self._learned
+        fit, arrays = self.learned
         estimator = self._estimator(
             fit.channels, origin=arrays["origin"], weights=arrays["weights"]
         )

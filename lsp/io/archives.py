@@ -10,6 +10,10 @@ from pathlib import PurePosixPath
 from lsp.errors import InputError
 from lsp.io.files import MAX_FILE_BYTES, damage_reported, decode_text
 from lsp.io.pixels import MAX_IMAGES
+from lsp.io.records import RECORD_NAME
+
+KEEP_ORDER = "lsp-explorer-prints.txt"
+"""A ZIP with a member of this name is read in its own order, and not in that of the names."""
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 MAX_MEMBERS = 3 * MAX_IMAGES
@@ -32,6 +36,8 @@ _NOT_DATA = {
     ".ini",
     ".db",
     ".log",
+    ".npz",
+    ".lspw",
 }
 
 
@@ -43,7 +49,8 @@ def is_zip(data: bytes) -> bool:
 def is_clutter(name: str) -> bool:
     """Whether a file in a folder or a ZIP is a system's or a document, and so no data."""
     path = PurePosixPath(name.lower())
-    hidden = any(part == "__macosx" or (part[0] == "." and part != "..") for part in path.parts)
+    parts = path.parent.parts if path.name == RECORD_NAME else path.parts
+    hidden = any(part == "__macosx" or (part[0] == "." and part != "..") for part in parts)
     is_document = path.suffix in _NOT_DATA and not _CORRECTIONS.search(path.name)
     return hidden or is_document or path.name in ("readme", "license", "licence")
 
@@ -83,7 +90,7 @@ def zip_members(data: bytes) -> Iterator[tuple[str, Callable[[], bytes]]]:
             f"The ZIP is over the limits of {MAX_MEMBERS:,} files and "
             f"{MAX_UNPACKED_BYTES // 10**9} GB unpacked. Split it."
         )
-    for member in sorted(members, key=_name):
+    for member in members if KEEP_ORDER in archive.namelist() else sorted(members, key=_name):
         yield _name(member), partial(_read, archive, member)
 
 

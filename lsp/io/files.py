@@ -199,3 +199,10 @@ def npz_bytes(**arrays: Any) -> bytes:
     file = io.BytesIO()
     np.savez_compressed(file, **arrays)
     return file.getvalue()
+
+
+def npy_bytes(values: Array) -> bytes:
+    """A `.npy` file."""
+    file = io.BytesIO()
+    np.save(file, values)
+    return file.getvalue()

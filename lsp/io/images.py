@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, PngImagePlugin
@@ -18,17 +17,6 @@ from lsp.io.files import Source, damage_reported, read_bytes
 from lsp.io.rasters import Entry, Raster, decode_image
 
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-
-
-class Picture(NamedTuple):
-    """An image from a file. In a file of several, `part` is "page 2", "left thumb" or the like."""
-
-    pixels: Array
-    part: str
-
-    def title(self, name: str) -> str:
-        """What to call it, if its file is called `name`."""
-        return f"{name} ({self.part})" if self.part else name
 
 
 def read_image(source: Source, *, colour: bool = False) -> Array:
@@ -60,33 +48,27 @@ def read_image(source: Source, *, colour: bool = False) -> Array:
     return pixels
 
 
-def read_pictures(data: bytes, *, colour: bool = False) -> Iterator[Picture]:
-    """Every image in a file. Those that cannot be read are named in an error after the others."""
+def read_rasters(data: bytes) -> Iterator[tuple[Raster, str]]:
+    """Every image in a file. Those that cannot be read are named in an error after the others.
+
+    In a file of several, each comes with its part: "page 2", "left thumb" or the like.
+    """
     entries = _entries(read_bytes(data))
     several = len(entries) > 1
     unread = defaultdict(list)
     for entry in entries:
         try:
             with _decoding():
-                pixels = entry.decode().pixels(colour=colour)
+                raster = entry.decode()
         except InputError as error:
             if not several:
                 raise
             unread[str(error)].append(entry.part)
         else:
-            yield Picture(pixels, entry.part if several else "")
+            yield raster, entry.part if several else ""
     if unread:
         lines = (f"Not read: {', '.join(parts)}. {cause}" for cause, parts in unread.items())
         raise InputError(" ".join(lines))
-
-
-def read_rasters(data: bytes) -> Iterator[tuple[Raster, str]]:
-    """The unscaled numbers of every image in a file, each with its `part` as in `Picture`."""
-    entries = _entries(read_bytes(data))
-    for entry in entries:
-        with _decoding():
-            raster = entry.decode()
-        yield raster, entry.part if len(entries) > 1 else ""
 
 
 def _entries(data: bytes) -> list[Entry]:
@@ -116,3 +98,15 @@ def png_bytes(image: Image.Image, description: str = "", level: int = 6) -> byte
         info.add_text("Description", description)
     image.save(file, "PNG", pnginfo=info, compress_level=level)
     return file.getvalue()
+
+
+def exact_image_file(pixels: Array) -> tuple[str, bytes]:
+    """The extension and the contents of a file that gives these pixels back exactly."""
+    picture = to_pillow(pixels)
+    if np.array_equal(np.asarray(picture) / np.float32(255), pixels):
+        return ".png", png_bytes(picture, level=1)
+    import tifffile  # Slow to import, and seldom needed.
+
+    file = io.BytesIO()
+    tifffile.imwrite(file, pixels, photometric="rgb" if pixels.ndim == 3 else "minisblack")
+    return ".tif", file.getvalue()

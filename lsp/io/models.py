@@ -1,29 +1,28 @@
 """The model file: a NumPy `.npz` archive with a JSON header, and no pickle.
 
 docs/formats.md describes it. A change to the layout, or to what the features of stored centres
-mean, needs a new number in `VERSIONS`, a migration in the model's `load` and a fixture in
+mean, needs a new number in `VERSIONS`, a step in the model's `_migrated` and a fixture in
 `tests/fixtures`.
 """
 
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from abc import abstractmethod
 from contextlib import nullcontext
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.core.estimator import Fit
+from lsp.core.model import Learned, Model
 from lsp.core.solvers import Solution
 from lsp.errors import InputError
 from lsp.io.files import Source, atomic_write, damage_reported, read_bytes, read_npy
 
-ORIENTATION = "orientation model"
-VERSION = 2
-VERSIONS = {ORIENTATION: VERSION, "segmenter": 1, "image regressor": 1}
+VERSIONS = {"orientation model": 2, "segmenter": 2, "image regressor": 2, "sequence model": 1}
 """The newest format of each kind of model."""
 
 _MAKER = "lsp-explorer "
@@ -34,26 +33,64 @@ _REMEDY = "Copy it again, or train and save the model anew."
 
 
 class StoredModel(NamedTuple):
-    """A model file's contents. The `settings` are as that `version` of the format has them.
-
-    The `arrays` are those that its kind of model keeps besides the estimator's `fit`.
-    """
+    """A model file's contents, as that `version` of the format has them."""
 
     version: int
     settings: dict[str, Any]
-    fit: Fit[Any]
-    arrays: dict[str, Array]
+    learned: Learned
+
+
+class Saveable(Model):
+    """A model that has a file."""
+
+    kind: ClassVar[str]
+    """What the file calls it: one of `VERSIONS`."""
+
+    def save(self, path: str | Path | IO[bytes]) -> None:
+        """Write the fitted model. It holds pieces of the examples that it was trained on."""
+        write_model(path, self.settings, self.learned, kind=self.kind)
+
+    @classmethod
+    def load(cls, path: Source) -> Self:
+        """Read a model that `save` wrote. It predicts exactly as the saved one did.
+
+        Raises:
+            InputError: if the file is missing, damaged, of another kind or from a newer version.
+        """
+        stored = read_model(path, kind=cls.kind)
+        try:
+            _, settings, learned = cls._migrated(stored)
+            model = cls(**settings).with_learned(learned)
+            model._try_out()  # noqa: SLF001
+        except (KeyError, IndexError, TypeError, ValueError) as error:
+            raise InputError(
+                f"The model file is damaged: its settings do not fit its arrays ({error}). "
+                "Train and save the model again."
+            ) from None
+        return model
+
+    @classmethod
+    def _migrated(cls, stored: StoredModel) -> StoredModel:
+        """The contents as the newest version of the format has them."""
+        return stored
+
+    @abstractmethod
+    def _try_out(self) -> None:
+        """Predict something small, which fails if the settings and the arrays do not agree."""
+
+
+def model_bytes(model: Saveable) -> bytes:
+    """The file that `save` writes."""
+    file = io.BytesIO()
+    model.save(file)
+    return file.getvalue()
 
 
 def write_model(
-    target: str | Path | IO[bytes],
-    settings: dict[str, Any],
-    fit: Fit[Any],
-    *,
-    kind: str = ORIENTATION,
-    arrays: Mapping[str, Array] | None = None,
+    target: str | Path | IO[bytes], settings: dict[str, Any], learned: Learned, *, kind: str
 ) -> None:
     """Write a fitted model to a path, atomically, or to an open file."""
+    fit, arrays = learned
     solution = fit.solution
     header = {
         "format": _MAKER + kind,
@@ -72,7 +109,7 @@ def write_model(
         np.savez(file, header=json.dumps(header), coefficients=fit.coefficients, **members)
 
 
-def read_model(source: Source, *, kind: str = ORIENTATION) -> StoredModel:
+def read_model(source: Source, *, kind: str) -> StoredModel:
     """What `write_model` stored, if it is a model of this `kind`."""
     data = read_bytes(source, _MAX_BYTES)
     with damage_reported(_DAMAGED, _REMEDY), zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -80,11 +117,11 @@ def read_model(source: Source, *, kind: str = ORIENTATION) -> StoredModel:
             raise ValueError("it unpacks to more than any model")
         header = json.loads(_member(archive, "header").item())
         _check_format(header, kind)
+        arrays = {name: _numbers(archive, name) for name in header.get("arrays", ())}
         return StoredModel(
             version=header["version"],
             settings=dict(header["settings"]),
-            fit=_fit(header, archive),
-            arrays={name: _numbers(archive, name) for name in header.get("arrays", ())},
+            learned=Learned(_fit(header, archive), arrays),
         )
 
 
@@ -121,12 +158,13 @@ def _numbers(archive: zipfile.ZipFile, name: str) -> Array:
 def _fit(header: dict[str, Any], archive: zipfile.ZipFile) -> Fit[Any]:
     arrays = {name: _numbers(archive, name) for name in (*_ARRAYS, "coefficients")}
     size, outputs = arrays["coefficients"].shape
+    precision = np.float64 if arrays["centers"].dtype == np.float64 else np.float32
     expected = {
-        "centers": ((size, arrays["centers"].shape[1]), np.float32),
+        "centers": ((size, arrays["centers"].shape[1]), precision),
         "factors": ((size, size), np.float64),
         "bands": ((3, size), np.float64),
         "targets": ((size, outputs), np.float64),
-        "coefficients": ((size, outputs), np.float32),
+        "coefficients": ((size, outputs), precision),
     }
     for name, (shape, dtype) in expected.items():
         array = arrays[name]

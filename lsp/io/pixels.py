@@ -11,14 +11,16 @@ from lsp.core.arrays import Array
 from lsp.core.threads import map_blocks
 from lsp.errors import InputError
 
+Arrays = Iterable[ArrayLike] | Array
+OptionalArrays = Iterable[ArrayLike | None] | Array | None
+
 MAX_PIXELS = 64_000_000
 MAX_IMAGES = 10_000
 LUMA = (0.299, 0.587, 0.114)
 _WHITE_OF_INT16 = 32767
-_WHITE_LEVELS = (255, 4095, 65535)
+WHITE_LEVELS = (255, 4095, 65535)
 _OVERSHOOT = 1.002  # Resampling can leave a pixel a little brighter than white.
 _BRIGHTEST_UNSCALED_FLOAT = 16
-
 _CHANNEL_COUNTS = (1, 3, 4)
 
 
@@ -49,7 +51,13 @@ def as_numbers(
     return values
 
 
-def _white_level(values: Array) -> float:
+def white_level(values: Array) -> float:
+    """The number that stands for white. Every image, from a file or an array, is divided by it.
+
+    It is 255 for uint8, and 1 for floats that stay within 16. For other numbers it is the smallest
+    of 1, 255, 4095 and 65535 (32767 for int16) that holds them, since a camera of 12 bits saves
+    files of 16.
+    """
     if values.dtype == np.uint8:
         return 255
     peak = float(values.max())
@@ -57,16 +65,14 @@ def _white_level(values: Array) -> float:
         raise InputError("The image has NaN or infinite pixels. Replace them with a grey level.")
     if peak <= (_BRIGHTEST_UNSCALED_FLOAT if values.dtype.kind == "f" else 1):
         return 1
-    white = next((level for level in _WHITE_LEVELS if peak <= level * _OVERSHOOT), peak)
+    white = next((level for level in WHITE_LEVELS if peak <= level * _OVERSHOOT), peak)
     return min(white, _WHITE_OF_INT16) if values.dtype.str[1:] == "i2" else white
 
 
-def as_image(image: ArrayLike) -> Array:
-    """Return `(H, W)` float32 with white at 1. The input is never modified.
+def as_image(image: ArrayLike, white: float | None = None) -> Array:
+    """Return `(H, W)` float32, divided by `white` or else by its own `white_level`.
 
-    uint8 is divided by 255. Other integers, and floats that exceed 16, are divided by the smallest
-    of 255, 4095 and 65535 (32767 for int16) that holds them. Other floats are taken as they are.
-    RGB becomes grey.
+    RGB becomes grey. The input is never modified.
     """
     values = as_numbers(image, "image")
     if values.ndim == 3 and values.shape[2] == 1:
@@ -74,7 +80,7 @@ def as_image(image: ArrayLike) -> Array:
     if values.ndim != 2 and values.shape[2:] != (3,):
         raise InputError(f"An image must have the shape (height, width), not {values.shape}.")
     check_size(*values.shape[:2])
-    white = _white_level(values)
+    white = white or white_level(values)
     if values.ndim == 3:
         values = values @ np.array(LUMA, np.float32)
     if white != 1:
@@ -82,26 +88,51 @@ def as_image(image: ArrayLike) -> Array:
     return np.require(values, np.float32, ["C", "W", "A"])
 
 
-def as_channels(image: ArrayLike) -> Array:
+def as_channels(image: ArrayLike, white: float | None = None) -> Array:
     """Return `(H, W, 1)` or `(H, W, 3)` float32, scaled as by `as_image`. RGBA is put on white."""
     values = as_numbers(image, "image")
     if values.shape[2:] not in ((3,), (4,)):
-        return as_image(values)[..., None]
+        return as_image(values, white)[..., None]
     check_size(*values.shape[:2])
     colours = values[..., :3]
-    pixels = colours.astype(np.float32, order="C") / np.float32(_white_level(colours))
+    pixels = colours.astype(np.float32, order="C") / np.float32(white or white_level(colours))
     if values.shape[2] == 4:
         return 1 - as_image(values[..., 3])[..., None] * (1 - pixels)
     return pixels
 
 
+def is_one_image(value: Any) -> bool:
+    """Whether this is `(H, W)` or `(H, W, channels)`, rather than a list or a stack of those.
+
+    What is neither counts as one image, and is refused as such.
+    """
+    if not isinstance(value, list | tuple | np.ndarray):
+        return True
+    if getattr(value, "ndim", 1) == 0 or len(value) == 0:
+        return True
+    first = value[0]
+    if not isinstance(first, np.ndarray):
+        return True
+    is_row_of_pixels = first.ndim < 2 or (first.ndim == 2 and first.shape[1] in _CHANNEL_COUNTS)
+    return is_row_of_pixels
+
+
 def as_list(arrays: Iterable[Any], what: str) -> list[Any]:
-    """The items of a list or a stack; a lone 2-D array is a list of one."""
+    """The items of a list or a stack. A lone array, grey or in colour, is a list of one."""
     if isinstance(arrays, str | bytes) or not isinstance(arrays, Iterable):
         raise InputError(f"Give the {what} as a list of arrays, not {type(arrays).__name__}.")
-    items = [arrays] if isinstance(arrays, np.ndarray) and arrays.ndim == 2 else list(arrays)
+    is_lone = isinstance(arrays, np.ndarray) and arrays.ndim > 1 and is_one_image(arrays)
+    items = [arrays] if is_lone else list(arrays)
     if len(items) > MAX_IMAGES:
         raise InputError(f"There are {len(items):,} {what}; the limit is {MAX_IMAGES:,}.")
+    return items
+
+
+def one_per_image(arrays: Iterable[Any] | None, count: int, what: str) -> list[Any]:
+    """As many items as there are images, or as many times `None`."""
+    items = [None] * count if arrays is None else as_list(arrays, what)
+    if len(items) != count:
+        raise InputError(f"There are {count} images but {len(items)} {what}. Give one per image.")
     return items
 
 
@@ -145,34 +176,3 @@ def digest(*arrays: Array) -> str:
         state.update(f"{array.shape}{array.dtype}".encode())
         state.update(np.ascontiguousarray(array).data)
     return state.hexdigest()[:20]
-
-
-def is_one_image(value: Any) -> bool:
-    """Whether this is `(H, W)` or `(H, W, channels)`, rather than a list or a stack of those.
-
-    What is neither counts as one image, and is refused as such.
-    """
-    if not isinstance(value, list | tuple | np.ndarray):
-        return True
-    if getattr(value, "ndim", 1) == 0 or len(value) == 0:
-        return True
-    first = value[0]
-    if not isinstance(first, np.ndarray):
-        return True
-    is_row_of_pixels = first.ndim < 2 or (first.ndim == 2 and first.shape[1] in _CHANNEL_COUNTS)
-    return is_row_of_pixels
-
-
-def one_or_more(arrays: Iterable[Any], what: str) -> list[Any]:
-    """The items of a list or a stack. A lone array, grey or in colour, is a list of one."""
-    if isinstance(arrays, np.ndarray) and arrays.ndim > 1 and is_one_image(arrays):
-        return [arrays]
-    return as_list(arrays, what)
-
-
-def one_per_image(arrays: Iterable[Any] | None, count: int, what: str) -> list[Any]:
-    """As many items as there are images, or as many times `None`."""
-    items = [None] * count if arrays is None else one_or_more(arrays, what)
-    if len(items) != count:
-        raise InputError(f"There are {count} images but {len(items)} {what}. Give one per image.")
-    return items

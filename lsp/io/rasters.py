@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
-from lsp.io.pixels import MAX_PIXELS, as_channels, as_image, check_size
+from lsp.io.pixels import MAX_PIXELS, as_channels, as_image, check_size, white_level
 
 _LEAST_CONTRAST = 0.02
 
@@ -39,16 +39,46 @@ class Raster:
     white: int | None = None
     negative: bool = False
 
-    def pixels(self, *, colour: bool) -> Array:
-        """`(H, W)` float32 in `[0, 1]`; with `colour`, `(H, W, 3)` if the image has any."""
+    @property
+    def _top(self) -> int:
+        """The largest number that the file's bits can hold, if they are unsigned."""
+        return self.white or 2 ** (1 if self.values.dtype == bool else 8 * self.values.itemsize) - 1
+
+    @property
+    def shown(self) -> Array:
+        """`(H, W, C)` the unscaled colours, with any alpha last, where a larger one is brighter."""
         values = np.atleast_3d(self.values if self.palette is None else self.palette[self.values])
+        if not self.negative:
+            return values
+        grey = values[..., :1]
+        top = self._top if grey.dtype.kind in "bu" else white_level(grey)
+        return np.dstack([(top - grey).astype(grey.dtype), values[..., 1:]])
+
+    def white_level(self) -> float:
+        """The number that stands for white: the file's own, or else that of `io.pixels`."""
+        shown = self.shown if self.values.dtype.kind in "bu" else np.atleast_3d(self.values)
+        return self.white or white_level(shown[..., :3] if shown.shape[2] > 2 else shown[..., :1])
+
+    def pixels(self, *, colour: bool, white: float | None = None, stretch: bool = True) -> Array:
+        """`(H, W)` float32 with white at 1; with `colour`, `(H, W, 3)` if the image has any.
+
+        Args:
+            white: in place of its own `white_level`.
+            stretch: bring values that then lie outside `[0, 1]` into it.
+        """
+        white = white or self.white_level()
+        # Corrections find their image by its exact pixels, so 1 − v / white must stay just that.
+        inverts_last = self.negative and (white == self._top or self.values.dtype.kind in "if")
+        values = np.atleast_3d(self.values) if inverts_last else self.shown
         if self.white:
-            values = values / np.float32(self.white)
+            values, white = values / np.float32(self.white), 1
         has_alpha = values.shape[2] in (2, 4)
-        shown = _scaled(values[..., :-1] if has_alpha else values, colour=colour)
-        if self.negative:
-            shown = 1 - shown
-        return _on_paper(shown, _scaled(values[..., -1:], colour=False)) if has_alpha else shown
+        pixels = _scaled(values[..., :-1] if has_alpha else values, colour=colour, white=white)
+        if stretch:
+            pixels = _stretched(pixels)
+        if inverts_last:
+            pixels = 1 - pixels
+        return _on_paper(pixels, _stretched(as_image(values[..., -1]))) if has_alpha else pixels
 
 
 class Entry(NamedTuple):
@@ -78,15 +108,17 @@ def upright(values: Array, orientation: int) -> Array:
     return values
 
 
-def _scaled(values: Array, *, colour: bool) -> Array:
-    """`(H, W, 1)` or `(H, W, 3)` numbers of any type, brought into `[0, 1]`."""
+def _scaled(values: Array, *, colour: bool, white: float) -> Array:
+    """`(H, W, 1)` or `(H, W, 3)` numbers of any type, divided by `white`."""
     is_rgb = values.shape[2] == 3
-    if is_rgb and colour and np.ptp(values, axis=2).any():
-        pixels = as_channels(values)
-    elif is_rgb and values.dtype == np.uint8:  # In whole grey levels, as other programs show it.
-        pixels = as_image(np.asarray(Image.fromarray(values).convert("L")))
-    else:
-        pixels = as_image(values)
+    if is_rgb and colour and (values != values[..., :1]).any():
+        return as_channels(values, white)
+    if is_rgb and values.dtype == np.uint8:  # In whole grey levels, as other programs show it.
+        return as_image(np.asarray(Image.fromarray(values).convert("L")))
+    return as_image(values, white)
+
+
+def _stretched(pixels: Array) -> Array:
     low, high = min(pixels.min(), 0), max(pixels.max(), 1)
     return pixels if (low, high) == (0, 1) else (pixels - low) / (high - low)
 

@@ -1,14 +1,16 @@
 """The workspace file: a ZIP of one JSON record and the arrays and files that it refers to.
 
-It holds no pickle. A record is read into the dataclass that the caller names, so a file can bring
-about no other kind of object. docs/workspaces.md describes it.
+The dataclasses here are its schema, and nothing else uses them. A new field needs a default, and
+any other change a new `VERSION` with a migration. The file holds no pickle, and can bring about no
+other kind of object. docs/workspaces.md describes it.
 """
 
 import io
 import json
 import zipfile
 from collections.abc import Callable
-from typing import Any, TypeVar, get_origin
+from dataclasses import dataclass
+from typing import Any, Literal, get_origin
 
 import numpy as np
 
@@ -16,13 +18,187 @@ from lsp.core.arrays import Array
 from lsp.errors import InputError
 from lsp.io.files import damage_reported, read_npy
 
-T = TypeVar("T")
+Marks = list[dict[str, Any]]
+"""Corrections, as `labels.MARK_FIELDS` describes them."""
 
-FORMAT, VERSION = "lsp-explorer workspace", 1
+FORMAT, VERSION = "lsp-explorer workspace", 2
 SUFFIX = ".lspw"
 _RECORD = "lsp-workspace.json"
 _FIRST_NAME_AT = 30  # The length of a member's header in a ZIP.
 _FASTEST = 1  # The compression level.
+_VERSION_1_RUNS = {
+    "Simulating-outcomes": "simulation",
+    "Comparing-outcomes": "comparison",
+    "parts runs-outcomes": "parts",
+}
+
+
+@dataclass(kw_only=True)
+class StoredOrigin:
+    """Where a file came from; `catalogue.Origin` describes the fields."""
+
+    kind: str
+    title: str
+    digest: str
+    path: str
+    given: str
+    given_digest: str = ""
+    place: str = ""
+    form: str = "image"
+    declared: bool = False
+
+
+@dataclass(kw_only=True)
+class StoredRaster:
+    """The numbers of an image or a label; `rasters.Raster` describes the fields."""
+
+    values: Array
+    palette: Array | None = None
+    white: int | None = None
+    negative: bool = False
+
+
+@dataclass(kw_only=True)
+class StoredGrid:
+    """A `.gt` label; `labels.GridLabel` describes the fields."""
+
+    angle: Array
+    known: Array
+    border: tuple[int, int]
+    step: tuple[int, int]
+
+
+@dataclass(kw_only=True)
+class StoredFile:
+    """An image or a label, which has either a `raster` or a `grid`."""
+
+    name: str
+    origin: StoredOrigin
+    raster: StoredRaster | None = None
+    grid: StoredGrid | None = None
+
+
+@dataclass(kw_only=True)
+class StoredSet:
+    """The `files` that are kept, all that was `brought` with them, and the count of `uploads`."""
+
+    files: list[StoredFile]
+    brought: list[StoredOrigin]
+    uploads: int
+
+
+@dataclass(kw_only=True)
+class StoredHistory:
+    """By the digest of each image: its marks, its undo steps, and what the model learned from."""
+
+    current: dict[str, Marks]
+    earlier: dict[str, list[Marks]]
+    lessons: dict[str, Marks]
+
+
+@dataclass(kw_only=True)
+class StoredStroke:
+    """A class that is painted on the Images page."""
+
+    label: int
+    width: int
+    points: tuple[tuple[float, float], ...]
+
+
+@dataclass(kw_only=True)
+class StoredImages:
+    """The Images page's uploads, and its `strokes` by the digest of their image."""
+
+    files: StoredSet
+    strokes: dict[str, list[StoredStroke]]
+    shown: str
+    brush: int
+    edited: bool
+
+
+@dataclass(kw_only=True)
+class StoredDecay:
+    """A radial profile of `C` with its fit; `locality.decay.Decay` describes the fields."""
+
+    radius: Array
+    profile: Array
+    negative: Array
+    band: Array
+    ring_floor: Array
+    floor: float
+    oscillates: bool
+    fitted: int
+    gamma: float
+    interval: tuple[float, float]
+    amplitude: float
+    s: float
+    s_interval: tuple[float, float]
+    s_with_tail: float
+    r_squared: float
+    misfit: float
+
+
+@dataclass(kw_only=True)
+class StoredPin:
+    number: int
+    images: str
+    description: str
+    decay: StoredDecay
+
+
+@dataclass(kw_only=True)
+class StoredPairs:
+    """The Sequences page's own pairs, as they were pasted or as their file was."""
+
+    pasted: str
+    file: bytes | None
+    file_name: str
+    encoding: str
+    uploads: int
+
+
+@dataclass(kw_only=True)
+class StoredModelFile:
+    name: str
+    file: bytes
+
+
+@dataclass(kw_only=True)
+class StoredResult:
+    job: tuple[Any, ...]
+    outcome: dict[str, Any]
+    shown: bool
+
+
+@dataclass(kw_only=True)
+class StoredRun:
+    """The finished jobs of one `experiment`, for the `settings` that this text names."""
+
+    experiment: Literal["simulation", "comparison", "parts"]
+    settings: str
+    results: list[StoredResult]
+
+
+@dataclass(kw_only=True)
+class Workspace:
+    """All of a tab's work that cannot be computed again at once.
+
+    Attributes:
+        settings: each control's value as a link writes it, by its key.
+        shown: the name of the print that was chosen on the Orientation page, if any was.
+        label_units: the answer about labels that could be radians or degrees.
+    """
+
+    settings: dict[str, str]
+    shown: str
+    prints: StoredSet
+    label_units: str
+    corrections: StoredHistory
+    model: StoredModelFile | None
+    pins: list[StoredPin]
+    pairs: StoredPairs
+    images: StoredImages
+    runs: list[StoredRun]
 
 
 def _converter(**options: Any) -> Any:
@@ -44,8 +220,8 @@ def is_workspace(data: bytes) -> bool:
     return data.startswith(b"PK") and data.startswith(_RECORD.encode(), _FIRST_NAME_AT)
 
 
-def workspace_bytes(record: object) -> bytes:
-    """The file of a dataclass, whose annotations say what it holds."""
+def workspace_bytes(workspace: Workspace) -> bytes:
+    """The file of a workspace."""
     members: dict[str, Array | bytes] = {}
 
     def put_aside(value: Array | bytes) -> str:
@@ -53,10 +229,10 @@ def workspace_bytes(record: object) -> bytes:
         members[name] = value
         return name
 
-    converter = _converter(unstruct_collection_overrides={set: sorted})
+    converter = _converter()
     converter.register_unstructure_hook_func(_is_array, put_aside)
     converter.register_unstructure_hook(bytes, put_aside)
-    header = {"format": FORMAT, "version": VERSION, "contents": converter.unstructure(record)}
+    header = {"format": FORMAT, "version": VERSION, "contents": converter.unstructure(workspace)}
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=_FASTEST) as archive:
         archive.writestr(_RECORD, json.dumps(header, default=_plain))
@@ -69,8 +245,8 @@ def workspace_bytes(record: object) -> bytes:
     return file.getvalue()
 
 
-def read_workspace(data: bytes, kind: type[T], *, admit: Callable[[int], None]) -> T:
-    """The record that `workspace_bytes` wrote.
+def read_workspace(data: bytes, *, admit: Callable[[int], None]) -> Workspace:
+    """The workspace in a file of this version or an earlier one.
 
     Args:
         admit: is told how many bytes the file unpacks to, and may raise to refuse them.
@@ -98,4 +274,72 @@ def read_workspace(data: bytes, kind: type[T], *, admit: Callable[[int], None]) 
         converter = _converter(detailed_validation=False, forbid_extra_keys=True)
         converter.register_structure_hook_func(_is_array, lambda name, _: read_npy(take(name)))
         converter.register_structure_hook(bytes, lambda name, _: take(name))
-        return converter.structure(header["contents"], kind)
+        if header["version"] == VERSION:
+            return converter.structure(header["contents"], Workspace)
+        workspace = converter.structure(_from_version_1(header["contents"]), Workspace)
+        _keep_version_1_scale(workspace)
+        return workspace
+
+
+def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
+    """The contents of a file of version 1, as version 2 has them."""
+    prints, page, history = old["prints"], old["images"], old["corrections"]
+    print_files = [
+        {"name": name, "origin": origin, "raster": {"values": prints["images"][name]}}
+        for name, origin in prints["catalogue"]["images"].items()
+    ]
+    for name, origin in prints["catalogue"]["labels"].items():
+        label = prints["labels"][name]
+        if "values" in label:
+            print_files.append(
+                {"name": name, "origin": origin | {"form": "array"}, "raster": label}
+            )
+        else:
+            print_files.append({"name": name, "origin": origin, "grid": label})
+
+    def image_file(name: str, file: dict[str, Any], **more: Any) -> dict[str, Any]:
+        given = file["origin"]
+        origin = {"title": name, "digest": file["digest"], "path": given, "given": given, **more}
+        # Its images are pixels already.
+        raster = file.get("raster") or {"values": file["pixels"], "white": 1}
+        return {"name": name, "origin": origin, "raster": raster}
+
+    image_files = [
+        image_file(name, file, kind="image") for name, file in page["files"]["images"].items()
+    ] + [
+        image_file(name, file, kind="label", form=file["form"], declared=file["declared"])
+        for name, file in page["files"]["labels"].items()
+    ]
+
+    def marks(corrections: dict[str, Any]) -> Marks:
+        return [
+            {"kind": "box" if "left" in mark else "paint" if "radius" in mark else "stroke", **mark}
+            for mark in corrections["marks"]
+        ]
+
+    return old | {
+        # Compare shared the Orientation page's choice of labels.
+        "settings": old["settings"] | {"compare_labels": old["settings"].get("labels", "model")},
+        "prints": {"files": print_files, "brought": prints["brought"], "uploads": prints["batch"]},
+        "label_units": prints["units"],
+        "corrections": {
+            "current": {key: marks(own) for key, own in history["current"].items()},
+            "earlier": {key: list(map(marks, own)) for key, own in history["earlier"].items()},
+            "lessons": {key: marks(own) for key, own in history["lessons"].items()},
+        },
+        "pins": [
+            dict(zip(("number", "images", "description", "decay"), pin, strict=True))
+            for pin in old["pins"]
+        ],
+        "images": {name: page[name] for name in ("strokes", "shown", "brush", "edited")}
+        | {"files": {"files": image_files, "brought": [], "uploads": page["batch"]}},
+        "runs": [{"experiment": _VERSION_1_RUNS[run.pop("shelf")], **run} for run in old["runs"]],
+    }
+
+
+def _keep_version_1_scale(workspace: Workspace) -> None:
+    """Its images of 16 bits were divided by 65535, and their targets must be on the same scale."""
+    for file in workspace.images.files.files:
+        raster = file.raster
+        if raster and raster.values.dtype == np.uint16 and raster.palette is None:
+            raster.white = raster.white or np.iinfo(np.uint16).max

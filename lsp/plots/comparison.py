@@ -9,6 +9,8 @@ from lsp.evaluation.cross_validation import Search
 from lsp.evaluation.splits import Spread
 from lsp.fingerprint.comparison import METHODS
 from lsp.fingerprint.field import score
+from lsp.fingerprint.locating import mask_of
+from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import REFERENCES, Print
 from lsp.io.tables import Row
 from lsp.plots.orientation import side_by_side
@@ -56,10 +58,12 @@ def method_errors(rows: Sequence[Row], measure: str = "sin2") -> Figure:
 
 def predictions(item: Print, fields: Mapping[str, Array]) -> Figure:
     """A test print's label beside each method's field, with its mean sin²."""
-    titled = {REFERENCES[item.label_source].removeprefix("the ").capitalize(): item.label}
+    titled = {REFERENCES[item.label_source].removeprefix("the ").capitalize(): label_of(item)}
     for name, angle in fields.items():
-        titled[f"{METHODS[name].title}: {score(angle, item.label, item.mask).sin2:.3f}"] = angle
-    fig = side_by_side(item.image, titled, item.mask, columns=3, height=620)
+        titled[f"{METHODS[name].title}: {score(angle, label_of(item), mask_of(item)).sin2:.3f}"] = (
+            angle
+        )
+    fig = side_by_side(item.image, titled, mask_of(item), columns=3, height=620)
     return ask_of_page(fig, zoom=item.image_digest)
 
 

@@ -11,6 +11,8 @@ from lsp.core.arrays import Array
 from lsp.fingerprint.comparison import METHODS
 from lsp.fingerprint.explain import Explanation
 from lsp.fingerprint.field import score
+from lsp.fingerprint.locating import mask_of
+from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import Print
 from lsp.plots.orientation import put_patch_grid, side_by_side
 from lsp.plots.pictures import faded, panels, put_box, put_field, put_picture
@@ -94,14 +96,14 @@ def same_direction(prints: Sequence[Print], degrees: float, size: int = 28) -> F
     window = (size + 2 * _SURROUNDINGS) // _SEARCH_STEP
     patches = []
     for item in prints:
-        thinned = item.label[::_SEARCH_STEP, ::_SEARCH_STEP]
+        thinned = label_of(item)[::_SEARCH_STEP, ::_SEARCH_STEP]
         gaps = np.abs(angle_difference(thinned, np.radians(degrees)))
         mean_gaps = sliding_window_view(gaps, (window, window)).mean(axis=(2, 3))
         best = np.unravel_index(np.nanargmin(mean_gaps), mean_gaps.shape)
         top, left = (_SEARCH_STEP * int(place) + _SURROUNDINGS for place in best)
         box = np.s_[top : top + size, left : left + size]
         title = f"{item.name.removeprefix('sample:')}<br>at ({left}, {top})"
-        patches.append((title, item.image[box], item.label[box]))
+        patches.append((title, item.image[box], label_of(item)[box]))
     return patch_gallery(patches, columns=3, height=_TOUR_HEIGHT)
 
 
@@ -133,7 +135,7 @@ def two_means(first: float, second: float) -> Figure:
 def four_methods(item: Print, fields: Mapping[str, Array]) -> Figure:
     """Each method's field on one print, titled with its mean sin²."""
     titled = {
-        f"{METHODS[method].title}: {score(angle, item.label, item.mask).sin2:.2f}": angle
+        f"{METHODS[method].title}: {score(angle, label_of(item), mask_of(item)).sin2:.2f}": angle
         for method, angle in fields.items()
     }
-    return side_by_side(item.image, titled, item.mask, columns=2, height=520)
+    return side_by_side(item.image, titled, mask_of(item), columns=2, height=520)

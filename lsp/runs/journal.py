@@ -26,6 +26,15 @@ def _to_json(value: Any) -> str:
     return json.dumps(value, default=lambda number: number.item())  # It may hold NumPy numbers.
 
 
+def stored_settings(path: Path) -> dict[str, Any]:
+    """The settings in a journal's header, or none if there is no such header."""
+    try:
+        with path.open("rb") as file:
+            return dict(json.loads(file.readline())["settings"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
+
+
 class Journal:
     """The stored outcomes of one set of settings.
 

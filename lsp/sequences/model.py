@@ -1,14 +1,14 @@
 """`SequenceModel`: the estimator, configured for strings."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from lsp.core import HammingLoss, LocalizedEstimator, Loss, SymbolKernel, WindowLoss, WindowParts
 from lsp.core.arrays import Array
-from lsp.core.model import Conventions
+from lsp.core.model import Learned
 from lsp.core.parameters import SEED, check_all
 from lsp.core.threads import Progress, silent, single_blas
 from lsp.errors import InputError
@@ -19,6 +19,7 @@ from lsp.evaluation.validation import (
     bandwidths_around,
     unzip_pairs,
 )
+from lsp.io.models import Saveable
 from lsp.sequences.parameters import BANDWIDTH, CONTEXT, LAM, LOSS, MODEL_PARAMETERS, WINDOW
 
 MAX_LETTERS = 5_000_000
@@ -82,10 +83,11 @@ class _Coded:
 
 
 @dataclass(eq=False)
-class SequenceModel(Conventions):
+class SequenceModel(Saveable):
     """Maps a string to another of the same length, from overlapping windows.
 
-    It follows scikit-learn's conventions, with a string for a sample.
+    It has `with_lam`, `save` and `load`, and follows scikit-learn's conventions, with a string for
+    a sample.
 
     Args:
         window: the length of an output part.
@@ -115,10 +117,10 @@ class SequenceModel(Conventions):
     n_samples: int = 20_000
     n_centers: int = 1_200
     seed: int = SEED.default
-    _state: LocalizedEstimator[Array] | None = field(default=None, init=False, repr=False)
-    _alphabet: list[str] = field(default_factory=list, init=False, repr=False)
 
-    def __post_init__(self) -> None:
+    kind = "sequence model"
+
+    def _check_settings(self) -> None:
         check_all(self, MODEL_PARAMETERS)
         self._estimator(HammingLoss(channels=1), self.n_samples)  # The core checks the rest.
 
@@ -154,9 +156,13 @@ class SequenceModel(Conventions):
         Raises:
             InputError: if there is no pair, or an output is not as long as its input.
         """
+        self._check_settings()
         pairs = _Coded.of(inputs, outputs)
-        self._state = self._estimator_for(pairs).fit(pairs.xs, pairs.ys, progress)
-        self._alphabet = pairs.alphabet
+        estimator = self._estimator_for(pairs).fit(pairs.xs, pairs.ys, progress)
+        arrays = {"alphabet": codes("".join(pairs.alphabet))}
+        if isinstance(estimator.loss, WindowLoss):
+            arrays["windows"] = estimator.loss.seen
+        self._learned = Learned(estimator.fitted, arrays)
         return self
 
     def predict(self, inputs: Iterable[str], *, progress: Progress = silent) -> list[str]:
@@ -165,16 +171,23 @@ class SequenceModel(Conventions):
         Raises:
             InputError: if the model is not fitted, or `inputs` is not a list of strings.
         """
-        if self._state is None:
-            raise InputError("The model is not fitted yet. Call fit first.")
+        fit, arrays = self.learned
+        alphabet = arrays["alphabet"]
+        loss: Loss = HammingLoss(channels=len(alphabet))
+        if self.loss == "window":
+            loss = WindowLoss(arrays["windows"], n_letters=len(alphabet))
+        estimator = replace(self._estimator(loss, n_samples=None), state=fit)
         sources = _strings(inputs, "inputs")
         answers = []
         with single_blas():
             for done, source in enumerate(sources):
                 progress(done / len(sources), "Decoding")
-                letters = self._state.predict(codes(source)).value.tolist() if source else []
-                answers.append("".join(self._alphabet[letter] for letter in letters))
+                letters = estimator.predict(codes(source)).value.tolist() if source else []
+                answers.append("".join(chr(alphabet[letter]) for letter in letters))
         return answers
+
+    def _try_out(self) -> None:
+        self.predict([" " * self.window])
 
     def score(self, inputs: Iterable[str], outputs: Iterable[str]) -> float:
         """The share of all the output letters that are predicted rightly.
@@ -196,6 +209,7 @@ class SequenceModel(Conventions):
         progress: Progress = silent,
     ) -> Validation:
         """These settings with some pairs, in the form that `lsp.cross_validate` works on."""
+        self._check_settings()
         if by_finger:
             raise InputError("Only prints have fingers. Leave by_finger out for sequences.")
         inputs, outputs = unzip_pairs(examples)

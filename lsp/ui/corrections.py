@@ -7,17 +7,18 @@ import numpy as np
 
 from lsp.fingerprint.corrections import UNCORRECTED, Corrections, Paint, Stroke
 from lsp.fingerprint.prints import Print
+from lsp.fingerprint.reading import corrections_bytes, find_corrected
 from lsp.fingerprint.samples import sample_prints
-from lsp.fingerprint.x_correction_files import SUFFIX, CorrectionsFile, corrections_bytes
 from lsp.io.archives import zip_bytes
 from lsp.io.files import output_stem
+from lsp.io.labels import CORRECTIONS_SUFFIX, StoredCorrections
 from lsp.ui import session
 
 _UNDO_STEPS = 200  # For each image.
 
 
 @dataclass
-class Notebook:
+class CorrectionHistory:
     """Each attribute is keyed by the digest of a whole image, and is in that image's pixels.
 
     Attributes:
@@ -58,14 +59,15 @@ class Notebook:
         """The whole `prints` with their corrections. One with boxes gives way to its crops."""
         return apply(self.current, prints)
 
-    def take(self, files: Mapping[str, CorrectionsFile], prints: Mapping[str, Print]) -> list[str]:
-        """Take uploaded files for the whole `prints`, and give a line for each that fits none."""
-        problems = []
-        for name, file in files.items():
-            if item := next(filter(file.fits, [*prints.values(), *sample_prints().values()]), None):
-                self.change(item, file.corrections)
-            else:
-                problems.append(file.problem(name))
+    def take(
+        self, files: Mapping[str, StoredCorrections], prints: Mapping[str, Print]
+    ) -> list[str]:
+        """Take uploaded files for the whole `prints`, and give a line for each that is unusable."""
+        wholes = [*prints.values(), *sample_prints().values()]
+        found, problems = find_corrected(files, wholes)
+        for item in wholes if found else ():
+            if item.image_digest in found:
+                self.change(item, found[item.image_digest])
         return problems
 
     def remove(self, items: Iterable[Print]) -> list[str]:
@@ -88,13 +90,13 @@ class Notebook:
         files = []
         for item in images.values():
             stem = output_stem(item.name.replace("sample:", "sample-"), taken)
-            files.append((stem + SUFFIX, corrections_bytes(item, self.of(item))))
+            files.append((stem + CORRECTIONS_SUFFIX, corrections_bytes(item, self.of(item))))
         return zip_bytes(files)
 
 
-def notebook() -> Notebook:
+def correction_history() -> CorrectionHistory:
     """This tab's corrections."""
-    return session.own("corrections", Notebook)
+    return session.own("corrections", CorrectionHistory)
 
 
 def key_of(item: Print) -> str:
@@ -102,7 +104,7 @@ def key_of(item: Print) -> str:
 
 
 def apply(corrections: Mapping[str, Corrections], prints: Mapping[str, Print]) -> dict[str, Print]:
-    """The whole `prints` with these `corrections`, which are keyed as in a `Notebook`."""
+    """The whole `prints` with these `corrections`, which are keyed as in a `CorrectionHistory`."""
     corrected: dict[str, Print] = {}
     for item in prints.values():
         marks = corrections.get(key_of(item)) if corrections else None

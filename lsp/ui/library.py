@@ -7,13 +7,14 @@ import streamlit as st
 
 from lsp.core.threads import map_blocks
 from lsp.errors import InputError
-from lsp.fingerprint.prints import Print
-from lsp.fingerprint.reading import LABELS, Reading
+from lsp.fingerprint.locating import mask_of
+from lsp.fingerprint.prints import FINDER, Print
+from lsp.fingerprint.prints import WHOLE as WHOLE_IMAGE
+from lsp.fingerprint.reading import LABELS, PrintSet, Reading
 from lsp.fingerprint.samples import sample_prints
-from lsp.fingerprint.x_collection import Collection, some_of
-from lsp.fingerprint.x_folders import Reader, list_files
+from lsp.io.sets import Reader, some_of
 from lsp.ui import internals, memory, session
-from lsp.ui.corrections import notebook
+from lsp.ui.corrections import correction_history
 from lsp.ui.feedback import as_text, inform, warn, working
 from lsp.ui.reproduce import Source
 from lsp.ui.settings import Setting, toggle
@@ -40,21 +41,23 @@ class Library:
         batch: numbers the upload box, which is replaced once its files have been read.
     """
 
-    collection: Collection = field(default_factory=Collection)
+    files: PrintSet = field(default_factory=PrintSet)
     latest: list[str] = field(default_factory=list)
     told: set[str] = field(default_factory=set)
     dismissed: set[str] = field(default_factory=set)
     batch: int = 0
 
     def _reading(self, labels: str) -> Reading:
-        masks = "whole" if WHOLE.value else "finder"
-        return Reading(label_units=self.collection.units, masks=masks, labels=labels)
+        masks = WHOLE_IMAGE if WHOLE.value else FINDER
+        return Reading(label_units=self.files.units, masks=masks, labels=labels)
 
     def labelled_with(self, labels: str) -> dict[str, Print]:
         """The corrected uploads, with these `LABELS` for those that have no label file."""
         reading = self._reading(labels)
-        prints, _ = self.collection.prints()
-        return {name: reading.apply(item) for name, item in notebook().apply(prints).items()}
+        prints, _ = self.files.prints()
+        return {
+            name: reading.apply(item) for name, item in correction_history().apply(prints).items()
+        }
 
     @property
     def uploads(self) -> dict[str, Print]:
@@ -63,7 +66,7 @@ class Library:
     @property
     def samples(self) -> dict[str, Print]:
         """The samples with this tab's corrections."""
-        return notebook().apply(sample_prints())
+        return correction_history().apply(sample_prints())
 
     @property
     def prints(self) -> dict[str, Print]:
@@ -76,7 +79,7 @@ class Library:
 
     def paths_of(self, prints: Iterable[Print]) -> dict[str, str]:
         """For each print by name, the file that it came from."""
-        paths = {name: origin.path for name, origin in self.collection.catalogue.images.items()}
+        paths = {name: origin.path for name, origin in self.files.catalogue.images.items()}
         return {item.name: paths.get(item.whole_name, item.whole_name) for item in prints}
 
     def source(self, names: Iterable[str], *, labels: str = "model") -> Source:
@@ -88,28 +91,25 @@ class Library:
         """How a script gets these uploads, or these samples."""
         if prints[0].whole_name in sample_prints():
             return source_of_samples(prints)
-        return source_of_uploads(prints, self.collection, self._reading(labels))
+        return source_of_uploads(prints, self.files, self._reading(labels))
 
     def take(self, files: Iterable[tuple[str, Reader]]) -> None:
         """Add the files of one upload, or none of them if the set or the server has no room."""
         before = {name: item.digest for name, item in self.uploads.items()}
         self.batch += 1
         self.dismissed.clear()
-        collection = self.collection.continued()
-        listing = list_files(list(files))
-        collection.results += listing.results
+        grown = self.files.continued()
         try:
-            for name, read in listing.files:
-                collection.add(name, read, place=f"upload {self.batch}", admit=memory.admit)
+            grown.add_files(files, place=f"upload {self.batch}", admit=memory.admit)
         except InputError as error:
-            self.collection = self.collection.continued()
-            self.collection.problems.append(f"Nothing was added. {error}")
+            self.files = self.files.continued()
+            self.files.problems.append(f"Nothing was added. {error}")
             return
-        collection.remove()  # The labels that were replaced.
-        whole, _ = collection.prints()
-        collection.problems += notebook().take(collection.corrections, whole)
-        collection.corrections.clear()
-        self.collection = collection
+        grown.remove()  # The labels that were replaced.
+        whole, _ = grown.prints()
+        grown.problems += correction_history().take(grown.corrections, whole)
+        grown.corrections.clear()
+        self.files = grown
         now = {name: item.digest for name, item in self.uploads.items()}
         added = [name for name in now if name not in before]
         if news := added or [name for name in now if now[name] != before[name]]:
@@ -118,9 +118,9 @@ class Library:
     def remove(self, *names: str) -> None:
         """Forget these prints with their labels and corrections, and these labels."""
         uploads = self.uploads
-        images = notebook().remove([uploads[name] for name in names if name in uploads])
-        self.collection.remove(*images, *(name for name in names if name in self.collection.labels))
-        if not self.collection.images:
+        images = correction_history().remove([uploads[name] for name in names if name in uploads])
+        self.files.remove(*images, *(name for name in names if name in self.files.labels))
+        if not self.files.images:
             WHOLE.set(False)
         session.forget()
 
@@ -157,18 +157,16 @@ def uploader() -> None:
             internals.release_uploads(files)
         st.rerun()
     _show_messages(own)
-    if own.collection.ambiguous:
-        _ask_for_units(own.collection)
-    if own.collection.images:
+    if own.files.ambiguous:
+        _ask_for_units(own.files)
+    if own.files.images:
         WHOLE.show()
 
 
 def _show_messages(own: Library) -> None:
-    _, label_problems = own.collection.prints()
-    problems = [
-        line for line in own.collection.problems + label_problems if line not in own.dismissed
-    ]
-    notes = [line for line in own.collection.notes if line not in own.dismissed]
+    _, label_problems = own.files.prints()
+    problems = [line for line in own.files.problems + label_problems if line not in own.dismissed]
+    notes = [line for line in own.files.notes if line not in own.dismissed]
     for problem in problems[:_PROBLEMS_SHOWN]:
         st.error(as_text(problem))
     if rest := problems[_PROBLEMS_SHOWN:]:
@@ -181,14 +179,14 @@ def _show_messages(own: Library) -> None:
         )
 
 
-def _ask_for_units(collection: Collection) -> None:
+def _ask_for_units(files: PrintSet) -> None:
     def answered() -> None:
-        collection.units = st.session_state["label-units"]
+        files.units = st.session_state["label-units"]
 
     st.radio(
         "Are the angles in your labels radians or degrees?",
         options=_UNITS,
-        index=_UNITS.index(collection.units) if collection.units in _UNITS else None,
+        index=_UNITS.index(files.units) if files.units in _UNITS else None,
         key="label-units",
         horizontal=True,
         help="Some .npy labels hold only small numbers, which could be either.",
@@ -211,7 +209,7 @@ def usable_uploads(patch_size: int, *, labels: str = "model", need_print: bool) 
     if not need_print:
         return usable
     with working("Finding the prints") as progress:
-        found = list(map_blocks(lambda item: bool(item.mask.any()), usable, progress))
+        found = list(map_blocks(lambda item: bool(mask_of(item).any()), usable, progress))
     return _leave_out(usable, found, "because no print was found")
 
 
@@ -228,7 +226,7 @@ def chosen_prints(
 
 def note_unused_uploads(data: Setting) -> None:
     """Say so if a page works on the samples while the tab has uploads."""
-    if data.value == "samples" and library().collection.images:
+    if data.value == "samples" and library().files.images:
         st.info(
             f"These are the samples, and not your uploads. To use those, choose "
             f"*{data.title_of('uploads')}* under **{data.label}** in the sidebar."

@@ -46,7 +46,7 @@ class LivePage:
     """The live runs of one page. Each view has its own, and all share their outcomes.
 
     Args:
-        name: of the shelf that holds the runs.
+        name: of the experiment, as a workspace stores it.
         unit: what a round of jobs is called on the page.
         holds_uploads: whether the runs' work must go when an upload is removed.
         every: the least seconds between redraws.
@@ -156,17 +156,18 @@ class LivePage:
 
 
 def stores() -> list[tuple[str, str, Store]]:
-    """Each of this tab's stores, after the name of its shelf and its settings."""
+    """Each of this tab's stores, after the name of its experiment and its settings."""
     return [
-        (name, str(settings), store)
+        (name.removesuffix(_OUTCOMES), str(settings), store)
         for name, shelf in list(session.tab().lasting_shelves.items())
         for settings, store in list(shelf.items())
         if name.endswith(_OUTCOMES)
     ]
 
 
-def put_store(shelf: str, settings: str, store: Store) -> None:
+def put_store(experiment: str, settings: str, store: Store) -> None:
     """Give this tab one of the `stores` of another."""
+    shelf = experiment + _OUTCOMES
     session.tab().lasting_shelves.setdefault(shelf, {})[settings] = store
     session.tab().runs.add(shelf)
 

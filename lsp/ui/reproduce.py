@@ -23,17 +23,25 @@ _WIDTH = 80
 
 @dataclass(frozen=True)
 class Source:
-    """Prints by the files that hold them, less those to `skip`. A script gets them as `names`."""
+    """Prints by the files that hold them, less those to `skip`. A script gets them as `names`.
+
+    The `usual_labels` are those that the script's next step takes if none are asked for.
+    """
 
     paths: Sequence[str]
     skip: Sequence[str] = ()
     reading: Reading = field(default_factory=Reading)
     names: Sequence[str] = ()
+    usual_labels: str = "model"
 
     def _options(self) -> dict[str, str]:
         """The ways in which the reading is not the default one."""
-        usual = asdict(Reading())
-        return {name: value for name, value in asdict(self.reading).items() if value != usual[name]}
+        usual = asdict(Reading(labels=self.usual_labels))
+        return {
+            name: value
+            for name, value in asdict(self.reading).items()
+            if value not in (None, usual[name])
+        }
 
     def python(self, variable: str) -> str:
         """The lines that read the prints into `variable`."""

@@ -1,27 +1,20 @@
 """How a script gets the very prints that a tab holds."""
 
 import hashlib
-import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-import numpy as np
-from PIL import Image
-
-from lsp.core.arrays import Array
 from lsp.fingerprint.prints import Print
-from lsp.fingerprint.reading import Reading
+from lsp.fingerprint.reading import PrintSet, Reading, corrections_bytes
 from lsp.fingerprint.samples import sample_prints
-from lsp.fingerprint.x_catalogue import CORRECTIONS, LABEL, Catalogue, Origin
-from lsp.fingerprint.x_collection import Collection
-from lsp.fingerprint.x_correction_files import SUFFIX, corrections_bytes
-from lsp.fingerprint.x_folders import KEEP_ORDER
-from lsp.io.archives import zip_bytes
-from lsp.io.images import png_bytes, to_pillow
-from lsp.io.pixels import as_image
+from lsp.io.archives import KEEP_ORDER, zip_bytes
+from lsp.io.catalogue import CORRECTIONS, LABEL, Catalogue, Origin
+from lsp.io.files import npy_bytes
+from lsp.io.images import exact_image_file
+from lsp.io.labels import CORRECTIONS_SUFFIX
 from lsp.ui import session
-from lsp.ui.corrections import notebook
+from lsp.ui.corrections import correction_history
 from lsp.ui.reproduce import Source, offer_file
 
 
@@ -37,10 +30,10 @@ def source_of_samples(prints: Sequence[Print]) -> Source:
     return Source(paths, skip=skip + _other_crops(prints), names=names)
 
 
-def source_of_uploads(prints: Sequence[Print], collection: Collection, reading: Reading) -> Source:
+def source_of_uploads(prints: Sequence[Print], held_files: PrintSet, reading: Reading) -> Source:
     """The files that were uploaded, if they give these prints; or else a ZIP that does."""
     corrections = _corrections_files(prints)
-    if not corrections and (source := _uploaded_files(prints, collection)):
+    if not corrections and (source := _uploaded_files(prints, held_files)):
         return replace(source, reading=reading)
     file = _offer("prints", prints, lambda: zip_bytes([*_packed(prints), *corrections]))
     return Source(
@@ -51,16 +44,16 @@ def source_of_uploads(prints: Sequence[Print], collection: Collection, reading: 
     )
 
 
-def _uploaded_files(prints: Sequence[Print], collection: Collection) -> Source | None:
+def _uploaded_files(prints: Sequence[Print], held_files: PrintSet) -> Source | None:
     """Follow how a script would name the files' images and match their labels, and compare."""
-    held, labels = collection.catalogue, collection.catalogue.match().labels
+    held, labels = held_files.catalogue, held_files.catalogue.match().labels
     wanted = [
         (held.images[item.name], held.labels.get(labels.get(item.name, ""))) for item in prints
     ]
     needed = [image for image, _ in wanted] + [label for _, label in wanted if label]
     files = list(dict.fromkeys(origin.given for origin in needed))
     contents: dict[str, list[Origin]] = {file: [] for file in files}
-    for origin in dict.fromkeys(collection.brought):
+    for origin in dict.fromkeys(held_files.brought):
         contents.get(origin.given, []).append(origin)
 
     script = Catalogue()
@@ -98,7 +91,7 @@ def _wholes(prints: Sequence[Print]) -> list[Print]:
 def _corrections_files(prints: Sequence[Print]) -> list[tuple[str, bytes]]:
     corrected = _wholes([item for item in prints if item.corrections or item.whole])
     return [
-        (f"{number}{SUFFIX}", corrections_bytes(item, notebook().of(item)))
+        (f"{number}{CORRECTIONS_SUFFIX}", corrections_bytes(item, correction_history().of(item)))
         for number, item in enumerate(corrected, 1)
     ]
 
@@ -106,7 +99,7 @@ def _corrections_files(prints: Sequence[Print]) -> list[tuple[str, bytes]]:
 def _other_crops(prints: Sequence[Print]) -> list[str]:
     cropped = {item.whole_name: item.whole for item in prints if item.whole}
     wanted = {item.name for item in prints}
-    return [name for name in notebook().apply(cropped) if name not in wanted]
+    return [name for name in correction_history().apply(cropped) if name not in wanted]
 
 
 def _offer(stem: str, prints: Sequence[Print], make: Callable[[], bytes]) -> str:
@@ -124,18 +117,6 @@ def _offer(stem: str, prints: Sequence[Print], make: Callable[[], bytes]) -> str
 def _packed(prints: Sequence[Print]) -> Iterator[tuple[str, bytes]]:
     yield KEEP_ORDER, b"These prints have the names and the order that they had in the app.\n"
     for item in _wholes(prints):
-        yield item.name, _exact_image(item.image)
+        yield item.name, exact_image_file(item.image)[1]
         if item.given is not None:
-            file = io.BytesIO()
-            np.save(file, item.given)
-            yield f"{item.name}.npy", file.getvalue()
-
-
-def _exact_image(image: Array) -> bytes:
-    """A PNG file, or a TIFF of floats if 8 bits would round the pixels."""
-    picture = to_pillow(image)
-    if np.array_equal(as_image(np.asarray(picture)), image):
-        return png_bytes(picture, level=1)
-    file = io.BytesIO()
-    Image.fromarray(image).save(file, "TIFF")
-    return file.getvalue()
+            yield f"{item.name}.npy", npy_bytes(item.given)

@@ -13,7 +13,7 @@ import streamlit as st
 from lsp.errors import InputError
 from lsp.fingerprint.field import READABLE
 from lsp.fingerprint.model import OrientationModel
-from lsp.fingerprint.predictions import Batch, Prediction, summary, unscored
+from lsp.fingerprint.predictions import Batch, Prediction, summary
 from lsp.fingerprint.prints import Print
 from lsp.io.images import to_pillow
 from lsp.io.tables import Row, csv_bytes
@@ -135,7 +135,7 @@ def show(
 
 
 def _headline(n_prints: int, *, can_open: bool) -> str:
-    has_uploads = bool(library().collection.images)
+    has_uploads = bool(library().files.images)
     what = f"Uploaded prints: {n_prints:,}" if has_uploads else "These are the samples"
     click = ", and a row to open its print" if can_open else ""
     return f"{what}. Click Confidence to bring the worst first{click}."
@@ -168,7 +168,7 @@ def _fill_in(
         row = summary(prediction, source=sources[prediction.item.name])
         return row if prediction.found_print else {**row, "note": "No print found"}
 
-    for item, row in batch.each(list(map(unscored, missing)), row_of):
+    for item, row in batch.each(missing, row_of):
         if isinstance(row, InputError):
             row = {"name": item.name, "source": sources[item.name], "note": str(row)}
         known[keys[item.name]] = row
@@ -241,7 +241,7 @@ def _actions(selected: list[str], rows: Sequence[Row] | None) -> None:
     with st.container(horizontal=True):
         if rows:
             download("Table (CSV)", "library.csv", partial(csv_bytes, rows))
-        if own.collection.images:
+        if own.files.images:
             st.button(
                 f"Remove {len(selected):,} ticked" if selected else "Remove ticked",
                 key="remove-ticked",
@@ -250,17 +250,17 @@ def _actions(selected: list[str], rows: Sequence[Row] | None) -> None:
                 on_click=own.remove,
                 args=tuple(selected),
             )
-        if own.collection.labels:
+        if own.files.labels:
             st.button(
                 "Remove all labels",
                 help="Their images stay, without labels of their own.",
                 on_click=own.remove,
-                args=tuple(own.collection.labels),
+                args=tuple(own.files.labels),
             )
-        if own.collection.images:
+        if own.files.images:
             st.button(
                 "Remove all uploads",
                 help="Free the images, their labels and all that was made from them.",
                 on_click=own.remove,
-                args=(*own.uploads, *own.collection.labels),
+                args=(*own.uploads, *own.files.labels),
             )

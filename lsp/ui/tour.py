@@ -10,11 +10,10 @@ from lsp.core.arrays import Array
 from lsp.core.parameters import N_SAMPLES
 from lsp.core.threads import Progress
 from lsp.fingerprint.comparison import METHODS, compare
-from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.model import RECIPE, OrientationModel
 from lsp.fingerprint.parts_curves import PartsCurves, error_against_parts
 from lsp.fingerprint.prints import Print
 from lsp.fingerprint.samples import sample_prints
-from lsp.fingerprint.x_fitting import RECIPE
 from lsp.imaging.parts import PATCH_SIZE
 from lsp.locality.fields import example_images
 from lsp.locality.map import locality_map

@@ -10,7 +10,6 @@ from lsp.evaluation.splits import make_folds, random_split
 from lsp.fingerprint.prints import Print, group_prints
 from lsp.fingerprint.training import examples_of
 from lsp.fingerprint.tuning import sweep
-from lsp.fingerprint.x_fitting import fit_to_prints
 from lsp.imaging.parts import Probe
 from tests.helpers import rmsd
 
@@ -26,7 +25,7 @@ MODEL = lsp.OrientationModel(n_samples=1500, n_centers=100)
     ],
 )
 def test_probes_decode_what_predict_does(samples, settings):
-    model = fit_to_prints(replace(MODEL, **settings), samples[1:3])
+    model = replace(MODEL, **settings).fit_prints(samples[1:3])
     item = Print("crop", samples[0].image[100:203, 100:191].copy())
     (picture,), _ = examples_of([item], patch_size=model.patch_size, features=model.features)
     probe = Probe.of(picture, model.estimator.parts, count=3000)
@@ -101,7 +100,7 @@ def test_borrowing_is_scored_through_the_models_own_prediction(samples):
     found = lsp.cross_validate(model, prints, [0.8], [1e-2], folds=2)
     plain = []
     for training, item in (prints, prints[::-1]):
-        fitted = fit_to_prints(replace(model, lam=1e-2), [training])
+        fitted = replace(model, lam=1e-2).fit_prints([training])
         plain.append(lsp.score(fitted.predict(item.image, item.mask).angle, item.label).sin2)
     assert sorted(found.errors.ravel()) == pytest.approx(sorted(plain), rel=1e-4)
     without = lsp.cross_validate(replace(model, borrow=False), prints, [0.8], [1e-2], folds=2)

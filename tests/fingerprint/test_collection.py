@@ -6,11 +6,10 @@ import pytest
 from PIL import Image
 
 import lsp
-from lsp.fingerprint import x_collection as collection
-from lsp.fingerprint.x_collection import Collection
-from lsp.io import archives
-from lsp.io.angles import gt_bytes
+from lsp.fingerprint.reading import LabelledPrint, PrintSet
+from lsp.io import archives, sets
 from lsp.io.archives import zip_bytes
+from lsp.io.labels import gt_bytes
 from tests.helpers import encode, iou, npy, rmsd, stripes
 
 PNG = encode(stripes(30, (40, 50)))
@@ -18,11 +17,12 @@ OTHER = encode(stripes(100, (40, 50)))
 
 
 def collect(files, units="auto"):
-    found = Collection(units=units)
-    for name, data in files:
-        found.add(name, lambda data=data: data)
+    found = PrintSet(units=units)
+    found.add_files((name, lambda data=data: data) for name, data in files)
     prints, problems = found.prints()
-    return prints, found.problems + problems
+    return {
+        name: LabelledPrint.of(item) for name, item in prints.items()
+    }, found.problems + problems
 
 
 def test_a_zip_as_people_make_it():
@@ -135,14 +135,14 @@ def test_an_exported_gt_file_reads_back(samples):
 def test_unusable_labels_are_named():
     wrong = npy(np.full((5, 5), 1.2))
     prints, problems = collect([("a.png", PNG), ("a.npy", wrong), ("orphan.npy", wrong)])
-    assert prints["a.png"].label_source == "Sobel"
+    assert prints["a.png"].given is None
     assert problems[0].startswith("a.npy: The label has the shape (5, 5)")
     assert problems[1].startswith("orphan.npy: No image")
 
 
-@pytest.mark.parametrize(("limit", "most"), [("MAX_TOTAL_PIXELS", 5000), ("MAX_IMAGES", 2)])
+@pytest.mark.parametrize(("limit", "most"), [("MAX_TOTAL_VALUES", 5000), ("MAX_IMAGES", 2)])
 def test_a_set_past_its_limit_is_refused_whole(monkeypatch, tmp_path, limit, most):
-    monkeypatch.setattr(collection, limit, most)
+    monkeypatch.setattr(sets, limit, most)
     members = [(f"{i}.png", PNG) for i in range(3)]
     (tmp_path / "set.zip").write_bytes(zip_bytes(members))
     zipfile.ZipFile(tmp_path / "set.zip").extractall(tmp_path / "set")

@@ -7,7 +7,6 @@ from sklearn.kernel_ridge import KernelRidge
 import lsp
 from lsp.fingerprint import comparison
 from lsp.fingerprint.prints import Print
-from lsp.fingerprint.x_fitting import fit_to_prints
 from lsp.plots.comparison import learning_curves, method_errors
 from tests.helpers import rmsd
 
@@ -111,7 +110,7 @@ def test_a_local_method_is_the_models_own_prediction(samples, method):
     training, test = ([samples[i] for i in side] for side in found.comparison.splits[0])
     loss = "angular" if method == "local-delta" else "squared"
     alone = replace(model, loss=loss, lam=row["lam"], bandwidth=row["bandwidth"])
-    fit_to_prints(alone, training)
+    alone.fit_prints(training)
     errors = [lsp.score(alone.predict(p.image, p.mask).angle, p.label, p.mask).sin2 for p in test]
     assert row["sin2"] == pytest.approx(np.mean(errors))
 

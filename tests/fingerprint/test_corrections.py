@@ -13,14 +13,9 @@ from lsp.core.solvers import solve_exact, solve_nystrom
 from lsp.fingerprint.finder.finding import Finding, print_regions
 from lsp.fingerprint.predictions import Prediction
 from lsp.fingerprint.prints import Print
+from lsp.fingerprint.reading import apply_files, corrections_bytes, is_corrections, read_corrections
 from lsp.fingerprint.strokes import follow_strokes, stroke_label
 from lsp.fingerprint.synthetic.patterns import PATTERNS
-from lsp.fingerprint.x_correction_files import (
-    apply_files,
-    corrections_bytes,
-    is_corrections,
-    read_corrections,
-)
 from tests.helpers import saved
 from tests.strokes import along_ridges
 

@@ -4,11 +4,10 @@ import pytest
 import lsp
 from lsp.core.angles import angle_difference
 from lsp.fingerprint.field import READABLE
+from lsp.fingerprint.model import DEFAULT_FILE, RECIPE
 from lsp.fingerprint.samples import generated_prints
 from lsp.fingerprint.synthetic import degradations
 from lsp.fingerprint.synthetic.training_set import CONDITIONS, training_prints
-from lsp.fingerprint.x_default import MODEL_FILE
-from lsp.fingerprint.x_fitting import RECIPE
 from tests.helpers import rmsd
 
 
@@ -19,8 +18,8 @@ def field_of(model, image, mask):
 def test_a_refit_agrees_with_the_shipped_model(lsp_command, default_model, samples):
     status, output, _ = lsp_command("lsp refit --out fitted --only orientation")
     assert status == 0 and "orientation.npz" in output
-    refitted = lsp.OrientationModel.load(f"fitted/{MODEL_FILE.name}")
-    assert refitted.settings == lsp.OrientationModel.load(MODEL_FILE).settings == RECIPE.settings
+    refitted = lsp.OrientationModel.load(f"fitted/{DEFAULT_FILE.name}")
+    assert refitted.settings == lsp.OrientationModel.load(DEFAULT_FILE).settings == RECIPE.settings
     # Another processor rounds differently, and may then draw other centres. Those move a field
     # by about a quarter of a degree.
     for item in samples:
@@ -37,7 +36,7 @@ def test_refit_refuses_a_bad_folder_at_once(lsp_command, tmp_path):
 
 
 def test_the_shipped_models_are_small():
-    assert sum(file.stat().st_size for file in MODEL_FILE.parent.glob("*.npz")) <= 12_000_000
+    assert sum(file.stat().st_size for file in DEFAULT_FILE.parent.glob("*.npz")) <= 12_000_000
 
 
 def test_the_training_set_starts_with_every_condition_and_marks_its_masks():

@@ -3,8 +3,7 @@ import pytest
 
 import lsp
 from lsp.fingerprint.explain import explain
-from lsp.fingerprint.model import holding
-from lsp.fingerprint.x_fitting import with_training_set
+from lsp.fingerprint.model import holding, with_training_set
 from tests.helpers import rmsd, saved
 
 POINT = (170, 141)

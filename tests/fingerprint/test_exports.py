@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lsp.fingerprint.exports import export_field
+from lsp.fingerprint.exports import CONVENTION, export_field
 from lsp.fingerprint.predictions import file_names
 from lsp.fingerprint.prints import Print
-from lsp.fingerprint.x_results import CONVENTION
 from lsp.io.files import output_stem
 from lsp.io.tables import columns_to_rows, csv_bytes, numbers_csv_bytes, read_rows
 

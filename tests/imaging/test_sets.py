@@ -12,7 +12,7 @@ import lsp
 from lsp.cli import main
 from lsp.imaging.examples import NOISE, example
 from lsp.imaging.labels import BLACK_CLASS, COLOURED, ERASER, ClassStroke, class_picture, painted
-from lsp.imaging.x_names import Owners, is_label_name
+from lsp.imaging.reading import ImageSet
 from lsp.io.archives import zip_bytes
 from tests.imaging.scenes import bright_blobs, encoded, in_bytes, some_rows
 from tests.test_docs import run_examples
@@ -99,6 +99,12 @@ def test_a_target_keeps_its_units_and_its_gaps(folder):
         np.testing.assert_array_equal(read["cells.png"].label, depth)
 
 
+def matching(*names):
+    files = ImageSet()
+    files.add_files((name, lambda: encoded(MASK)) for name in names)
+    return files.catalogue.match()
+
+
 @pytest.mark.parametrize(
     ("label", "image"),
     [
@@ -107,22 +113,19 @@ def test_a_target_keeps_its_units_and_its_gaps(folder):
         ("set/train/masks/b.png", "set/train/images/b.png"),
         ("cat_clean.png", "cat_noisy.png"),
         ("stack_labels.tif (page 2)", "stack.tif (page 2)"),
+        ("masks/stack.tif (page 2)", "stack.tif (page 2)"),
     ],
 )
 def test_a_label_finds_its_image_by_name(label, image):
     others = ["a11.tif", "set/test/images/b.png", "stack.tif (page 1)"]
-    assert is_label_name(label)
-    assert not is_label_name(image)
-    assert Owners([*others, image]).of(label) == image
+    assert matching(*others, image, label).labels == {image: label}
 
 
 def test_a_lone_mask_goes_with_a_lone_image_but_a_namesake_is_not_guessed():
-    assert Owners(["photo.jpg"]).of("mask.png") == "photo.jpg"
+    assert matching("photo.jpg", "mask.png").labels == {"photo.jpg": "mask.png"}
     for label, images in [("mask.png", ["a.png", "b.png"]), ("b_mask.png", ["a.png"])]:
-        with pytest.raises(lsp.InputError, match="no image has its name"):
-            Owners(images).of(label)
-    with pytest.raises(lsp.InputError, match="any of"):
-        Owners(["a.png", "a.tif"]).of("a_mask.png")
+        assert "No image has this label's name" in matching(*images, label).problems[label]
+    assert "any of" in matching("a.png", "a.tif", "a_mask.png").problems["a_mask.png"]
 
 
 def test_a_stroke_has_its_width_and_the_eraser_takes_it_away():

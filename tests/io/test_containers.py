@@ -11,8 +11,7 @@ from hypothesis import given
 from PIL import Image
 
 import lsp
-from lsp.io.images import read_pictures
-from tests.helpers import encode, stripes
+from tests.helpers import encode, pages_in, stripes
 from tests.io.test_properties import mangled
 
 HEIGHT, WIDTH = 120, 100
@@ -98,7 +97,7 @@ def two_fingers(container, kind="plain"):
 @pytest.mark.parametrize("kind", CODES)
 @pytest.mark.parametrize("container", CONTAINERS)
 def test_each_finger_image_is_one_picture(container, kind):
-    found = list(read_pictures(two_fingers(container, kind)))
+    found = list(pages_in(two_fingers(container, kind)))
     assert [picture.part for picture in found] == ["right thumb", "left index finger"]
     for picture, values in zip(found, (FIRST, SECOND), strict=True):
         error = np.abs(picture.pixels - values / 255).mean()
@@ -107,7 +106,7 @@ def test_each_finger_image_is_one_picture(container, kind):
 
 @pytest.mark.parametrize("container", CONTAINERS)
 def test_a_truncated_container_gives_what_is_whole_and_says_so(container):
-    pictures = read_pictures(two_fingers(container)[:-500])
+    pictures = pages_in(two_fingers(container)[:-500])
     np.testing.assert_allclose(next(pictures).pixels, FIRST / 255, atol=1e-6)
     with pytest.raises(lsp.InputError, match="truncated or damaged"):
         next(pictures)
@@ -135,7 +134,7 @@ def test_other_records_are_passed_over_and_repeated_fingers_numbered():
     text = 2, tagged(2, {2: b"1", 18: "MÜLLER".encode()})
     thumb = FIRST.tobytes()
     data = nist(text, type_4(1, thumb), face, amputated, type_14(1, thumb), type_14(0, thumb))
-    assert [item.part for item in read_pictures(data)] == [
+    assert [item.part for item in pages_in(data)] == [
         "right thumb 1",
         "right thumb 2",
         "image",
@@ -158,7 +157,7 @@ def test_an_image_that_cannot_be_read_does_not_hide_the_others(monkeypatch, tmp_
 @given(mangled(*(two_fingers(container, "PNG") for container in CONTAINERS)))
 def test_a_mangled_container_gives_pictures_or_an_input_error(data):
     with suppress(lsp.InputError):
-        for picture in read_pictures(data):
+        for picture in pages_in(data):
             assert 0 <= picture.pixels.min() <= picture.pixels.max() <= 1
 
 
@@ -178,6 +177,6 @@ def test_the_containers_of_the_data_folder(data_dir, name, shapes):
 
 @pytest.mark.real_data
 def test_a_slap_has_the_pixels_that_another_decoder_finds(data_dir):
-    slap = next(read_pictures((data_dir / "formats" / "type-4-slaps.an2").read_bytes()))
+    slap = next(pages_in((data_dir / "formats" / "type-4-slaps.an2").read_bytes()))
     wanted = lsp.read_image(data_dir / "formats" / "slap.png")
     np.testing.assert_allclose(slap.pixels, wanted, atol=1.01 / 255)

@@ -15,10 +15,10 @@ import lsp
 from lsp.io import files, rasters
 from lsp.io.archives import zip_bytes, zip_members
 from lsp.io.files import read_npy
-from lsp.io.images import read_pictures, read_rasters
+from lsp.io.images import read_rasters
 from lsp.io.pixels import as_channels
 from lsp.io.rasters import upright
-from tests.helpers import encode, npy, stripes
+from tests.helpers import encode, npy, pages_in, stripes
 
 GREY = np.rint(20 + 220 * stripes(30, (48, 64)) * np.linspace(0.5, 1, 64)).astype(np.uint8)
 CLEAN = GREY / 255
@@ -153,14 +153,14 @@ def test_colours_multiplied_by_alpha_go_on_white_like_the_others():
 
 def test_pages_are_numbered_without_their_thumbnails():
     small = THUMBNAIL, {"subfiletype": 1}
-    found = list(read_pictures(tiff(small, GREY, small, CLEAN.T)))
-    assert [picture.title("a.tif") for picture in found] == ["a.tif (page 1)", "a.tif (page 2)"]
+    found = list(pages_in(tiff(small, GREY, small, CLEAN.T)))
+    assert [picture.part for picture in found] == ["page 1", "page 2"]
     np.testing.assert_allclose(found[1].pixels, CLEAN.T, atol=1e-6)
 
 
 @pytest.mark.parametrize("lost", [1, GREY.size + 100, GREY.size + 300])
 def test_no_page_is_lost_silently(lost):
-    pictures = read_pictures(tiff(GREY, GREY, GREY)[:-lost])
+    pictures = pages_in(tiff(GREY, GREY, GREY)[:-lost])
     np.testing.assert_allclose(next(pictures).pixels, CLEAN, atol=1e-6)
     with pytest.raises(lsp.InputError, match=r"Not read: .* truncated"):
         list(pictures)
@@ -170,7 +170,7 @@ def test_a_page_that_points_to_itself_is_read_once():
     data = bytearray(tiff(GREY))
     pointer = tifffile.TiffFile(io.BytesIO(data)).pages.next_page_offset
     data[pointer : pointer + 4] = data[4:8]
-    assert len(list(read_pictures(data))) == 1
+    assert len(list(pages_in(data))) == 1
 
 
 def test_a_raw_photograph_is_not_taken_for_its_thumbnail():

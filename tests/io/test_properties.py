@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lsp
-from lsp.fingerprint.x_collection import Collection
-from lsp.io.angles import gt_bytes, read_label
+from lsp.fingerprint.reading import PrintSet
 from lsp.io.archives import zip_bytes
 from lsp.io.files import output_stem
+from lsp.io.labels import gt_bytes, read_label
 from tests.helpers import encode, npy, stripes
 from tests.io.test_models import FIXTURES
 
@@ -49,7 +49,7 @@ def test_labels(data):
 
 @given(mangled(zip_bytes([("a.png", encode(IMAGE)), ("a.gt", GT)])))
 def test_archives(data):
-    found = Collection()
+    found = PrintSet()
     found.add("a.zip", lambda: data)
     prints, problems = found.prints()
     assert prints or problems or found.problems

@@ -56,8 +56,8 @@ def live_runs(app):
     """The tab's live runs on Simulation and Compare, each page's newest last."""
     own = tab(app)
     slots = [
-        *own.lasting_shelves.get("Simulating", {}).values(),
-        *own.shelves.get("Comparing", {}).values(),
+        *own.lasting_shelves.get("simulation", {}).values(),
+        *own.shelves.get("comparison", {}).values(),
     ]
     return [slot.run for slot in slots if slot.run]
 

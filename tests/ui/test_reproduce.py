@@ -12,7 +12,7 @@ from PIL import Image
 import lsp
 from lsp.fingerprint.corrections import Corrections
 from lsp.fingerprint.prints import Print
-from lsp.fingerprint.x_correction_files import corrections_bytes
+from lsp.fingerprint.reading import corrections_bytes
 from lsp.io.archives import zip_bytes
 from lsp.simulation.experiment import SimulationResult
 from lsp.ui.orientation.controls import BEST
@@ -123,7 +123,7 @@ def deep_and_cropped(app, png, label):
 
 
 def remove(app, name):
-    tab(app).objects["library"].collection.remove(name)
+    tab(app).objects["library"].files.remove(name)
 
 
 @pytest.mark.parametrize(

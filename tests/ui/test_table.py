@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import lsp
-from lsp.fingerprint import x_collection as collection
+from lsp.io import sets
 from lsp.io.archives import zip_bytes
 from lsp.ui.orientation import exports
 from lsp.ui.table import BOX, GRID
@@ -78,7 +78,7 @@ def test_ticked_prints_go_with_their_labels_and_the_table_stays(files):
 def test_the_same_zip_twice_adds_nothing_and_says_so(files):
     packed = zip_bytes(files.items())
     app = upload(upload(visit("orientation"), {"set.zip": packed}), {"set (1).zip": packed})
-    own = tab(app).objects["library"].collection
+    own = tab(app).objects["library"].files
     assert (len(own.images), len(own.labels)) == (4, 1)
     assert "exact duplicates: blank.png, tiny.png, whorl.png and 1 more" in texts(app.info)
     assert not app.error
@@ -94,7 +94,7 @@ def test_a_label_without_its_image_can_be_dismissed_and_still_finds_it(files):
 
 
 def test_an_upload_that_is_too_large_adds_nothing(monkeypatch, files):
-    monkeypatch.setattr(collection, "MAX_IMAGES", 3)
+    monkeypatch.setattr(sets, "MAX_IMAGES", 3)
     app = upload(upload(visit("orientation"), {"a.png": encode(stripes(5))}), files)
     assert "Nothing was added. The set is over the limit of 3 images" in texts(app.error)
     assert list(tab(app).objects["library"].uploads) == ["a.png"]
@@ -119,6 +119,6 @@ def test_the_zip_is_made_on_request_and_is_not_taken_for_prints(tmp_path, files)
     assert read_csv(tmp_path / "blank-points.csv") == []
     for row in read_csv(tmp_path / "scores.csv"):
         assert all(Path(tmp_path, name).is_file() for name in row["files"].split("|"))
-    own = tab(upload(run(app), {"fields.zip": packed})).objects["library"].collection
+    own = tab(upload(run(app), {"fields.zip": packed})).objects["library"].files
     assert (len(own.images), list(own.labels)) == (4, ["whorl.npy"])
     assert "Passed over as results" in texts(app.info)

@@ -11,14 +11,14 @@ import pytest
 
 import lsp
 from lsp.fingerprint.prints import Print
-from lsp.fingerprint.x_correction_files import corrections_bytes
+from lsp.fingerprint.reading import corrections_bytes
 from lsp.imaging.labels import ClassStroke
-from lsp.io.angles import gt_bytes
 from lsp.io.archives import zip_bytes
+from lsp.io.labels import gt_bytes
 from lsp.io.workspaces import VERSION, workspace_bytes
 from lsp.runs import live, sharing
 from lsp.ui import session
-from lsp.ui.workspace.contents import Workspace
+from lsp.ui.workspace.contents import current_workspace
 from tests.helpers import FIXTURES, encode, npy, stripes
 from tests.ui.pages import change, charts, finish, metric, press, run, tab, texts, upload, visit
 
@@ -60,7 +60,7 @@ def prepared_tab():
     run(app)
     upload(visit("images", app), {"tiles.png": encode(np.hstack([stripes(0), stripes(90)]))})
     board = tab(app).objects["images"]
-    board.strokes[board.files.images["tiles.png"].digest] = [
+    board.strokes[board.files.catalogue.images["tiles.png"].digest] = [
         ClassStroke(label=label, width=9, points=((x, 20.0), (x, 100.0)))
         for label, x in ((1, 60.0), (2, 190.0))
     ]
@@ -69,7 +69,7 @@ def prepared_tab():
 
 def saved(app):
     with session.acting_for(tab(app), tab(app).settings):
-        return workspace_bytes(Workspace.current())
+        return workspace_bytes(current_workspace())
 
 
 def opened(data):
@@ -110,7 +110,7 @@ def test_the_fixture_of_version_1_opens_whole(no_jobs):
     no_jobs()
     app = opened((FIXTURES / "workspace-v1.lspw").read_bytes())
     assert "3 uploaded prints\n- 2 label files\n- 1 corrected print\n" in texts(app.markdown)
-    uploads = tab(app).objects["library"].collection.prints()[0]
+    uploads = tab(app).objects["library"].files.prints()[0]
     assert np.array_equal(uploads["<b>ü.png"].image, lsp.read_image(prints()["<b>ü.png"]))
     assert np.nanmedian(np.degrees(uploads["grid.png"].given)) == pytest.approx(120, abs=1)
 
@@ -172,13 +172,13 @@ def test_a_bad_file_is_named_and_changes_nothing(kind):
     visit("workspace", app).file_uploader[0].set_value(("bad.lspw", make(), "application/zip"))
     assert not run(app).error  # It waits to be told to replace the work.
     assert cause in texts(press(app, "Replace").error)
-    assert list(tab(app).objects["library"].collection.images) == ["mine.png"]
+    assert list(tab(app).objects["library"].files.images) == ["mine.png"]
     assert app.session_state["m"] == 300
 
 
 def test_forgetting_frees_the_images_at_once():
     app = upload(visit("orientation", m=300, centres=25), {"mine.png": encode(stripes(30))})
-    image = weakref.ref(tab(app).objects["library"].collection.images["mine.png"].image)
+    image = weakref.ref(tab(app).objects["library"].files.images["mine.png"].values)
     press(visit("workspace", app), "Forget my data")
     gc.collect()
     assert image() is None

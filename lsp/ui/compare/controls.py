@@ -1,7 +1,7 @@
 """The Compare page's settings, and the comparison that they describe."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
@@ -28,6 +28,7 @@ DATA = Setting(
     help="These are the examples $(x, y)$ that are split into training and test.",
     kind="select",
 )
+LABELS = replace(library.UPLOAD_LABELS, key="compare_labels", default="sobel")
 SPLITS = Setting.of(comparison.SPLITS, default=3)
 FOLDS = Setting.of(splits.FOLDS, default=3)
 BY_FINGER = Setting.of(prints.BY_FINGER)
@@ -63,7 +64,7 @@ _PROTOCOL = (
     patches.PATCH_SIZE,
     patches.STRIDE,
     patches.FEATURE_KIND,
-    library.UPLOAD_LABELS,
+    LABELS,
     *_ADVANCED,
 )
 ALL = (DATA, BY_FINGER, *_PROTOCOL, MEASURE, VIEW)
@@ -78,7 +79,7 @@ _PAPER = {
     N_CENTERS.key: PAPER_MODEL.n_centers,
     EDGE.key: PAPER_MODEL.edges,
     FULL_GRID.key: True,
-    library.UPLOAD_LABELS.key: "sobel",
+    LABELS.key: LABELS.default,
 }
 
 
@@ -91,7 +92,7 @@ def sidebar() -> None:
             help="Quick takes seconds. Paper follows the paper's protocol, and takes minutes.",
         )
         if DATA.show() == "uploads":
-            library.UPLOAD_LABELS.show()
+            LABELS.show()
             if fingers(list(library.library().uploads.values())):
                 BY_FINGER.show()
         library.uploader()
@@ -127,7 +128,7 @@ def is_shared(prints: Sequence[Print]) -> bool:
 
 def current_scene() -> Scene:
     prints = library.chosen_prints(
-        DATA.value, patches.PATCH_SIZE.value, labels=library.UPLOAD_LABELS.value, need_print=True
+        DATA.value, patches.PATCH_SIZE.value, labels=LABELS.value, need_print=True
     )
     model = {
         "patch_size": patches.PATCH_SIZE.value,
@@ -159,7 +160,7 @@ def name_the_reference(scene: Scene) -> None:
 
 def snippets(scene: Scene) -> dict[str, list[str]]:
     names = [item.name for item in scene.work.prints]
-    source = library.library().source(names, labels=library.UPLOAD_LABELS.value)
+    source = replace(library.library().source(names, labels=LABELS.value), usual_labels="sobel")
     curve = VIEW.value if VIEW.value in ("n", "m") else None
     protocol = scene.protocol | {"curves": bool(curve)}
     python = [

@@ -10,6 +10,7 @@ import streamlit as st
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
 from lsp.fingerprint.comparison import Comparison, summarise
+from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import name_references
 from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import comparison as plots
@@ -24,7 +25,7 @@ from lsp.ui.session import Shelf
 
 Predictors = dict[str, Callable[[int], Array]]
 
-LIVE = LivePage("Comparing", unit="split", holds_uploads=True, every=1)
+LIVE = LivePage("comparison", unit="split", holds_uploads=True, every=1)
 _REFITTED: Shelf[Predictors] = Shelf(name="refitted", doing="Refitting", keep=1)
 
 _SMALL = 4000 * 250  # Up to this m·M, the first split starts without being asked for.
@@ -167,7 +168,7 @@ def _predictions(work: Comparison, outcomes: dict[Job, Outcome]) -> None:
     def table() -> list[Row]:
         height, width = item.image.shape
         y, x = np.mgrid[0:height:_EXPORT_STEP, 0:width:_EXPORT_STEP]
-        angles = {"label": item.label} | fields
+        angles = {"label": label_of(item)} | fields
         columns = {f"{source}_radians": angle[y, x] for source, angle in angles.items()}
         return columns_to_rows(x=x, y_down=y, **columns)
 

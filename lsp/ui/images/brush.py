@@ -10,7 +10,7 @@ from lsp.imaging.segmenter import MAX_CLASSES
 from lsp.plots.images import class_colours
 from lsp.plots.style import GREY
 from lsp.ui.charts import Point
-from lsp.ui.images import board, controls
+from lsp.ui.images import controls, state
 from lsp.ui.images.scene import Labels, name_of
 
 _KEY = "brush-class"
@@ -19,7 +19,7 @@ _FEWEST_OFFERED = 2
 
 def offered_classes(labels: Labels) -> list[int]:
     """The classes in use, and at least one that is not yet, while there is room for it."""
-    named = range(1, len(board.shipped().class_names) + 1)
+    named = range(1, len(state.shipped().class_names) + 1)
     classes = sorted({*labels.classes, *named})
     unused = (label for label in count(1) if label not in classes)
     n_new = max(_FEWEST_OFFERED - len(classes), len(classes) < MAX_CLASSES)
@@ -38,7 +38,7 @@ def swatch(label: int, colour: str) -> str:
 
 def chosen_class(labels: Labels) -> int:
     """The class that the brush holds, or the `ERASER`."""
-    offered, wanted = offered_classes(labels), board.current().brush
+    offered, wanted = offered_classes(labels), state.current().brush
     return wanted if wanted in (*offered, ERASER) else offered[0]
 
 
@@ -53,18 +53,18 @@ def paint(name: str, label: int, points: list[Point]) -> None:
     pixels = [(round(x), round(y)) for x, y in points]
     without_repeats = tuple(pixel for pixel, _ in groupby(pixels))
     stroke = ClassStroke(label=label, width=controls.BRUSH_WIDTH.value, points=without_repeats)
-    if name in board.chosen_files().images:
-        board.set_strokes(name, [*board.strokes_on(name), stroke])
+    if name in state.chosen_files().images:
+        state.set_strokes(name, [*state.strokes_on(name), stroke])
 
 
 def _take_class() -> None:
-    board.current().brush = st.session_state[_KEY]
+    state.current().brush = st.session_state[_KEY]
 
 
 def toolbar(labels: Labels) -> None:
     """The classes to paint with, the eraser, and the ways back."""
-    name, colour_of = board.shown_name(), colours(labels)
-    strokes = board.strokes_on(name)
+    name, colour_of = state.shown_name(), colours(labels)
+    strokes = state.strokes_on(name)
     titles = {label: swatch(label, colour_of[label]) for label in offered_classes(labels)}
     titles[ERASER] = "Eraser"
     st.session_state[_KEY] = chosen_class(labels)
@@ -82,5 +82,5 @@ def toolbar(labels: Labels) -> None:
             ("Undo", "Take back the last stroke on this image.", strokes[:-1]),
             ("Clear", "Remove all the strokes on this image.", []),
         ):
-            restore = partial(board.set_strokes, name, kept)
+            restore = partial(state.set_strokes, name, kept)
             st.button(label, help=help, on_click=restore, disabled=not strokes, type="tertiary")

@@ -12,10 +12,13 @@ from lsp.imaging.examples import PREFIX
 from lsp.imaging.labels import BLACK
 from lsp.imaging.reading import SEGMENT, Example
 from lsp.io.archives import zip_bytes
-from lsp.io.files import output_stem
+from lsp.io.files import npy_bytes, output_stem
+from lsp.io.images import exact_image_file
+from lsp.io.models import model_bytes
+from lsp.io.records import with_record
 from lsp.io.tables import csv_bytes
 from lsp.ui.charts import download
-from lsp.ui.images import board, controls
+from lsp.ui.images import controls, state
 from lsp.ui.images.scene import Scene
 from lsp.ui.reproduce import call, command, offer_file
 
@@ -45,15 +48,13 @@ def _numbered(names: Mapping[str, object]) -> dict[str, str]:
 
 def images_zip(images: Mapping[str, Array]) -> bytes:
     """The images, as files that give their pixels back exactly."""
-    files = zip(_numbered(images).values(), map(results.image_file, images.values()), strict=True)
+    files = zip(_numbered(images).values(), map(exact_image_file, images.values()), strict=True)
     return zip_bytes((stem + extension, data) for stem, (extension, data) in files)
 
 
 def _labels_zip(examples: Mapping[str, Example], stem_of: Mapping[str, str]) -> bytes:
     labelled = {name: example.label for name, example in examples.items() if example.known.any()}
-    return zip_bytes(
-        (f"{stem_of[name]}.npy", results.npy_bytes(label)) for name, label in labelled.items()
-    )
+    return zip_bytes((f"{stem_of[name]}.npy", npy_bytes(label)) for name, label in labelled.items())
 
 
 def show(scene: Scene) -> None:
@@ -68,7 +69,7 @@ def show(scene: Scene) -> None:
             download(
                 f"All {len(examples)} (ZIP)",
                 "results.zip",
-                lambda: zip_bytes(every_result(scene)),
+                lambda: zip_bytes(with_record(every_result(scene), scene.labels.task)),
                 help="It holds these files for every image, and a table of their scores.",
             )
             if scene.labels.task == SEGMENT:
@@ -78,7 +79,7 @@ def show(scene: Scene) -> None:
                     partial(_labels_zip, examples, results.stems(examples)),
                     help="It holds the labels with your strokes, as arrays that you can add again.",
                 )
-            download("Model", results.MODEL, partial(results.model_bytes, scene.model))
+            download("Model", results.MODEL, partial(model_bytes, scene.model))
         st.caption(
             f"`lsp {scene.labels.task} --model model.npz` applies the model to other images. **A "
             "model holds pieces of the images that it was trained on:** share it only where you "
@@ -88,15 +89,14 @@ def show(scene: Scene) -> None:
 
 def _sources(scene: Scene) -> tuple[list[str], list[str], str]:
     """The paths of the images and of the labels that a script reads, and how it reads black."""
-    own, labels = board.current(), scene.labels
+    own, labels = state.current(), scene.labels
     if labels.is_shipped and not scene.held_out:
         return [PREFIX + controls.SET.value], [], BLACK.default
     as_uploaded = not (own.edited or labels.strokes or scene.held_out)
     if controls.SET.value == controls.UPLOADS and as_uploaded:
-        label_files = own.files.labels.values()
-        paths = [file.origin for file in own.files.images.values()]
-        paths += [file.origin for file in label_files if not file.declared]
-        declared = [file.origin for file in label_files if file.declared]
+        origins = [*own.files.catalogue.images.values(), *own.files.catalogue.labels.values()]
+        paths = [origin.given for origin in origins if not origin.declared]
+        declared = [origin.given for origin in origins if origin.declared]
         return list(dict.fromkeys(paths)), list(dict.fromkeys(declared)), controls.BLACK.value
     images = {name: example.image for name, example in scene.training.items()}
     offer_file(IMAGES_ZIP, partial(images_zip, images))

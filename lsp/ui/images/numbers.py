@@ -9,7 +9,7 @@ from lsp.imaging.model import doubts
 from lsp.imaging.reading import SEGMENT
 from lsp.io.tables import Row
 from lsp.ui.feedback import warn
-from lsp.ui.images import board, brush
+from lsp.ui.images import brush, state
 from lsp.ui.images.scene import Scene, name_of
 
 
@@ -26,7 +26,7 @@ def metrics(scene: Scene) -> list[Metric]:
         meaning = "the winning class's share of the patches' votes"
         if truth is not None:
             help = "This share of the pixels has the right class. The Hamming loss is the rest."
-            is_a_test = scene.answer.name in board.shipped().truth or not scene.trained_on_shown
+            is_a_test = scene.answer.name in state.shipped().truth or not scene.trained_on_shown
             label = "Accuracy" if is_a_test else "Fit to labels"
             found.append(Metric(label, f"{scene.answer.score(truth):.1%}", help))
     else:
@@ -61,7 +61,7 @@ def _reference(scene: Scene) -> str:
     answer, truth = scene.answer, scene.truth
     if truth is None:
         return "This image has no labels to score against."
-    if answer.name in board.shipped().truth:
+    if answer.name in state.shipped().truth:
         text = "The score is against the exact answer, over the whole image."
     elif answer.example.known.all():
         text = "The score is against this image's label."

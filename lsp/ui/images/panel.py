@@ -8,7 +8,7 @@ from lsp.imaging.reading import SEGMENT
 from lsp.paths import APP_ROOT
 from lsp.ui import internals
 from lsp.ui.feedback import as_text, working
-from lsp.ui.images import board, controls
+from lsp.ui.images import controls, state
 from lsp.ui.images.scene import matched
 
 LOCALITY_IMAGES = "images-page"
@@ -20,7 +20,7 @@ _SHOWN = "shown-image"
 
 def take_uploads() -> None:
     """Read what has arrived in the two boxes. Call this before any control is drawn."""
-    own = board.current()
+    own = state.current()
     boxes = {as_label: st.session_state.get(_box(as_label)) for as_label in (False, True)}
     for as_label, files in boxes.items():
         if files:
@@ -32,19 +32,19 @@ def take_uploads() -> None:
 
 
 def _box(as_label: bool) -> str:
-    return f"{'label' if as_label else 'image'}-upload-{board.current().batch}"
+    return f"{'label' if as_label else 'image'}-upload-{state.current().batch}"
 
 
 def choose_image() -> None:
     """The list of the chosen images, if there are several."""
-    names = list(board.chosen_files().images)
+    names = list(state.chosen_files().images)
     if len(names) < 2:
         return
 
     def chosen() -> None:
-        board.current().shown = st.session_state[_SHOWN]
+        state.current().shown = st.session_state[_SHOWN]
 
-    st.session_state[_SHOWN] = board.shown_name()
+    st.session_state[_SHOWN] = state.shown_name()
     st.selectbox(
         "Image",
         names,
@@ -74,13 +74,13 @@ def uploaders() -> None:
         help="Each is named like its image, and has its size. A label image has one flat colour "
         "for each class. A target is the picture to predict, or a `.npy` array of any numbers.",
     )
-    if segmenting and board.current().files.labels:
+    if segmenting and state.current().files.labels:
         controls.BLACK.show()
 
 
 def messages() -> None:
     """Name the files that could not be used, and say what was assumed."""
-    own = board.current()
+    own = state.current()
     problems = list(own.files.problems)
     if controls.SET.value == controls.UPLOADS:
         problems += matched().problems
@@ -92,37 +92,38 @@ def messages() -> None:
         unusable = list(matched().unusable) if controls.SET.value == controls.UPLOADS else []
         help = "Forget the files that could not be used."
         st.button("Dismiss", help=help, on_click=_dismiss, args=(unusable,))
-    for note in matched().notes:
+    uploaded = own.files.notes if controls.SET.value == controls.UPLOADS else []
+    for note in (*uploaded, *matched().notes):
         st.info(as_text(note))
 
 
 def _dismiss(labels: Sequence[str]) -> None:
-    board.current().files.problems.clear()
+    state.current().files.problems.clear()
     if labels:
-        board.current().remove(*labels)
+        state.current().remove(*labels)
 
 
 def _remove(*names: str) -> None:
-    board.current().remove(*names)
+    state.current().remove(*names)
 
 
 def _remove_all() -> None:
-    own = board.current()
+    own = state.current()
     own.remove(*own.files.images, *own.files.labels)
 
 
 def actions() -> None:
     """Going on to Locality, and removing uploads."""
-    if not board.chosen_files().images:
+    if not state.chosen_files().images:
         return
     if controls.SET.value == controls.UPLOADS:
-        name = board.shown_name()
+        name = state.shown_name()
         with st.container(horizontal=True):
             st.button(
                 "Remove this image",
                 help="Forget it, with its label and its strokes.",
                 on_click=_remove,
-                args=(name, matched().label_of.get(name, name)),
+                args=(name,),
             )
             st.button("Remove all", help="Forget every upload of this page.", on_click=_remove_all)
     st.page_link(

@@ -15,7 +15,7 @@ from lsp.imaging.model import ImageModel
 from lsp.imaging.reading import MODELS, REGRESS, SEGMENT, Example, Matched, fit_to, match
 from lsp.imaging.results import Answer
 from lsp.ui.feedback import Prompt
-from lsp.ui.images import board, controls
+from lsp.ui.images import controls, state
 from lsp.ui.session import Shelf
 
 _BYTES_PER_PIXEL = 250  # About what fitting and predicting take, for the largest image.
@@ -67,7 +67,7 @@ class Scene:
     def truth(self) -> Array | None:
         """What the answer is scored against: an example's exact answer, or else the labels."""
         name, example = self.answer.name, self.answer.example
-        return board.shipped().truth.get(name, example.label if example.known.any() else None)
+        return state.shipped().truth.get(name, example.label if example.known.any() else None)
 
     @property
     def trained_on_shown(self) -> bool:
@@ -90,12 +90,12 @@ ANSWERS: Shelf[Decoded] = Shelf(name="image answers", doing="Predicting", keep=4
 
 
 def _files_key() -> Hashable:
-    return board.chosen_files().key, controls.task(), controls.BLACK.value
+    return state.chosen_files().key, controls.task(), controls.BLACK.value
 
 
 def matched() -> Matched:
     """The chosen images with their label files."""
-    files, task = board.chosen_files(), controls.task()
+    files, task = state.chosen_files(), controls.task()
     black = controls.BLACK.value
     return MATCHED.get(_files_key(), lambda _: match(files, task=task, black=black))
 
@@ -105,10 +105,10 @@ def current_labels() -> Labels:
     examples, task = matched().examples, controls.task()
     if not examples:
         raise Prompt("Add an image of your own, or choose an example in the sidebar.")
-    drawn = {name: tuple(board.strokes_on(name)) for name in examples if task == SEGMENT}
+    drawn = {name: tuple(state.strokes_on(name)) for name in examples if task == SEGMENT}
     strokes = {name: own for name, own in drawn.items() if own}
     key = _files_key(), tuple(strokes.items())
-    is_shipped = controls.SET.value != controls.UPLOADS and strokes == board.shipped().strokes
+    is_shipped = controls.SET.value != controls.UPLOADS and strokes == state.shipped().strokes
 
     def paint(_: Progress) -> Labels:
         changed = {
@@ -137,7 +137,7 @@ def _training(labels: Labels, held_out: str | None) -> dict[str, Example]:
 
 def current_scene(labels: Labels) -> Scene:
     """The scene that the controls ask for, redoing only what has changed."""
-    name = board.shown_name()
+    name = state.shown_name()
     example = labels.examples[name]
     held_out = name if controls.HOLD_OUT.value and example.known.any() else None
     training = _training(labels, held_out)
@@ -171,5 +171,5 @@ def current_scene(labels: Labels) -> Scene:
 
 def name_of(label: int) -> str:
     """What the page calls a class."""
-    names = board.shipped().class_names
+    names = state.shipped().class_names
     return names[label - 1] if label <= len(names) else class_name(label)

@@ -16,8 +16,8 @@ from lsp.io.tables import Row, csv_bytes
 from lsp.plots import images as plots
 from lsp.plots.style import Figure, ask_of_page
 from lsp.ui.charts import chart, illustration
-from lsp.ui.images import board, brush, controls, numbers
-from lsp.ui.images.scene import Labels, Scene, current_labels, current_scene
+from lsp.ui.images import brush, controls, numbers, state
+from lsp.ui.images.scene import Labels, Scene, current_labels, current_scene, matched
 from lsp.ui.preview import Preview
 from lsp.ui.session import Shelf
 
@@ -39,8 +39,9 @@ OVERVIEWS: Shelf[Overview] = Shelf(name="overviews", doing="Predicting every ima
 
 
 def _photo(name: str) -> str:
-    file = board.chosen_files().images[name]
-    return PHOTOS.get(file.digest, lambda _: plots.photo_uri(file.pixels))
+    image = matched().examples[name].image
+    key = state.chosen_files().key, name
+    return PHOTOS.get(key, lambda _: plots.photo_uri(image))
 
 
 def _solid(labels: Labels, name: str) -> Array:
@@ -89,7 +90,7 @@ def _error_figure(scene: Scene, truth: Array) -> tuple[Figure, str]:
 
 
 def _figure(labels: Labels, scene: Scene | None, view: str) -> tuple[Figure, str]:
-    name = board.shown_name()
+    name = state.shown_name()
     if scene is None or view == "labels":
         fig, caption = _labels_figure(labels, name)
     elif view == "confidence":
@@ -102,7 +103,7 @@ def _figure(labels: Labels, scene: Scene | None, view: str) -> tuple[Figure, str
         fig, caption = _result_figure(scene)
         if view == "error":
             caption = "This image has no labels to compare with, so the result is shown."
-    ask_of_page(fig, zoom=board.chosen_files().images[name].digest)
+    ask_of_page(fig, zoom=state.digest_of(name))
     if labels.task == SEGMENT:
         ask_of_page(fig, tool="stroke", brush=brush.look(labels))
     return fig, caption
@@ -113,7 +114,7 @@ def _overview(scene: Scene, progress: Progress) -> Overview:
     rows: list[Row] = []
     thumbnails: list[list[str]] = []
     for answer in answers(scene.model, examples, progress):
-        exact = board.shipped().truth.get(answer.name)
+        exact = state.shipped().truth.get(answer.name)
         rows.append(answer.row(trained_on=answer.name != scene.held_out, truth=exact))
         if len(thumbnails) < _MOST_THUMBNAILS:
             thumbnails.append(plots.thumbnail(answer.example.image, answer.decoded.value, colours))
@@ -140,7 +141,7 @@ def _table(example: Example, scene: Scene | None) -> Callable[[], bytes]:
 
 def show(labels: Labels, scene: Scene | None) -> None:
     """Draw the chosen view. Without a scene there are only the labels to show."""
-    view, name = controls.VIEW.value, board.shown_name()
+    view, name = controls.VIEW.value, state.shown_name()
     if scene and view == "all":
         _show_all(scene)
         return

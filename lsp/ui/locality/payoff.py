@@ -38,7 +38,7 @@ class Payoff:
 
 
 PAYOFFS: Shelf[Payoff] = Shelf(name="payoffs", doing="Preparing the experiment", keep=1)
-LIVE = LivePage("parts runs", unit="repeat", holds_uploads=True, every=0.5)
+LIVE = LivePage("parts", unit="repeat", holds_uploads=True, every=0.5)
 
 
 def _scene() -> Scene:

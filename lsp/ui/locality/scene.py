@@ -9,6 +9,7 @@ import streamlit as st
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, map_blocks
+from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.prints import Print
 from lsp.fingerprint.samples import sample_prints
 from lsp.fingerprint.synthetic import synthesis
@@ -20,7 +21,7 @@ from lsp.locality.result import LocalityMap
 from lsp.locality.similarity import Similarity
 from lsp.ui import patches
 from lsp.ui.feedback import Prompt
-from lsp.ui.images import board
+from lsp.ui.images import state
 from lsp.ui.images.exports import images_zip
 from lsp.ui.images.panel import LOCALITY_IMAGES
 from lsp.ui.library import chosen_prints, library
@@ -122,17 +123,22 @@ def _example(kind: str) -> Images:
 def _from_images_page() -> Images:
     """The images that are chosen there, in grey, less those that are smaller than a patch."""
     size = patches.PATCH_SIZE.value
-    files = list(board.chosen_files().images.values())
-    usable = [file for file in files if min(file.pixels.shape[:2]) >= size]
+    files = state.chosen_files()
+    usable = [name for name, image in files.images.items() if min(image.values.shape[:2]) >= size]
     if not usable:
         raise Prompt("The Images page has no image as large as a patch. Add one there.")
-    if len(usable) < len(files):
-        st.info(f"Images that are smaller than a patch are left out ({len(files) - len(usable)}).")
-    key = tuple(file.digest for file in usable)
-    pixels = GREY_IMAGES.get(key, lambda _: [as_image(viewable(file.pixels)) for file in usable])
+    if n_small := len(files.images) - len(usable):
+        st.info(f"Images that are smaller than a patch are left out ({n_small}).")
+
+    def in_grey(_: Progress) -> list[Array]:
+        scaled = files.pixels()
+        return [as_image(viewable(scaled[name])) for name in usable]
+
+    key = files.key, tuple(usable)
+    pixels = GREY_IMAGES.get(key, in_grey)
     title = f"{len(pixels)} image{'s' if len(pixels) > 1 else ''} of the Images page"
     return Images(
-        pixels=pixels, title=title, key=key, shared=board.shipped() is not board.NO_EXAMPLE
+        pixels=pixels, title=title, key=key, shared=state.shipped() is not state.NO_EXAMPLE
     )
 
 
@@ -162,7 +168,7 @@ def current_similarity(kind: str) -> Similarity:
 
 def _masks(images: Images) -> list[Array]:
     def find(progress: Progress) -> list[Array]:
-        return list(map_blocks(lambda item: item.mask, images.prints, progress, "Looking"))
+        return list(map_blocks(lambda item: mask_of(item), images.prints, progress, "Looking"))
 
     return MASKS.get(images.key, find, shared=images.shared)
 

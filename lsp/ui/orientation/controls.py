@@ -6,8 +6,8 @@ from typing import Any
 
 from lsp.core import parameters as core
 from lsp.fingerprint import parameters as orientation
+from lsp.fingerprint.model import RECIPE
 from lsp.fingerprint.predictions import Damage
-from lsp.fingerprint.x_fitting import RECIPE
 from lsp.imaging import parts
 from lsp.imaging.features import FEATURE_KINDS
 from lsp.ui.library import UPLOAD_LABELS

@@ -12,13 +12,14 @@ from lsp.core.threads import Progress
 from lsp.errors import InputError
 from lsp.fingerprint.corrections import SMALLEST_BOX, UNCORRECTED, Box, Paint, Stroke
 from lsp.fingerprint.finder.finding import print_regions
+from lsp.fingerprint.locating import finding_of
 from lsp.fingerprint.prints import Print
 from lsp.plots import orientation
 from lsp.plots.orientation import directions
 from lsp.plots.pictures import data_uri
 from lsp.plots.style import GREEN, GREY, ask_of_page
 from lsp.ui.charts import Point, chart, download
-from lsp.ui.corrections import key_of, notebook
+from lsp.ui.corrections import correction_history, key_of
 from lsp.ui.feedback import as_text
 from lsp.ui.library import library
 from lsp.ui.orientation import controls, lessons
@@ -69,7 +70,7 @@ def actions() -> None:
         type="primary",
         icon=":material/school:",
     )
-    own, prints = notebook(), library().prints
+    own, prints = correction_history(), library().prints
     if any(map(own.of, prints.values())):
         download(
             "Corrections (ZIP)",
@@ -81,7 +82,7 @@ def actions() -> None:
 
 
 def _undo_buttons(item: Print) -> None:
-    own = notebook()
+    own = correction_history()
     st.button(
         "Undo",
         help="Take back the last change to this image.",
@@ -114,11 +115,13 @@ def _draw(scene: Scene, tool: str) -> None:
     def stroked(points: list[Point]) -> None:
         with _refusal_shown():
             if tool != "stroke":
-                notebook().draw(item, Paint(tuple(points), radius=radius, inside=tool == "in"))
+                correction_history().draw(
+                    item, Paint(tuple(points), radius=radius, inside=tool == "in")
+                )
             elif not (stroke := Stroke(tuple(points))).crosses(field.mask):
                 raise InputError("The stroke is off the print. Paint the mask in there first.")
             else:
-                notebook().draw(item, stroke)
+                correction_history().draw(item, stroke)
 
     fig = directions(
         scene.prediction.image,
@@ -153,14 +156,14 @@ def _brush_unit(scene: Scene) -> float:
 
 def _offered(item: Print) -> list[Box]:
     """The finder's regions of the whole image that no crop holds yet."""
-    corrections = notebook().of(item)
+    corrections = correction_history().of(item)
     paint = UNCORRECTED.with_marks(corrections.paints)
     whole = (item.whole or item).read_as(masks="finder", corrections=paint)
 
     def find(progress: Progress) -> list[Box]:
         return [
             Box(number=0, left=left, top=top, right=right, bottom=bottom)
-            for top, left, bottom, right in print_regions(whole.finding(progress=progress))
+            for top, left, bottom, right in print_regions(finding_of(whole, progress=progress))
             if min(bottom - top, right - left) >= SMALLEST_BOX
         ]
 
@@ -173,7 +176,7 @@ def _offered(item: Print) -> list[Box]:
 
 
 def _crop(item: Print) -> None:
-    own, image = notebook(), (item.whole or item).image
+    own, image = correction_history(), (item.whole or item).image
     offered = _offered(item)
 
     def add(*boxes: Box) -> None:

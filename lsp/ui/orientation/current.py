@@ -5,10 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.model import RECIPE, OrientationModel
 from lsp.fingerprint.predictions import Damage
 from lsp.fingerprint.prints import Print
-from lsp.fingerprint.x_fitting import RECIPE
 from lsp.ui import library
 from lsp.ui.feedback import Prompt, inform
 from lsp.ui.orientation import controls, saved
@@ -47,7 +46,7 @@ def scene_for(tuned: Mapping[str, Any], item: Print) -> Scene:
         settings["stride"] = min(settings["stride"], settings["patch_size"])
         on_own_prints = any(other.label_source != "exact" for other in training.listed)
         period = None if on_own_prints else RECIPE.period
-        model = OrientationModel(**settings, period=period, foreground="finder")
+        model = OrientationModel(**settings, period=period)
     return build_scene(
         model,
         training,

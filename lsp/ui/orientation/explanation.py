@@ -8,8 +8,7 @@ import streamlit as st
 from lsp.core.angles import angle_difference
 from lsp.core.threads import Progress
 from lsp.fingerprint.explain import Explanation, explain, telling_point
-from lsp.fingerprint.model import OrientationModel
-from lsp.fingerprint.x_fitting import with_training_set
+from lsp.fingerprint.model import OrientationModel, label_of, with_training_set
 from lsp.io.tables import Row
 from lsp.plots import explain as plots
 from lsp.plots.orientation import directions
@@ -33,7 +32,7 @@ def _point(scene: Scene) -> tuple[int, int]:
     item = scene.prediction.item
     x, y = (setting.value for setting in controls.POINT)
     if controls.UNCHOSEN in (x, y):
-        row, column = telling_point(item.label, scene.prediction.scored)
+        row, column = telling_point(label_of(item), scene.prediction.scored)
         x = column if x == controls.UNCHOSEN else x
         y = row if y == controls.UNCHOSEN else y
     height, width = item.image.shape

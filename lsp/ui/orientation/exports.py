@@ -1,6 +1,5 @@
 """Taking the Orientation page's results away: files, the model, and the code that makes them."""
 
-import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,13 +10,14 @@ import streamlit as st
 from lsp.core import priority
 from lsp.core.threads import Progress, silent
 from lsp.errors import InputError
-from lsp.fingerprint.exports import ENDINGS, USUAL_FORMATS, export_field
+from lsp.fingerprint.exports import CONVENTION, ENDINGS, USUAL_FORMATS, export_field
 from lsp.fingerprint.parameters import MODEL_PARAMETERS
 from lsp.fingerprint.predictions import SCORES_FILE, Batch, file_names
 from lsp.fingerprint.prints import SOBEL, Print
-from lsp.fingerprint.x_results import CONVENTION
 from lsp.io.archives import zip_bytes
+from lsp.io.models import model_bytes
 from lsp.io.pixels import digest
+from lsp.io.records import with_record
 from lsp.io.tables import Row, csv_bytes
 from lsp.ui import table
 from lsp.ui.charts import download
@@ -83,12 +83,6 @@ def every_field(
     yield "README.txt", CONVENTION.encode()
 
 
-def _model_bytes(scene: Scene) -> bytes:
-    file = io.BytesIO()
-    scene.model.save(file)
-    return file.getvalue()
-
-
 def show(scene: Scene) -> None:
     box = st.expander("Export", key="export", on_change="rerun")
     if not box.open:
@@ -102,7 +96,7 @@ def show(scene: Scene) -> None:
             for kind, name in file_names([prediction.item], ENDINGS)[prediction.item.name].items():
                 make = partial(export_field, prediction.field, prediction.image, kind)
                 download(_TITLES[kind], name, make)
-            download("Model", "model.npz", partial(_model_bytes, scene))
+            download("Model", "model.npz", partial(model_bytes, scene.model))
         _whole_set(scene)
         st.caption(
             f"{CONVENTION} **A model holds pieces of the prints that it was trained on:** share "
@@ -127,7 +121,7 @@ def _whole_set(scene: Scene) -> None:
         key = basis_of(scene).key, *formats, *((item.name, item.digest) for item in prints)
 
         def pack(progress: Progress) -> bytes:
-            return zip_bytes(every_field(scene, prints, formats, progress))
+            return zip_bytes(with_record(every_field(scene, prints, formats, progress), "predict"))
 
         slot = st.empty()
         archive = ARCHIVES.peek(key)
@@ -148,7 +142,7 @@ def _model_snippets(scene: Scene) -> tuple[list[str], list[str], dict[str, Any]]
         file = saved.model_file().name if training.kind == "saved" else None
         if scene.lessons:  # The name follows the fit, so that no earlier download is taken for it.
             file = f"adapted-{digest(scene.model.estimator.fitted.coefficients)[:6]}.npz"
-            offer_file(file, partial(_model_bytes, scene))
+            offer_file(file, partial(model_bytes, scene.model))
         origin = f"load({file!r})" if file else "default()"
         python = [
             f"model = lsp.OrientationModel.{origin}",
@@ -193,8 +187,9 @@ def snippets(scene: Scene) -> dict[str, list[str]]:
         source.python("shown") + f"[{source.names[0]!r}]",
         f"field = {_predict_call(scene)}",
         "print(field.confidence[field.mask].mean())",
-        "print(lsp.score(field.angle, shown.label, shown.mask & field.mask))",
     ]
+    if scene.prediction.item.given is not None:
+        python.append("print(lsp.score(field.angle, shown.label, shown.mask & field.mask))")
     predict = command(
         "predict",
         *source.arguments(),

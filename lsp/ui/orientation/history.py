@@ -39,7 +39,7 @@ def record(scene: Scene) -> Score | None:
         The score before it, if that was of the same print against the same reference.
     """
     trials, item = _trials(), scene.prediction.item
-    earlier = list(trials)
+    earlier, reference = list(trials), "" if item.given is None else item.label_source
     if earlier and earlier[-1].key == scene.key:
         earlier.pop()
     elif not scene.is_draft and not slider.dragging():
@@ -47,12 +47,12 @@ def record(scene: Scene) -> Score | None:
             Trial(
                 key=scene.key,
                 name=item.name,
-                reference=item.label_source,
+                reference=reference,
                 settings=values(_RECORDED),
                 score=scene.prediction.score,
             )
         )
-    if earlier and (earlier[-1].name, earlier[-1].reference) == (item.name, item.label_source):
+    if earlier and (earlier[-1].name, earlier[-1].reference) == (item.name, reference):
         return None if math.isnan(earlier[-1].score.sin2) else earlier[-1].score
     return None
 
@@ -71,7 +71,7 @@ def show() -> None:
         {
             "step": step,
             "print": trial.name,
-            **trial.score._asdict(),
+            **{name: None if math.isnan(x) else x for name, x in trial.score._asdict().items()},
             "scored_against": trial.reference,
             **{key: as_word(value) for key, value in trial.settings.items()},
         }

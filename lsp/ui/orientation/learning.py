@@ -15,7 +15,7 @@ from lsp.io.tables import Row
 from lsp.plots import orientation as plots
 from lsp.plots.style import ask_of_page
 from lsp.ui.charts import chart
-from lsp.ui.corrections import key_of, notebook
+from lsp.ui.corrections import correction_history, key_of
 from lsp.ui.feedback import Prompt, as_text
 from lsp.ui.library import library
 from lsp.ui.orientation.lessons import counted
@@ -50,7 +50,7 @@ _PAIRS: Shelf[tuple[Prediction, Prediction]] = Shelf(name="pairs", doing="Predic
 
 def _without_strokes(scene: Scene) -> dict[str, Print]:
     """The uploads, or else the samples, on whose images there is and was no stroke."""
-    own = notebook()
+    own = correction_history()
     drawn_on = {
         key for notes in (own.current, own.lessons) for key, marks in notes.items() if marks.strokes
     }
@@ -84,15 +84,14 @@ def _effects(scene: Scene, prints: list[Print], progress: Progress) -> list[Effe
         before, after = _before_and_after(scene, item)
         if not after.found_print:
             continue
-        is_labelled = item.given is not None
         effects.append(
             Effect(
                 name=item.name,
                 change_degrees=score(after.field.angle, before.field.angle, after.field.mask).rmsd,
                 confidence_before=before.quality.confidence,
                 confidence_after=after.quality.confidence,
-                rmsd_before=before.score.rmsd if is_labelled else math.nan,
-                rmsd_after=after.score.rmsd if is_labelled else math.nan,
+                rmsd_before=before.score.rmsd,
+                rmsd_after=after.score.rmsd,
             )
         )
     return sorted(effects, key=lambda effect: -effect.change_degrees)

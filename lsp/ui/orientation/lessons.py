@@ -10,7 +10,7 @@ from lsp.core.threads import Progress
 from lsp.fingerprint.adaptation import adapt
 from lsp.fingerprint.corrections import Corrections
 from lsp.fingerprint.model import OrientationModel
-from lsp.ui.corrections import key_of, notebook
+from lsp.ui.corrections import correction_history, key_of
 from lsp.ui.library import library
 
 
@@ -70,17 +70,17 @@ def _lessons_in(by_image: Mapping[str, Corrections]) -> Lessons:
 
 def learned() -> Lessons:
     """The corrections as they were when the user last asked the model to learn."""
-    return _lessons_in(notebook().lessons)
+    return _lessons_in(correction_history().lessons)
 
 
 def available() -> Lessons:
     """The corrections as they are now."""
-    return _lessons_in(notebook().current)
+    return _lessons_in(correction_history().current)
 
 
 def learn() -> None:
-    notebook().lessons = dict(notebook().current)
+    correction_history().lessons = dict(correction_history().current)
 
 
 def forget() -> None:
-    notebook().lessons = {}
+    correction_history().lessons = {}

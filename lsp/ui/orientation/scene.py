@@ -10,13 +10,13 @@ from lsp.core.arrays import Array
 from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.errors import InputError
 from lsp.fingerprint.exports import export_field
-from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.locating import period_of, sobel_of
+from lsp.fingerprint.model import RECIPE, OrientationModel
 from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction
 from lsp.fingerprint.prints import DEFAULT_MODEL, SOBEL, Print
 from lsp.fingerprint.samples import generated_prints
 from lsp.fingerprint.sobel import sobel_orientation
 from lsp.fingerprint.synthetic.training_set import N_PRINTS
-from lsp.fingerprint.x_fitting import RECIPE, fit_to_prints
 from lsp.runs.sharing import Commons
 from lsp.ui.orientation import controls
 from lsp.ui.orientation.lessons import NO_LESSONS, Lessons
@@ -119,9 +119,9 @@ class Scene:
         """Sobel's field of the image shown, unless that is the label itself."""
         item, image = self.prediction.item, self.prediction.image
         if not any(self.damage):
-            return None if item.label_source == SOBEL else item.sobel
+            return None if item.label_source == SOBEL else sobel_of(item)
         key = item.digest, self.damage
-        return _SOBEL.get(key, lambda _: sobel_orientation(image, period=item.period))
+        return _SOBEL.get(key, lambda _: sobel_orientation(image, period=period_of(item)))
 
     def describe(self) -> str:
         """The data and the settings, in two lines for a figure's title."""
@@ -166,7 +166,7 @@ def _fit(model: OrientationModel, training: Training, progress: Progress) -> Ori
         return OrientationModel.default(progress=progress)
     generating = 0 if training.listed else _GENERATING
     prints = training.prints(portion(progress, 0, generating))
-    return fit_to_prints(_as_fitted(model), prints, portion(progress, generating, 1))
+    return _as_fitted(model).fit_prints(prints, portion(progress, generating, 1))
 
 
 def _is_slow(model: OrientationModel, training: Training) -> bool:
@@ -182,7 +182,7 @@ def _draft(model: OrientationModel, training: Training, progress: Progress) -> O
         n_centers=min(model.n_centers, _DRAFT_CENTERS),
     )
     prints = training.listed or _generated(_DRAFT_PRINTS, progress)
-    return fit_to_prints(small, list(prints), progress)
+    return small.fit_prints(list(prints), progress)
 
 
 def build_scene(

@@ -3,6 +3,8 @@
 import streamlit as st
 
 from lsp.fingerprint.field import READABLE, Score, score
+from lsp.fingerprint.locating import mask_of
+from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import REFERENCES
 from lsp.fingerprint.tuning import bandwidth_hint
 from lsp.ui import library
@@ -25,20 +27,15 @@ def show(scene: Scene, *, before: Score | None, pinned: Scene | None) -> None:
         return
     if prediction.item.given is None:
         _quality(scene)
-    if scene.is_own_reference:
-        st.caption("This is the default model's field. The print has no label to score it against.")
-    elif scene.lessons and prediction.item.given is None:
         st.caption("The print has no label to score the field against.")
     elif prediction.scored.any():
         _errors(scene, before)
     if pinned and pinned.prediction.scored.any():
-        kept = pinned.prediction
-        st.caption(
-            f"**Pinned:** sin² {kept.score.sin2:.4f} and RMSD {kept.score.rmsd:.2f}° from "
-            f"{REFERENCES[kept.item.label_source]}, at confidence {kept.quality.confidence:.3f}."
-        )
+        shown = texts(pinned)
+        errors = f"sin² {shown['sin²']} and RMSD {shown['RMSD']}, at " if "RMSD" in shown else ""
+        st.caption(f"**Pinned:** {errors}confidence {shown['Confidence']}.")
     if scene.trained_on_shown:
-        st.info("This print was also trained on, so its error flatters the model.")
+        st.info("This print was also trained on, which flatters the model.")
     hint = bandwidth_hint(scene.model)
     warn([*prediction.notes, *scene.model.notes, *([hint] if hint else [])])
 
@@ -46,17 +43,15 @@ def show(scene: Scene, *, before: Score | None, pinned: Scene | None) -> None:
 def texts(scene: Scene) -> dict[str, str]:
     """Each number as it is shown, by its label."""
     quality, errors = scene.prediction.quality, scene.prediction.score
-    return {
-        "Confidence": f"{quality.confidence:.3f}",
-        "Readable": f"{quality.readable:.0%}",
-        "sin²": f"{errors.sin2:.4f}",
-        "RMSD": f"{errors.rmsd:.2f}°",
-    }
+    shown = {"Confidence": f"{quality.confidence:.3f}", "Readable": f"{quality.readable:.0%}"}
+    if scene.prediction.item.given is None:
+        return shown
+    return shown | {"sin²": f"{errors.sin2:.4f}", "RMSD": f"{errors.rmsd:.2f}°"}
 
 
 def _offer_whole_image(scene: Scene) -> None:
     st.warning("No print was found in this image.")
-    if scene.prediction.item.whole_name in library.library().collection.images:
+    if scene.prediction.item.whole_name in library.library().files.images:
         st.button(
             "Use the whole image",
             help="Predict a direction everywhere, as for fibres or wood grain.",
@@ -103,15 +98,11 @@ def _errors(scene: Scene, before: Score | None) -> None:
         )
     of_clean = " of the clean print" if any(scene.damage) else ""
     text = f"These are measured against {REFERENCES[item.label_source]}{of_clean}."
-    sobel = None if item.given is None else scene.sobel()
-    if sobel is None:
-        text += " They show agreement with another estimate, not with the truth."
-    else:
-        text += (
-            f" Sobel's filter gets {score(sobel, item.label, scene.prediction.scored).rmsd:.2f}°."
-        )
-    share = scene.prediction.scored.sum() / item.mask.sum()
-    if item.given is not None and share < _LITTLE:
+    if (sobel := scene.sobel()) is not None:
+        by_sobel = score(sobel, label_of(item), scene.prediction.scored)
+        text += f" Sobel's filter gets {by_sobel.rmsd:.2f}°."
+    share = scene.prediction.scored.sum() / mask_of(item).sum()
+    if share < _LITTLE:
         text += f" Only {share:.0%} of the print is scored."
     if item.corrections.strokes:
         text += " The field follows your strokes."

@@ -8,6 +8,7 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.fingerprint.enhancement import enhance
 from lsp.fingerprint.field import score
+from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import REFERENCES, Print
 from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import orientation as plots
@@ -75,7 +76,7 @@ def _histogram(scene: Scene) -> Picture:
     item, field = scene.prediction.item, scene.prediction.field
     reference = REFERENCES[item.label_source]
     return Picture(
-        fig=plots.histogram(field.angle, item.label, scene.prediction.scored, reference),
+        fig=plots.histogram(field.angle, label_of(item), scene.prediction.scored, reference),
         name="histogram",
         caption="Each bin is 5° wide. 0° and 180° are the same direction.",
         data=None,
@@ -108,8 +109,9 @@ def _one_picture(scene: Scene, view: str) -> Picture:
                 "This print has no label, and this is the default model's own field. Add a label "
                 "file, or change a setting to see how the field departs from this one."
             )
-        fig = plots.error_map(image, field.angle, item.label, scene.prediction.scored)
-        subject = f"The error against {REFERENCES[item.label_source]}"
+        fig = plots.error_map(image, field.angle, label_of(item), scene.prediction.scored)
+        measure = "difference from" if item.given is None else "error against"
+        subject = f"The {measure} {REFERENCES[item.label_source]}"
         caption = f"{subject} is shown at each pixel."
     elif view == "confidence":
         fig = plots.confidence_map(image, field.confidence, field.mask)
@@ -140,7 +142,8 @@ def _one_picture(scene: Scene, view: str) -> Picture:
 def _titled(name: str, angle: Array, scene: Scene) -> str:
     if not scene.prediction.scored.any():
         return name
-    return f"{name}: {score(angle, scene.prediction.item.label, scene.prediction.scored).rmsd:.1f}°"
+    found = score(angle, label_of(scene.prediction.item), scene.prediction.scored)
+    return f"{name}: {found.rmsd:.1f}°"
 
 
 def _panels(
@@ -160,8 +163,8 @@ def _panels(
 def _against_others(scene: Scene) -> Picture:
     item, image, field = scene.prediction.item, scene.prediction.image, scene.prediction.field
     reference = REFERENCES[item.label_source]
-    fields = {"reference": item.label}
-    titled = {reference.removeprefix("the ").capitalize(): item.label}
+    fields = {"reference": label_of(item)}
+    titled = {reference.removeprefix("the ").capitalize(): label_of(item)}
     if not scene.is_own_reference:
         fields["estimator"] = titled[_titled("This model", field.angle, scene)] = field.angle
     if (sobel := scene.sobel()) is not None:

@@ -15,7 +15,7 @@ from lsp.simulation.trial import Trial
 from lsp.ui.live import LivePage
 from lsp.ui.reproduce import call, command
 
-LIVE = LivePage("Simulating", unit="run", holds_uploads=False, every=0.5)
+LIVE = LivePage("simulation", unit="run", holds_uploads=False, every=0.5)
 
 _UNASKED_SECONDS = 2.0
 _UNASKED_RUNS = 2

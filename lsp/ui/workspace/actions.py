@@ -6,7 +6,7 @@ from lsp.io.files import damage_reported
 from lsp.io.workspaces import read_workspace, workspace_bytes
 from lsp.ui import live, memory, session, settings
 from lsp.ui.orientation import panel
-from lsp.ui.workspace.contents import Workspace
+from lsp.ui.workspace.contents import current_workspace, store_of, tab_objects
 
 
 def file_maker() -> Callable[[], bytes]:
@@ -15,7 +15,7 @@ def file_maker() -> Callable[[], bytes]:
 
     def make() -> bytes:
         with session.acting_for(tab, values):
-            return workspace_bytes(Workspace.current())
+            return workspace_bytes(current_workspace())
 
     return make
 
@@ -26,10 +26,10 @@ def open_workspace(data: bytes) -> None:
     Raises:
         InputError: if the file cannot be used. The tab is then as it was.
     """
-    workspace = read_workspace(data, Workspace, admit=memory.admit)
+    workspace = read_workspace(data, admit=memory.admit)
     with damage_reported("The workspace is damaged", "Copy it again."):
-        objects = workspace.objects()
-        stores = [(run.shelf, run.settings, run.store()) for run in workspace.runs]
+        objects = tab_objects(workspace)
+        stores = [(run.experiment, run.settings, store_of(run)) for run in workspace.runs]
     forget_everything()
     session.tab().objects.update(objects)
     for store in stores:

@@ -1,26 +1,27 @@
-"""What a workspace holds, taken from a tab and put back into one.
-
-The fields of `Workspace`, and of every dataclass under it, are the file's format. A new field needs
-a default, and any other change a new version in `io/workspaces.py` with a migration.
-"""
+"""A tab's work as `io.workspaces` stores it, and back."""
 
 import hashlib
-import io
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
-from lsp.core.arrays import Array
+from lsp.fingerprint.corrections import Corrections
 from lsp.fingerprint.model import OrientationModel
-from lsp.fingerprint.prints import Print
-from lsp.fingerprint.x_catalogue import Catalogue, Origin
-from lsp.fingerprint.x_collection import Collection
-from lsp.io.angles import GridLabel, PixelLabel
+from lsp.fingerprint.reading import PrintSet
+from lsp.imaging.labels import ClassStroke
+from lsp.imaging.reading import ImageSet
+from lsp.io import workspaces as stored
+from lsp.io.catalogue import Origin
+from lsp.io.labels import GridLabel
+from lsp.io.models import model_bytes
 from lsp.io.pixels import as_image
+from lsp.io.rasters import Raster
+from lsp.io.sets import FileSet
+from lsp.io.workspaces import Workspace
+from lsp.locality.decay import Decay
 from lsp.runs.live import Store
 from lsp.ui import live, session, settings
-from lsp.ui.corrections import Notebook, notebook
-from lsp.ui.images import board
-from lsp.ui.images.board import Board
+from lsp.ui.corrections import CorrectionHistory, correction_history
+from lsp.ui.images import state
+from lsp.ui.images.state import ImagesState
 from lsp.ui.library import Library, library
 from lsp.ui.locality.pins import Pin, pins
 from lsp.ui.orientation import panel
@@ -29,141 +30,120 @@ from lsp.ui.sequences import own_pairs
 from lsp.ui.sequences.own_pairs import OwnPairs
 
 
-@dataclass(kw_only=True)
-class Prints:
-    """The library's uploads. The fields are those of `Collection` and `Library`."""
-
-    images: dict[str, Array]
-    labels: dict[str, PixelLabel | GridLabel]
-    catalogue: Catalogue
-    brought: list[Origin]
-    units: str
-    pixels: int
-    batch: int
-
-    @classmethod
-    def of(cls, own: Library) -> Self:
-        collection = own.collection
-        return cls(
-            images={name: item.image for name, item in collection.images.items()},
-            labels=collection.labels,
-            catalogue=collection.catalogue,
-            brought=collection.brought,
-            units=collection.units,
-            pixels=collection.pixels,
-            batch=own.batch,
-        )
-
-    def library(self) -> Library:
-        catalogue = self.catalogue
-        if (*catalogue.images, *catalogue.labels) != (*self.images, *self.labels):
-            raise ValueError("its list of files is not that of its prints")
-        collection = Collection(
-            images={name: Print(name, as_image(image)) for name, image in self.images.items()},
-            labels=self.labels,
-            catalogue=catalogue,
-            brought=self.brought,
-            units=self.units,
-            pixels=self.pixels,
-        )
-        collection.prints()  # What cannot be matched is found out now, and not on some page.
-        return Library(collection=collection, batch=self.batch)
-
-
-@dataclass(kw_only=True)
-class Model:
-    """A model file that was loaded on the Orientation page."""
-
-    name: str
-    file: bytes
-
-    @classmethod
-    def of(cls, own: ModelFile) -> Self | None:
-        if own.model is None:
-            return None
-        file = io.BytesIO()
-        own.model.save(file)
-        return cls(name=own.name, file=file.getvalue())
-
-    def loaded(self) -> ModelFile:
-        digest = hashlib.sha256(self.file).hexdigest()
-        return ModelFile(model=OrientationModel.load(self.file), name=self.name, digest=digest)
+def current_workspace() -> Workspace:
+    """The work of this thread's tab."""
+    prints, history, images, loaded = library(), correction_history(), state.current(), model_file()
+    return Workspace(
+        settings=settings.current_words(),
+        shown=session.controls().get(panel.SHOWN, ""),
+        prints=_stored_set(prints.files, uploads=prints.batch),
+        label_units=prints.files.units,
+        corrections=stored.StoredHistory(
+            current={key: marks.stored() for key, marks in history.current.items()},
+            earlier={key: [m.stored() for m in steps] for key, steps in history.earlier.items()},
+            lessons={key: marks.stored() for key, marks in history.lessons.items()},
+        ),
+        model=stored.StoredModelFile(name=loaded.name, file=model_bytes(loaded.model))
+        if loaded.model
+        else None,
+        pins=[
+            stored.StoredPin(
+                number=pin.number,
+                images=pin.images,
+                description=pin.description,
+                decay=stored.StoredDecay(**vars(pin.decay)),
+            )
+            for pin in pins().values()
+        ],
+        pairs=stored.StoredPairs(**vars(own_pairs.current())),
+        images=stored.StoredImages(
+            files=_stored_set(images.files, uploads=images.batch),
+            strokes={
+                key: [stored.StoredStroke(**vars(stroke)) for stroke in strokes]
+                for key, strokes in images.strokes.items()
+            },
+            shown=images.shown,
+            brush=images.brush,
+            edited=images.edited,
+        ),
+        runs=[_stored_run(*found) for found in live.stores() if found[-1].done],
+    )
 
 
-@dataclass(kw_only=True)
-class Result:
-    """One job of a live run."""
+def tab_objects(workspace: Workspace) -> dict[str, Any]:
+    """A tab's objects by their names. Making them checks them, and changes nothing."""
+    prints, images = PrintSet(units=workspace.label_units), ImageSet()
+    _fill(prints, workspace.prints)
+    _fill(images, workspace.images.files)
+    for image in prints.images.values():  # A fault is found out now, and not on some page.
+        as_image(image.values)
+    prints.prints()
+    images.pixels()
+    history, marks = workspace.corrections, Corrections.from_stored
+    return {
+        "library": Library(files=prints, batch=workspace.prints.uploads),
+        "corrections": CorrectionHistory(
+            current={key: marks(own) for key, own in history.current.items()},
+            earlier={key: list(map(marks, steps)) for key, steps in history.earlier.items()},
+            lessons={key: marks(own) for key, own in history.lessons.items()},
+        ),
+        "model_file": _loaded(workspace.model) if workspace.model else ModelFile(),
+        "pins": {
+            pin.number: Pin(pin.number, pin.images, pin.description, Decay(**vars(pin.decay)))
+            for pin in workspace.pins
+        },
+        "pairs": OwnPairs(**vars(workspace.pairs)),
+        "images": ImagesState(
+            files=images,
+            strokes={
+                key: [ClassStroke(**vars(stroke)) for stroke in strokes]
+                for key, strokes in workspace.images.strokes.items()
+            },
+            shown=workspace.images.shown,
+            brush=workspace.images.brush,
+            edited=workspace.images.edited,
+            batch=workspace.images.files.uploads,
+        ),
+    }
 
-    job: tuple[Any, ...]
-    outcome: dict[str, Any]
-    shown: bool
+
+def _stored_set(files: FileSet, *, uploads: int) -> stored.StoredSet:
+    origins = files.catalogue.images | files.catalogue.labels
+    kept = []
+    for name, content in (*files.images.items(), *files.labels.items()):
+        file = stored.StoredFile(name=name, origin=stored.StoredOrigin(**vars(origins[name])))
+        if isinstance(content, Raster):
+            file.raster = stored.StoredRaster(**vars(content))
+        else:
+            file.grid = stored.StoredGrid(**vars(content))
+        kept.append(file)
+    brought = [stored.StoredOrigin(**vars(origin)) for origin in files.brought]
+    return stored.StoredSet(files=kept, brought=brought, uploads=uploads)
 
 
-@dataclass(kw_only=True)
-class Run:
-    """The finished jobs on the `shelf` of one page, for one set of `settings`."""
-
-    shelf: str
-    settings: str
-    results: list[Result]
-
-    @classmethod
-    def of(cls, shelf: str, settings: str, store: Store) -> Self:
-        with store.lock:
-            results = [
-                Result(job=tuple(job), outcome=outcome, shown=job in store.shown)
-                for job, outcome in store.done.items()
-            ]
-        return cls(shelf=shelf, settings=settings, results=results)
-
-    def store(self) -> Store:
-        return Store(
-            done={result.job: result.outcome for result in self.results},
-            shown={result.job: result.outcome for result in self.results if result.shown},
-        )
+def _fill(files: FileSet, source: stored.StoredSet) -> None:
+    for file in source.files:
+        content = Raster(**vars(file.raster)) if file.raster else GridLabel(**vars(file.grid))
+        files.keep(Origin(**vars(file.origin)), content, file.name)
+    files.brought = [Origin(**vars(origin)) for origin in source.brought]
 
 
-@dataclass(kw_only=True)
-class Workspace:
-    """All of a tab's work that cannot be computed again at once.
+def _loaded(model: stored.StoredModelFile) -> ModelFile:
+    digest = hashlib.sha256(model.file).hexdigest()
+    return ModelFile(model=OrientationModel.load(model.file), name=model.name, digest=digest)
 
-    Attributes:
-        settings: each control's value as a link writes it, by its key.
-        shown: the name of the print that was chosen on the Orientation page, if any was.
-    """
 
-    settings: dict[str, str]
-    shown: str
-    prints: Prints
-    corrections: Notebook
-    model: Model | None
-    pins: list[Pin]
-    pairs: OwnPairs
-    images: Board
-    runs: list[Run]
+def _stored_run(experiment: Any, settings: str, store: Store) -> stored.StoredRun:
+    with store.lock:
+        results = [
+            stored.StoredResult(job=tuple(job), outcome=outcome, shown=job in store.shown)
+            for job, outcome in store.done.items()
+        ]
+    return stored.StoredRun(experiment=experiment, settings=settings, results=results)
 
-    @classmethod
-    def current(cls) -> Self:
-        """The work of this thread's tab."""
-        return cls(
-            settings=settings.current_words(),
-            shown=session.controls().get(panel.SHOWN, ""),
-            prints=Prints.of(library()),
-            corrections=notebook(),
-            model=Model.of(model_file()),
-            pins=list(pins().values()),
-            pairs=own_pairs.current(),
-            images=board.current(),
-            runs=[Run.of(*found) for found in live.stores() if found[-1].done],
-        )
 
-    def objects(self) -> dict[str, Any]:
-        """The tab's objects by their names. Making them checks them, and changes nothing."""
-        return {
-            "library": self.prints.library(),
-            "corrections": self.corrections,
-            "model_file": self.model.loaded() if self.model else ModelFile(),
-            "pins": {pin.number: pin for pin in self.pins},
-            "pairs": self.pairs,
-            "images": self.images,
-        }
+def store_of(run: stored.StoredRun) -> Store:
+    return Store(
+        done={result.job: result.outcome for result in run.results},
+        shown={result.job: result.outcome for result in run.results if result.shown},
+    )

@@ -6,9 +6,9 @@ from lsp.errors import InputError
 from lsp.io.workspaces import SUFFIX
 from lsp.ui import internals, live
 from lsp.ui.charts import download
-from lsp.ui.corrections import notebook
+from lsp.ui.corrections import correction_history
 from lsp.ui.feedback import as_text
-from lsp.ui.images import board
+from lsp.ui.images import state
 from lsp.ui.library import library
 from lsp.ui.locality.pins import pins
 from lsp.ui.orientation.saved import model_file
@@ -20,13 +20,15 @@ _UPLOADS, _OUTCOME = "_workspace_uploads", "_workspace_outcome"
 
 def holdings() -> list[str]:
     """A phrase for each kind of work that the tab has."""
-    collection, files = library().collection, board.current().files
+    collection, files = library().files, state.current().files
     counts = {
         ("uploaded print", "uploaded prints"): len(collection.images),
         ("label file", "label files"): len(collection.labels),
-        ("corrected print", "corrected prints"): sum(map(bool, notebook().current.values())),
+        ("corrected print", "corrected prints"): sum(
+            map(bool, correction_history().current.values())
+        ),
         ("file for Images", "files for Images"): len(files.images) + len(files.labels),
-        ("painted image", "painted images"): len(board.current().strokes),
+        ("painted image", "painted images"): len(state.current().strokes),
         ("loaded model", "loaded models"): int(model_file().model is not None),
         ("pinned curve", "pinned curves"): len(pins()),
         ("list of sequence pairs", ""): int(bool(own_pairs.current().data)),

@@ -1,13 +1,14 @@
 """What a tab keeps for the Images page: its own uploads, apart from the prints, and its strokes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from lsp.errors import InputError
 from lsp.imaging.examples import Shipped, example
 from lsp.imaging.labels import ClassStroke
-from lsp.imaging.x_collection import ImageSet
+from lsp.imaging.reading import ImageSet
+from lsp.io.sets import Reader
 from lsp.ui import memory, session
 from lsp.ui.images import controls
 
@@ -15,7 +16,7 @@ NO_EXAMPLE = Shipped(images={})
 
 
 @dataclass(kw_only=True)
-class Board:
+class ImagesState:
     """A tab's work on the Images page.
 
     Attributes:
@@ -33,47 +34,49 @@ class Board:
     edited: bool = False
     batch: int = 0
 
-    def take(self, files: Iterable[tuple[str, Callable[[], bytes]]], *, as_label: bool) -> None:
+    def take(self, files: Sequence[tuple[str, Reader]], *, as_label: bool) -> None:
         """Add the files of one upload, or none of them if there is no room."""
         self.batch += 1
-        grown = ImageSet(images=dict(self.files.images), labels=dict(self.files.labels))
-        origins = {file.origin for file in grown.images.values()}
-        origins |= {file.origin for file in grown.labels.values()}
+        grown = self.files.continued()
         try:
-            for name, read in files:
-                self.edited |= name in origins  # A script could not read both files of that name.
-                origins.add(name)
-                grown.add(name, read, as_label=as_label, admit=memory.admit)
+            grown.add_files(
+                files, place=f"upload {self.batch}", as_labels=as_label, admit=memory.admit
+            )
         except InputError as error:
             self.files.problems = [f"Nothing was added. {error}"]
             return
+        held = self.files.catalogue
+        names = list({origin.given for origin in (*held.images.values(), *held.labels.values())})
+        names += [name for name, _ in files]
+        self.edited |= len(set(names)) < len(names)  # A script cannot read two files of one name.
+        grown.remove()  # The labels that were replaced.
         added = [name for name in grown.images if name not in self.files.images]
         self.shown = added[0] if added else self.shown
         self.files = grown
 
     def remove(self, *names: str) -> None:
-        """Forget these images, with their strokes, and these label files."""
+        """Forget these images, with their labels and strokes, and these label files."""
         before = self._digests()
-        for name in names:
-            self.files.labels.pop(name, None)
-            self.files.images.pop(name, None)
+        self.files.remove(*names)
         for digest in before - self._digests():
             self.strokes.pop(digest, None)
         self.edited = bool(self.files.images or self.files.labels)
         session.forget()
 
     def _digests(self) -> set[str]:
-        return {file.digest for file in self.files.images.values()}
+        return {origin.digest for origin in self.files.catalogue.images.values()}
 
 
-def current() -> Board:
-    """This tab's board."""
-    return session.own("images", Board)
+def current() -> ImagesState:
+    """This tab's work on the Images page."""
+    return session.own("images", ImagesState)
 
 
 @cache
 def _example_files(name: str) -> ImageSet:
-    return example(name).files(with_strokes=False)
+    files = ImageSet()
+    files.add_example(example(name), with_strokes=False)
+    return files
 
 
 def shipped() -> Shipped:
@@ -87,16 +90,21 @@ def chosen_files() -> ImageSet:
     return current().files if name == controls.UPLOADS else _example_files(name)
 
 
+def digest_of(name: str) -> str:
+    """Names the numbers of one of the chosen images."""
+    return chosen_files().catalogue.images[name].digest
+
+
 def strokes_on(name: str) -> list[ClassStroke]:
     """The strokes on one of the chosen images, the newest last."""
     first = list(shipped().strokes.get(name, ()))
-    return current().strokes.get(chosen_files().images[name].digest, first)
+    return current().strokes.get(digest_of(name), first)
 
 
 def set_strokes(name: str, strokes: list[ClassStroke]) -> None:
     """Replace the strokes on one of the chosen images, unless that has gone."""
-    if file := chosen_files().images.get(name):
-        current().strokes[file.digest] = strokes
+    if name in chosen_files().images:
+        current().strokes[digest_of(name)] = strokes
 
 
 def shown_name() -> str:
