@@ -6,7 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeAlias, TypeVar
@@ -124,7 +124,8 @@ def map_blocks(
     """Yield `work(item)` in order, computed on the pool.
 
     Only a few items are in flight at a time. That bounds memory, lets concurrent callers take
-    turns, and leaves little to throw away when `progress` raises.
+    turns, and leaves little to throw away when `progress` raises. If that or `work` raises, the
+    blocks under way end first, so that the caller gets its cores and its BLAS threads back.
     """
     claim = priority.current_claim()
 
@@ -160,7 +161,12 @@ def map_blocks(
             for item in items[submitted : done + ahead]:
                 pending.append(_pool(gives_way=gives_way()).submit(pooled_task, item))
             progress(done / len(items), text)
+            pending[0].exception()  # It is still pending if Ctrl+C interrupts this wait.
             yield pending.popleft().result()
+    except (Exception, KeyboardInterrupt):
+        if claim is None:  # The app's next run must not wait for the one that it replaces.
+            wait([future for future in pending if not future.cancel()])
+        raise
     finally:
         for future in pending:
             future.cancel()

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -102,6 +103,25 @@ def test_progress_can_cancel_the_work():
     with pytest.raises(KeyboardInterrupt):
         list(map_blocks(started.append, range(1000), cancel))
     assert len(started) < 50
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, ValueError])
+def test_no_block_outlives_the_call_that_was_cancelled(error):
+    under_way, has_started = set(), threading.Event()
+
+    def work(item):
+        under_way.add(item)
+        has_started.set()
+        time.sleep(0.1)
+        under_way.remove(item)
+
+    def cancel(share, text):
+        assert has_started.wait(30)
+        raise error
+
+    with pytest.raises(error):
+        list(map_blocks(work, range(100), cancel))
+    assert not under_way
 
 
 def test_any_thread_can_limit_blas_and_the_limit_is_lifted():
