@@ -13,7 +13,6 @@ with page("Locality") as afterwards:
         controls.DATA.set("uploads")
         controls.images_changed()
     bind_to_url(controls.ALL)
-    controls.follow_grid_anchor()
     controls.sidebar()
 
     with st.container(horizontal=True, horizontal_alignment="distribute"):

@@ -4,12 +4,13 @@ from functools import partial
 
 from lsp.ui import preview
 from lsp.ui.frame import page
+from lsp.ui.links import bind_to_url
 from lsp.ui.reproduce import reproduce
 from lsp.ui.sequences import controls, own_pairs, views
 from lsp.ui.settings import stops
 
 with page("Sequences"):
-    controls.follow_url()
+    bind_to_url(controls.ALL)
     view = controls.VIEW.show(label_visibility="collapsed", wrap=True)
     controls.sidebar()
     if not controls.is_generated():

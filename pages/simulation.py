@@ -12,7 +12,7 @@ with page("Simulation"):
 
     main, side = st.columns([5, 2], gap="medium")
     with main:
-        view = controls.choose_view()
+        view = controls.VIEW.show(label_visibility="collapsed")
     with side:
         controls.FOCUS.show()
         n_parts = max(controls.part_counts())

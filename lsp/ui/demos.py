@@ -10,7 +10,6 @@ from lsp.ui.charts import chart
 from lsp.ui.session import Shelf
 from lsp.ui.settings import Setting
 
-PAGE = "pages/tasks_and_losses.py"
 _DRAWN_PAIRS = 80
 
 DISTANCE = Setting(
@@ -52,8 +51,7 @@ VIEW = Setting(
     kind="buttons",
 )
 _SLIDERS = {"tasks": (DISTANCE, TILT), "stochastic": (OUTLIERS, STEPS)}
-SLIDERS = (DISTANCE, TILT, OUTLIERS, STEPS)
-ALL = (*SLIDERS, VIEW)
+ALL = (DISTANCE, TILT, OUTLIERS, STEPS, VIEW)
 
 _DESCENTS: Shelf[demos.Descent] = Shelf(name="descents", doing="Descending", holds_uploads=False)
 

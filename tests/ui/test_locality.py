@@ -75,8 +75,8 @@ def test_an_upload_without_a_print_is_measured_whole():
     assert len(charts(app)) == 2
 
 
-def test_the_anchor_of_an_older_link_stays_in_place_when_the_stride_changes():
-    app = visit("locality", row=58, column=40)
+def test_the_anchor_stays_in_place_when_the_stride_changes():
+    app = visit("locality", anchor_x=210, anchor_y=300)
     assert ring_centre(app) == (209.5, 299.5)
     assert ring_centre(change(app, stride=8)) == pytest.approx((209.5, 299.5), abs=4)
     assert app.query_params == {"stride": "8", "anchor_x": "210", "anchor_y": "300"}

@@ -77,8 +77,8 @@ def test_reproduce_offers_pasted_pairs_as_the_file_that_it_reads(lsp_command, tm
     ("view", "key", "value", "words"),
     [("tasks", "distance", 2.0, "Multi-task"), ("stochastic", "steps", 30, "no closed form")],
 )
-def test_a_released_link_leads_to_its_demonstration(view, key, value, words):
-    app = visit("sequences", sequence_view=view, **{key: value})
+def test_a_link_opens_its_demonstration(view, key, value, words):
+    app = visit("tasks_and_losses", demo=view, **{key: value})
     assert words in texts(app.markdown)
     assert app.session_state[key] == value
     assert metric(visit("sequences", app), "Right test letters")

@@ -131,8 +131,8 @@ def test_one_number_of_parts_draws_every_method():
         assert trace(app, f"{name}, simulated")["x"] == [5]
 
 
-def test_a_link_to_theorem_4_opens_scaling_with_its_conditions():
-    app = finish(visit("simulation", **SMALL, simulation_view="theorem"))
+def test_scaling_states_the_conditions_of_theorem_4():
+    app = finish(visit("simulation", **SMALL, simulation_view="scaling"))
     assert app.session_state["simulation_view"] == "scaling"
     assert CONDITIONS in texts(app.caption)
     assert not app.toast

@@ -87,11 +87,6 @@ ANCHOR_X, ANCHOR_Y = (
     )
     for axis in "xy"
 )
-# Older links give the anchor as a place on the grid of patches.
-ROW, COLUMN = (
-    Setting(key=axis, label=f"Anchor {axis}", default=CENTRAL, options=_PLACES, help="")
-    for axis in ("row", "column")
-)
 LOG = toggle(
     "log",
     "Logarithmic colours",
@@ -123,7 +118,7 @@ VIEW = Setting(
 ALL = (
     *(DATA, FIELD_GAMMA, SIMILARITY, ESTIMATE, MASKED),
     *(patches.PATCH_SIZE, patches.STRIDE, patches.BANDWIDTH, patches.FEATURE_KIND),
-    *(ANCHOR_X, ANCHOR_Y, ROW, COLUMN, LOG, UNDERLAY, FIXED_M, VIEW),
+    *(ANCHOR_X, ANCHOR_Y, LOG, UNDERLAY, FIXED_M, VIEW),
 )
 
 
@@ -136,15 +131,6 @@ def move_anchor(x: float, y: float) -> None:
     """Put the anchor at this point of the image."""
     for setting, pixel in ((ANCHOR_X, x), (ANCHOR_Y, y)):
         setting.set(min(max(round(pixel), 0), _PLACES[-1]))
-
-
-def follow_grid_anchor() -> None:
-    """Turn the row and the column of an older link into pixels."""
-    for on_grid, in_pixels in ((ROW, ANCHOR_Y), (COLUMN, ANCHOR_X)):
-        if on_grid.value != CENTRAL:
-            centre = on_grid.value * patches.usable_stride() + patches.PATCH_SIZE.value // 2
-            in_pixels.set(min(centre, _PLACES[-1]))
-            on_grid.set(CENTRAL)
 
 
 def sidebar() -> None:

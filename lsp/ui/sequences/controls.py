@@ -1,7 +1,6 @@
 """The Sequences page's settings, and the task and model that they describe."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -9,12 +8,10 @@ import streamlit as st
 from lsp.sequences import parameters
 from lsp.sequences.model import SequenceModel
 from lsp.sequences.study import SequenceTask
-from lsp.ui import demos
-from lsp.ui.links import bind_to_url
 from lsp.ui.reproduce import call, command, offer_file
 from lsp.ui.sequences import own_pairs
 from lsp.ui.session import Shelf
-from lsp.ui.settings import Setting, as_word
+from lsp.ui.settings import Setting
 
 _PREFIX = "seq_"  # The other pages have settings of the same names, which must not be these.
 _PASTED_FILE = "pasted-pairs.csv"
@@ -46,28 +43,13 @@ VIEW = Setting(
     help="Show the decoded letters, how alike the windows are, or the error against n.",
     kind="buttons",
 )
-# A released link may also name a demonstration, and its sliders.
-_LINKED_VIEW = replace(VIEW, options=(*VIEW.options, *demos.VIEW.options))
-_OWN = (DATA, own_pairs.FIRST_LINE, *TASK, *MODEL, _LINKED_VIEW)
-ALL = (*_OWN, *demos.SLIDERS)
+ALL = (DATA, own_pairs.FIRST_LINE, *TASK, *MODEL, VIEW)
 
 _TASKS: Shelf[SequenceTask] = Shelf(name="sequence_tasks", doing="Preparing the pairs", keep=1)
 
 
 def _arguments(group: Sequence[Setting]) -> dict[str, Any]:
     return {setting.key.removeprefix(_PREFIX): setting.value for setting in group}
-
-
-def follow_url() -> None:
-    """Bind the settings. A link to a demonstration, once a view of this page, leads to its own."""
-    names_demo = any(slider.key in st.query_params for slider in demos.SLIDERS)
-    bind_to_url(ALL if names_demo else _OWN)
-    if VIEW.value in demos.VIEW.options:
-        sliders = demos.SLIDERS if names_demo else ()
-        query = {slider.key: as_word(slider.value) for slider in sliders}
-        query[demos.VIEW.key] = VIEW.value
-        VIEW.set(VIEW.default)
-        st.switch_page(demos.PAGE, query_params=query)
 
 
 def sidebar() -> None:

@@ -1,7 +1,5 @@
 """The Simulation page's settings."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from lsp.core.parameters import SEED as ANY_SEED
@@ -61,12 +59,11 @@ FOCUS_PARTS = Setting(
     options=(*range(1, 10), *(round(count) for count in _decades(1, 2) if count <= 500)),
     help="The ring on the map is at this number of parts. A click on the map moves it too.",
 )
-_VIEWS = {"curves": "Error curves", "advantage": "Advantage", "scaling": "Scaling"}
 VIEW = Setting(
     key="simulation_view",
     label="View",
     default="curves",
-    options=_VIEWS | {"theorem": "Theorem 4"},  # Links may still name it. Scaling now shows it.
+    options={"curves": "Error curves", "advantage": "Advantage", "scaling": "Scaling"},
     help="See the errors against |P|, Local-LS's advantage over γ and |P|, or its error against n.",
     kind="buttons",
 )
@@ -99,13 +96,6 @@ def sidebar() -> None:
         with st.expander("Advanced"):
             SAMPLED.show()
             SEED.show()
-
-
-def choose_view() -> str:
-    """Draw the views' buttons, and return the one that is chosen."""
-    if VIEW.value not in _VIEWS:
-        VIEW.set("scaling")
-    return replace(VIEW, options=_VIEWS).show(label_visibility="collapsed")
 
 
 def problem() -> Problem:
