@@ -42,8 +42,8 @@ for line in {lines!a}:
 """
     done = run(code, encoding, tmp_path)
     assert done.stdout.count("status 0") == len(lines) - 1, done.stderr
-    assert "lambda" in done.stdout
-    assert " gamma " in done.stdout
+    assert "\\u03bb" in done.stdout
+    assert " \\u03b3 " in done.stdout
     assert done.stderr.count("\n") == 1
     assert "\\u6307\\u7d0b.csv" in done.stderr
 

@@ -1,9 +1,7 @@
 """What the commands print: results to standard output, everything else to standard error."""
 
-import codecs
 import io
 import sys
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -19,36 +17,13 @@ if TYPE_CHECKING:  # These would load the engine, which `lsp app` does not wait 
     from lsp.io.tables import Row
 
 _LOG_SECONDS = 5
-_PLAIN_SIGNS = {
-    "−": "-",
-    "–": "-",
-    "×": "x",
-    "·": "*",
-    "±": "+/-",
-    "²": "^2",
-    "…": "...",
-    "°": " deg",
-}
 
 
 def tolerate_any_encoding() -> None:
-    """Spell out the letters that the output cannot hold, as redirected output on Windows cannot."""
-    codecs.register_error("lsp-spell-out", _spell_out)
+    """Escape the letters that the output cannot hold, as redirected output on Windows cannot."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="lsp-spell-out")
-
-
-def _spell_out(error: UnicodeError) -> tuple[str, int]:
-    if not isinstance(error, UnicodeEncodeError):
-        raise error
-    letter = error.object[error.start]
-    match unicodedata.name(letter, "").replace("LAMDA", "LAMBDA").split():
-        case ["GREEK", size, "LETTER", name]:
-            spelled = name.lower() if size == "SMALL" else name.capitalize()
-        case _:
-            spelled = _PLAIN_SIGNS.get(letter) or ascii(letter)[1:-1]
-    return spelled, error.start + 1
+            stream.reconfigure(errors="backslashreplace")
 
 
 def complain(kind: str, message: str) -> None:
@@ -91,6 +66,6 @@ def print_table(rows: Sequence["Row"]) -> None:
 
 
 def _as_printed(cell: str) -> str:
-    """Letters are spelled out before the columns are measured."""
+    """Letters are escaped before the columns are measured."""
     encoding, errors = sys.stdout.encoding or "utf-8", sys.stdout.errors or "strict"
     return cell.encode(encoding, errors).decode(encoding, "replace")
