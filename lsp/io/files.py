@@ -18,7 +18,6 @@ from lsp.core.arrays import Array
 from lsp.errors import InputError
 
 OUT_OF_MEMORY = "There is not enough memory. Close other programs, or work on less at a time."
-_DECODER_BYTES = 2**29  # About what decoding the largest image takes.
 
 MAX_FILE_BYTES = 1_000_000_000
 _LONGEST_STEM_BYTES = 180
@@ -65,23 +64,7 @@ def damage_reported(problem: str, remedy: str) -> Iterator[None]:
     except MemoryError:
         raise InputError(OUT_OF_MEMORY) from None
     except Exception as error:
-        # Some decoders in C report a failed allocation just as they do a broken file.
-        if not _memory_is_short():
-            raise InputError(f"{problem} ({error}). {remedy}") from None
-        if isinstance(error, ImportError) or "memory" in str(error).lower():
-            raise InputError(OUT_OF_MEMORY) from None
-        raise InputError(
-            "Memory is short, which may be why this cannot be read; close other programs. "
-            f"If that is not it, {problem[0].lower()}{problem[1:]} ({error})."
-        ) from None
-
-
-def _memory_is_short() -> bool:
-    try:
-        np.empty(_DECODER_BYTES, np.uint8)
-    except MemoryError:
-        return True
-    return False
+        raise InputError(f"{problem} ({error}). {remedy}") from None
 
 
 def read_bytes(source: Source, limit: int = MAX_FILE_BYTES) -> bytes:

@@ -12,7 +12,7 @@ import tifffile
 from PIL import Image, ImageOps
 
 import lsp
-from lsp.io import files, rasters
+from lsp.io import rasters
 from lsp.io.archives import zip_bytes, zip_members
 from lsp.io.files import read_npy
 from lsp.io.images import read_rasters
@@ -221,9 +221,3 @@ def test_a_lack_of_memory_is_not_blamed_on_the_file(monkeypatch, owner, step, re
     monkeypatch.setattr(owner, step, fail)
     with pytest.raises(lsp.InputError, match=r"^There is not enough memory"):
         read()
-
-
-def test_a_decoder_that_fails_while_memory_is_short_names_both_causes(monkeypatch):
-    monkeypatch.setattr(files, "_DECODER_BYTES", 2**62)
-    with pytest.raises(lsp.InputError, match=r"^Memory is short.* truncated"):
-        lsp.read_image(encode(CLEAN, "WEBP")[:-50])
