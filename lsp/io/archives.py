@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from lsp.errors import InputError
-from lsp.io.files import MAX_FILE_BYTES, damage_reported, decode_text
+from lsp.io.files import MAX_FILE_BYTES, damage_reported
 from lsp.io.pixels import MAX_IMAGES
 from lsp.io.records import RECORD_NAME
 
@@ -56,12 +56,9 @@ def is_clutter(name: str) -> bool:
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    name = member.orig_filename
-    if not member.flag_bits & _UTF8_NAME and not name.isascii():
-        # macOS writes UTF-8 without the flag that says so. Other encodings come out garbled.
-        name = decode_text(name.encode("cp437"), ["utf-8", "cp437"]).letters
-        return _CERTAIN_BACKSLASH.sub("/", name)
-    return name.replace("\\", "/")
+    if member.flag_bits & _UTF8_NAME:
+        return member.orig_filename.replace("\\", "/")
+    return _CERTAIN_BACKSLASH.sub("/", member.orig_filename)
 
 
 def _is_folder(member: zipfile.ZipInfo) -> bool:

@@ -7,10 +7,10 @@ import re
 import secrets
 import sys
 import unicodedata
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 
@@ -26,29 +26,6 @@ _FORBIDDEN_IN_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]')
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
-
-
-class Text(NamedTuple):
-    """Decoded text, and the encoding that it was in."""
-
-    letters: str
-    encoding: str
-
-
-def decode_text(data: bytes, encodings: Sequence[str]) -> Text:
-    """Decode by the byte order mark, or else by the first of `encodings` that fits.
-
-    Raises:
-        UnicodeError: if none does. The library's guess at another encoding is not taken.
-    """
-    from bs4.dammit import UnicodeDammit  # Slow to import, and most runs read no text.
-
-    decoded = UnicodeDammit(data, user_encodings=list(encodings))
-    encoding = decoded.original_encoding or "utf-8"
-    allowed = (*encodings, decoded.detector.sniffed_encoding)
-    if encoding not in allowed or decoded.contains_replacement_characters:
-        raise UnicodeError(f"The text is not in {' or '.join(encodings)}.")
-    return Text(decoded.unicode_markup or "", encoding)
 
 
 @contextmanager

@@ -1,97 +1,39 @@
 """Pairs of sequences in a text file: an input and its output on each line."""
 
+import codecs
 import csv
 import io
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
-from lsp.errors import InputError
-from lsp.io.files import Source, Text, decode_text, read_bytes
+import charset_normalizer
 
+from lsp.errors import InputError
+from lsp.io.files import Source, read_bytes
+
+Pair: TypeAlias = tuple[str, str]
+_Rows: TypeAlias = dict[int, list[str]]  # The cells of each row, by the number of its line.
+
+MAX_BYTES = 10_000_000
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_DELIMITERS = "\t;,"
+_SNIFFED_LINES = 50
+_QUOTED_CELL = re.compile(r'(?<![^\t;,\n ])("[^"\n]*")+(?= *([\t;,\n]|$))')
 _KIND = "s?([ _-]?(seq|sequence|string|text)s?)?"
 _TITLES = (
     f"x|in|from|src|seq|(input|source|sequence|text){_KIND}",
     f"y|out|to|tgt|(output|target|label|tag){_KIND}",
 )
-_SETTLED = 4  # Once each letter has come this many times on average, a new one stands out.
-_ROWS_OF_ONE_LENGTH = 3  # With this many, another length stands out.
-
-Pair: TypeAlias = tuple[str, str]
-
-MAX_BYTES = 10_000_000
-_ENCODINGS = ("utf-8", "windows-1252")  # UTF-16 has a byte order mark.
 _TITLES_WITHIN = 10  # Rows; a heading may stand above the titles.
-_SAMPLED_ROWS = 1000
-_DIALECTS: list[dict[str, Any]] = [
-    {"delimiter": delimiter, **quotes}
-    for quotes in ({}, {"skipinitialspace": True}, {"quoting": csv.QUOTE_NONE})
-    for delimiter in "\t;,"
-]
+_ROWS_OF_ONE_LENGTH = 3  # With this many, another length stands out.
+_SHOWN_LETTERS = 20
+_LITERAL_QUOTES = "Quotation marks were read as letters, as the lines are pairs only that way."
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-
-
-class Verdict(NamedTuple):
-    is_header: bool
-    is_sure: bool
-
-
-def is_pair(cells: Sequence[str]) -> bool:
-    """Whether there are two cells of one length."""
-    return len(cells) == 2 and len(cells[0]) == len(cells[1]) > 0
-
-
-def titled_columns(cells: Sequence[str]) -> list[int] | None:
-    """The columns of the input and the output, if these cells are known titles of both."""
-    names = [cell.strip().casefold() for cell in cells]
-    columns = []
-    for title in _TITLES:
-        matching = [column for column, name in enumerate(names) if re.fullmatch(title, name)]
-        if not matching:
-            return None
-        columns.append(matching[0])
-    return columns
-
-
-def judge_first_line(first: Sequence[str], rows: Sequence[Sequence[str]]) -> Verdict:
-    """Judge a line without known titles by the `rows` under it.
-
-    One that cannot be a pair is a header. One that can is a pair, and surely so if it is like the
-    others. The exception is two words that have nothing in common with many letters of data.
-    """
-    pairs = [row for row in rows if is_pair(row)]
-    if not pairs:
-        return Verdict(is_header=bool(rows) and not is_pair(first), is_sure=True)
-    if not is_pair(first):
-        return Verdict(is_header=True, is_sure=not _in_their_letters(first, pairs))
-    # An input letter with its output letter: in a cipher, only the two together give a header away.
-    seen = {letters for x, y in pairs for letters in zip(x, y, strict=True)}
-    is_new = [letters not in seen for letters in zip(*first, strict=True)]
-    is_settled = sum(len(x) for x, _ in pairs) >= _SETTLED * len(seen)
-    if is_settled and all(is_new) and all(map(_is_word, first)):
-        return Verdict(is_header=True, is_sure=False)
-    lengths = {len(x) for x, _ in pairs}
-    have_one_length = len(pairs) >= _ROWS_OF_ONE_LENGTH and len(lengths) == 1
-    odd_length = have_one_length and len(first[0]) not in lengths
-    return Verdict(is_header=False, is_sure=sum(is_new) <= len(is_new) / 2 and not odd_length)
-
-
-def _in_their_letters(cells: Sequence[str], pairs: Sequence[Sequence[str]]) -> bool:
-    """Whether each cell keeps mostly to the letters of its column, as a mistyped pair would."""
-    alphabets = [set("".join(column)) for column in zip(*pairs, strict=True)]
-    return all(
-        sum(letter in alphabet for letter in cell) >= len(cell) / 2
-        for cell, alphabet in zip(cells, alphabets, strict=False)
-    )
-
-
-def _is_word(cell: str) -> bool:
-    return cell.isalpha() and len(set(cell)) > len(cell) / 2
 
 
 class Switches(NamedTuple):
@@ -102,34 +44,22 @@ class Switches(NamedTuple):
     encoding: str = "pass its name as encoding"
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-
-class _Table(NamedTuple):
-    """The rows of data, and the header above them. `doubtful` is line 1, if it could be either."""
-
-    rows: list[_Row]
-    header: _Row | None = None
-    doubtful: _Row | None = None
-
-
 @dataclass(frozen=True, kw_only=True)
 class PairsRead:
-    """Pairs, and how they were read.
-
-    Attributes:
-        lines: the number of each pair's line.
-        header_line: the number of the header's line, if there is one.
-        doubts: what the user should check.
-    """
+    """Pairs, the number of each one's line and of the header's, and what the user should check."""
 
     pairs: list[Pair]
     lines: list[int]
     header_line: int | None
     encoding: str
     doubts: list[str]
+
+
+class _Table(NamedTuple):
+    rows: _Rows
+    header_line: int | None = None
+    has_titles: bool = False
+    doubtful: list[str] | None = None  # The first row, if it could be either a header or a pair.
 
 
 _LIBRARY = Switches()
@@ -177,112 +107,153 @@ def parse_pairs(
     if header not in (None, True, False):
         raise InputError(f"The header must be True, False or None, not {header!r}.")
     text, encoding = _decode(read_bytes(source, MAX_BYTES), encoding, switches)
-    text = unicodedata.normalize("NFC", text.lstrip("\ufeff"))
-    text = re.sub(r"\Asep=.(?=[\r\n])", "", text)  # Excel's hint.
-    dialect = max(_DIALECTS, key=lambda dialect: _fitness(text, dialect, header))
-    table = _table(list(_split(text, dialect)), header)
-    for row in table.rows:
-        if problem := _problem(row.cells):
-            if encoding == "windows-1252" and not "".join(row.cells).isascii():
+    text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text.lstrip("\ufeff")))
+    text = re.sub(r"\Asep=.(?=\n)", "", text)  # Excel's hint.
+    dialect = _sniff(text)
+    table = quoted = _table(_split(text, **dialect), header)
+    if '"' in text:  # A script may have joined its strings without quoting them.
+        literal = _table(_split(text, **dialect, quoting=csv.QUOTE_NONE), header)
+        table = max(quoted, literal, key=_count_understood)
+    for line, cells in table.rows.items():
+        if problem := _problem(cells):
+            if encoding == "cp1252" and not "".join(cells).isascii():
                 problem += f" If the file is not in Windows-1252, {switches.encoding}."
-            raise InputError(f"Line {row.line} {problem}")
+            raise InputError(f"Line {line} {problem}")
     if not table.rows:
         raise InputError("There are no pairs. Give an input and an output on each line.")
-    doubts = [_doubt(table.doubtful, table, switches)] if table.doubtful else []
-    if "quoting" in dialect:
-        doubts.append("Quotation marks were read as letters, as the lines are pairs only that way.")
     return PairsRead(
-        pairs=[(cells[0], cells[1]) for _, cells in table.rows],
-        lines=[row.line for row in table.rows],
-        header_line=table.header.line if table.header else None,
+        pairs=[(x, y) for x, y in table.rows.values()],
+        lines=list(table.rows),
+        header_line=table.header_line,
         encoding=encoding,
-        doubts=doubts,
+        doubts=_header_doubts(table, switches) + ([] if table is quoted else [_LITERAL_QUOTES]),
     )
 
 
-def _decode(data: bytes, encoding: str | None, switches: Switches) -> Text:
+def _decode(data: bytes, encoding: str | None, switches: Switches) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    remedy = f"Save the pairs as CSV or, if they are in another encoding, {switches.encoding}."
+    if not encoding:
+        # Sequences read like no language. With no chunk to judge, the first that fits is taken.
+        match = charset_normalizer.from_bytes(
+            data, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+        ).best()
+        if match is None:
+            raise InputError(f"The file is not text in UTF-8, UTF-16 or Windows-1252. {remedy}")
+        encoding = match.encoding
     try:
-        text = Text(data.decode(encoding), encoding) if encoding else decode_text(data, _ENCODINGS)
+        text = data.decode(encoding)
     except UnicodeError:
-        expected = encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise InputError(
-            f"The file is not text in {expected}. Save the pairs as CSV or, if they are in "
-            f"another encoding, {switches.encoding}."
-        ) from None
+        raise InputError(f"The file is not text in {encoding}. {remedy}") from None
     except (LookupError, TypeError, ValueError):
         raise InputError(
             f"There is no encoding {encoding!r}. Give a name such as shift_jis, gbk or cp1251."
         ) from None
-    if "\0" in text.letters:
-        raise InputError(
-            "This is not a text file. Save the pairs as CSV or, if they are in an encoding such "
-            f"as utf-16-le, {switches.encoding}."
-        )
-    return text
+    if "\0" in text:
+        raise InputError(f"This is not a text file, unless it is in utf-16-le or -be. {remedy}")
+    return text, codecs.lookup(encoding).name
 
 
-def _split(text: str, dialect: dict[str, Any]) -> Iterator[_Row]:
-    """The rows that are not empty, each with the line on which it starts."""
-    reader, line = csv.reader(io.StringIO(text, newline=None), **dialect), 1
+def _sniff(text: str) -> dict[str, Any]:
+    """The arguments for `csv.reader`, judged by the first lines."""
+    start = "\n".join(text.lstrip("\n").split("\n", _SNIFFED_LINES)[:_SNIFFED_LINES])
+    # The sniffer would take an apostrophe for a quotation mark, and count the commas in a cell.
+    sample = re.sub("['\"]", "_", _QUOTED_CELL.sub("\0", start))
+
+    def likelihood(mark: str) -> int:
+        """A line that this mark splits counts once, and twice if it gives a pair."""
+        rows = [line.split(mark) for line in sample.split("\n") if mark in line]
+        return sum(1 + _is_pair([cell.strip() for cell in row if cell.strip()]) for row in rows)
+
+    sniffer = csv.Sniffer()
+    sniffer.preferred = sorted(_DELIMITERS, key=likelihood, reverse=True)
+    try:
+        delimiter = sniffer.sniff(sample, delimiters=_DELIMITERS).delimiter
+    except csv.Error:  # The rows are uneven, under a heading or by a mistake.
+        delimiter = sniffer.preferred[0]
+    # Spaces can be letters, so they are skipped only to reach a quoted cell.
+    return {"delimiter": delimiter, "skipinitialspace": bool(re.search(f"{delimiter} +\0", sample))}
+
+
+def _split(text: str, **dialect: Any) -> _Rows:
+    """The rows that are not empty, each under the line on which it starts."""
+    reader, rows, line = csv.reader(io.StringIO(text), **dialect), {}, 1
     for cells in reader:
         if "".join(cells).strip():
-            yield _Row(line, cells)
+            rows[line] = cells
         line = reader.line_num + 1
+    return rows
 
 
-def _fitness(text: str, dialect: dict[str, Any], header: bool | None) -> tuple[int, int]:
-    """The best dialect gives the most pairs, or else splits the most lines."""
-    sample = list(islice(_split(text, dialect), _SAMPLED_ROWS))
-    table = _under_titles(sample) if header is not False else None
-    rows = table.rows if table else _filled_columns(sample)
-    n_pairs = sum(not _problem(row.cells) for row in rows)
-    n_split = sum(len(row.cells) >= 2 for row in sample)
-    return n_pairs + bool(table), n_split
-
-
-def _table(rows: list[_Row], header: bool | None) -> _Table:
+def _table(rows: _Rows, header: bool | None) -> _Table:
+    """Set the header apart, and cut the other rows down to their input and output."""
     if header is False or not rows:
         return _Table(_filled_columns(rows))
-    titled = _under_titles(rows)
-    if titled:
-        return titled
-    first, *others = _filled_columns(rows)
-    verdict = Verdict(is_header=True, is_sure=True)
-    if header is None:
-        verdict = judge_first_line(first.cells, [row.cells for row in others])
-    doubtful = None if verdict.is_sure else first
-    if verdict.is_header:
-        return _Table(_filled_columns(rows[1:]), header=first, doubtful=doubtful)
-    return _Table([first, *others], doubtful=doubtful)
-
-
-def _under_titles(rows: list[_Row]) -> _Table | None:
-    """The input and the output of each row, if known titles say which columns they are."""
-    for place, row in enumerate(rows[:_TITLES_WITHIN]):
-        if columns := titled_columns(row.cells):
-            width = len(row.cells)
-            # A row with more cells than titles stays whole, and is reported.
-            below = [
-                other if "".join(other.cells[width:]).strip() else _keep(other, columns)
-                for other in rows[place + 1 :]
-            ]
-            return _Table(below, header=row)
-        if is_pair(row.cells):
+    for line, titles in list(rows.items())[:_TITLES_WITHIN]:
+        if columns := _titled_columns(titles):
+            below = {  # A row with more cells than titles stays whole, and is reported.
+                number: cells if "".join(cells[len(titles) :]).strip() else _keep(cells, columns)
+                for number, cells in rows.items()
+                if number > line
+            }
+            return _Table(below, header_line=line, has_titles=True)
+        if _is_pair(titles):
             break
-    return None
+    filled = _filled_columns(rows)
+    first, *others = filled.values()
+    doubtful = first if header is None and _is_doubtful(first, others) else None
+    if header or (others and not _is_pair(first)):
+        line = min(rows)
+        below = {number: cells for number, cells in rows.items() if number > line}
+        return _Table(_filled_columns(below), header_line=line, doubtful=doubtful)
+    return _Table(filled, doubtful=doubtful)
 
 
-def _filled_columns(rows: list[_Row]) -> list[_Row]:
-    filled = {column for row in rows for column, cell in enumerate(row.cells) if cell.strip()}
-    columns = sorted(filled)
-    return [_keep(row, columns) for row in rows]
+def _titled_columns(cells: list[str]) -> list[int]:
+    """The columns of the input and the output, if these cells hold known titles of both."""
+    names = [cell.strip().casefold() for cell in cells]
+    found = [[i for i, name in enumerate(names) if re.fullmatch(title, name)] for title in _TITLES]
+    return [columns[0] for columns in found] if all(found) else []
 
 
-def _keep(row: _Row, columns: list[int]) -> _Row:
-    """These cells. Spaces at their ends are letters only if the lengths need them."""
-    cells = [row.cells[column] for column in columns if column < len(row.cells)]
-    trimmed = [cell.strip() for cell in cells]
-    return _Row(row.line, cells if is_pair(cells) and not is_pair(trimmed) else trimmed)
+def _filled_columns(rows: _Rows) -> _Rows:
+    filled = sorted({i for cells in rows.values() for i, cell in enumerate(cells) if cell.strip()})
+    return {line: _keep(cells, filled) for line, cells in rows.items()}
+
+
+def _keep(cells: list[str], columns: list[int]) -> list[str]:
+    """These columns. Spaces at their ends are letters only if the lengths need them."""
+    kept = [cells[column] for column in columns if column < len(cells)]
+    trimmed = [cell.strip() for cell in kept]
+    return kept if _is_pair(kept) and not _is_pair(trimmed) else trimmed
+
+
+def _is_pair(cells: list[str]) -> bool:
+    return len(cells) == 2 and len(cells[0]) == len(cells[1]) > 0
+
+
+def _count_understood(table: _Table) -> int:
+    return table.has_titles + sum(not _problem(cells) for cells in table.rows.values())
+
+
+def _is_doubtful(first: list[str], others: list[list[str]]) -> bool:
+    """Whether a first row is a pair unlike the others, or no pair but in their letters."""
+    pairs = list(filter(_is_pair, others))
+    if not pairs:
+        return False
+    if not _is_pair(first):
+        alphabets = [set("".join(column)) for column in zip(*pairs, strict=True)]
+        return all(map(_is_mostly_in, first, alphabets))
+    lengths = {len(x) for x, _ in pairs}
+    if len(pairs) >= _ROWS_OF_ONE_LENGTH and len(lengths) == 1 and len(first[0]) not in lengths:
+        return True
+    # An input letter with its output letter: in a cipher, only the two together give a header away.
+    seen = {letters for x, y in pairs for letters in zip(x, y, strict=True)}
+    return not _is_mostly_in(list(zip(*first, strict=True)), seen)
+
+
+def _is_mostly_in(letters: Sequence[Any], known: set[Any]) -> bool:
+    return sum(letter in known for letter in letters) >= len(letters) / 2
 
 
 def _problem(cells: list[str]) -> str | None:
@@ -293,7 +264,7 @@ def _problem(cells: list[str]) -> str | None:
             f"has {len(cells)} column(s). Give an input and an output, separated by a comma, a "
             "semicolon or a tab. Among more columns, title these two input and output."
         )
-    if not is_pair(cells):
+    if not _is_pair(cells):
         return (
             f"has {len(cells[0])} input letters but {len(cells[1])} output letters. Give one "
             "output letter for each input letter."
@@ -301,16 +272,19 @@ def _problem(cells: list[str]) -> str | None:
     return None
 
 
-def _doubt(first: _Row, table: _Table, switches: Switches) -> str:
-    shown = ", ".join(cell if len(cell) <= 20 else f"{cell[:20]}…" for cell in first.cells[:2])
-    start = f"Line {first.line} ({shown})"
-    if not table.header:
-        return (
-            f"{start} was read as a pair, though it is unlike the others. If it is a header, "
-            f"{switches.header}; if not, {switches.no_header}."
-        )
-    remedy = switches.no_header if is_pair(first.cells) else "correct its lengths"
-    return (
-        f"{start} was skipped as a header, though it may be meant as a pair. If it is a pair, "
-        f"{remedy}; if not, {switches.header}."
+def _header_doubts(table: _Table, switches: Switches) -> list[str]:
+    if not table.doubtful:
+        return []
+    shown = ", ".join(
+        cell if len(cell) <= _SHOWN_LETTERS else f"{cell[:_SHOWN_LETTERS]}…"
+        for cell in table.doubtful[:2]
     )
+    if table.header_line:
+        return [
+            f"Line {table.header_line} ({shown}) was skipped as a header, though it may be meant "
+            f"as a pair. If it is a pair, correct its lengths; if not, {switches.header}."
+        ]
+    return [
+        f"Line {min(table.rows)} ({shown}) was read as a pair, though it is unlike the others. "
+        f"If it is a header, {switches.header}; if not, {switches.no_header}."
+    ]

@@ -191,6 +191,8 @@ def zip_with_raw_name(name):
         ("ソ/表", "shift_jis"),
         ("功.png", "big5"),
         ("set\\表.tif", "cp932"),
+        ("乗.png", "gbk"),
+        ("Größe\\ä.png", "utf-8"),
     ],
 )
 def test_a_zip_loses_no_image_to_the_encoding_of_its_name(name, encoding):
@@ -199,10 +201,10 @@ def test_a_zip_loses_no_image_to_the_encoding_of_its_name(name, encoding):
     assert found.count("/") == name.replace("\\", "/").count("/")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
-def test_the_usual_names_in_a_zip_are_kept(encoding):
-    ((found, _),) = zip_members(zip_with_raw_name("Größe\\ä.png".encode(encoding)))
-    assert found == "Größe/ä.png"
+def test_the_names_that_a_zip_can_declare_are_kept():
+    name = "Größe\\ä.png"
+    for data in (zip_bytes([(name, b"pixels")]), zip_with_raw_name(name.encode("cp437"))):
+        assert [found for found, _ in zip_members(data)] == ["Größe/ä.png"]
 
 
 @pytest.mark.parametrize(

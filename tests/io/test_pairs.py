@@ -50,6 +50,22 @@ def test_a_bad_line_is_named(text, message):
         read(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "pairs"),
+    [
+        ("sep=;\r\na,b;x,y\r\n", [("a,b", "x,y")]),
+        ("a=1;,xyxy\na=a;,xyxy\n", [("a=1;", "xyxy"), ("a=a;", "xyxy")]),
+        ("a, 'a', a;xyyyxyyyx\n", [("a, 'a', a", "xyyyxyyyx")]),
+        ('5" a,b\t5" A,B\n', [('5" a,b', '5" A,B')]),
+        ('"X","Y"\n"a;b","x;y"\n', [("a;b", "x;y")]),
+        ('"a,b", "x,y"\n', [("a,b", "x,y")]),
+        ("Data, 2024\n;x;;y;\n;ab ; ; xy;\n;ba;;yx\n", [("ab", "xy"), ("ba", "yx")]),
+    ],
+)
+def test_punctuation_in_the_cells_does_not_hide_the_delimiter(text, pairs):
+    assert read(text) == pairs
+
+
 def test_a_header_names_the_columns():
     text = 'My data\n\nid;;Target;Input;note\n1;;wx;AC;"two\nlines"\n2;;xw;CA\n'
     found = parse_pairs(text.encode())
@@ -58,22 +74,21 @@ def test_a_header_names_the_columns():
 
 
 @pytest.mark.parametrize(
-    ("first", "rows", "kept"),
+    ("first", "rows"),
     [
-        ("NNNN,qqqq", ROWS, True),
-        ("NNNN,qqqq", "ACGTACGT,wxyzwxyz\n" * 6, True),
-        ("abc,xyz", "def,uvw\nghi,rst\n", True),
-        ("GAT,ywz", "ACGTACGT,wxyzwxyz\n" * 6, True),
-        ("plain;coded", "pin;qjo\nnail;objm\n", True),
-        ("plain;coded", SHIFTED, False),
-        ("Eingabe,Ausgabe", ROWS, False),
+        ("NNNN,qqqq", ROWS),
+        ("NNNN,qqqq", "ACGTACGT,wxyzwxyz\n" * 6),
+        ("abc,xyz", "def,uvw\nghi,rst\n"),
+        ("GAT,ywz", "ACGTACGT,wxyzwxyz\n" * 6),
+        ("plain;coded", "pin;qjo\nnail;objm\n"),
+        ("plain;coded", SHIFTED),
+        ("Eingabe,Ausgabe", ROWS),
     ],
 )
-def test_a_doubtful_first_line_is_reported_and_can_be_settled(first, rows, kept):
+def test_a_doubtful_first_line_is_reported_and_can_be_settled(first, rows):
     text, n_rows = f"{first}\n{rows}", rows.count("\n")
-    how = "read as a pair" if kept else "skipped as a header"
-    with pytest.warns(UserWarning, match=f"Line 1 .* {how}.*header=(True|False)"):
-        assert len(read(text)) == n_rows + kept
+    with pytest.warns(UserWarning, match="Line 1 .* read as a pair.*header=(True|False)"):
+        assert len(read(text)) == n_rows + 1
     assert len(read(text, header=True)) == n_rows
     assert len(read(text, header=False)) == n_rows + 1
 
@@ -108,6 +123,11 @@ def test_a_line_may_be_very_long():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_the_usual_encodings_need_no_name(encoding):
     assert lsp.read_pairs("é€œ“ß,abcde".encode(encoding)) == [("é€œ“ß", "abcde")]
+
+
+@given(st.text(st.characters(categories=["Lu", "Ll", "So"], max_codepoint=0x2FF), min_size=1))
+def test_text_in_utf_8_is_never_taken_for_windows_1252(letters):
+    assert read(f"{letters},{letters}", header=False) == [(letters, letters)]
 
 
 @pytest.mark.parametrize("encoding", ["shift_jis", "gbk", "utf-16-le"])
