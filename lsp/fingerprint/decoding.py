@@ -1,14 +1,14 @@
 """The last steps of decoding a field: borrowing votes where it is in doubt, and smoothing it.
 
-A last step of decoding: where a whole region is in doubt, confident parts nearby vote too.
+`borrow`: where a whole region is in doubt, confident parts nearby vote too, and the angular loss is
+minimised again with those votes added. A core or a delta is doubtful as well, but only at a point,
+and is left alone.
 
-The angular loss is minimised again with those votes added. A core or a delta is doubtful as well,
-but only at a point, and is left alone.
+`smooth`: a part is too small to tell a gentle flow with some noise on it from the flank of a core.
+The decoded field can tell, because its smoothed directions still turn sharply around a core or a
+delta. So the field is smoothed where its flow is gentle, and spared where it turns.
 
-A last step of decoding: smooth the field where its flow is gentle, and spare where it turns.
-
-A part is too small to tell a gentle flow with some noise on it from the flank of a core. The
-decoded field can tell, because its smoothed directions still turn sharply around a core or a delta.
+Both take their means on cells of `CELL` pixels a side.
 """
 
 import math
@@ -23,11 +23,10 @@ from lsp.core.arrays import Array
 from lsp.imaging.filters import blur, enlarge, pool
 from lsp.imaging.tensors import CELL, bounding_box
 
-_CELL = 4  # Means are taken on cells of this many pixels a side.
 _REGION_SIGMA = 20  # In pixels: doubt is averaged over a region this wide.
 _REACH_SIGMA = 24  # In pixels: votes are borrowed from this far.
-_TOLERATED_DOUBT = 0.2  # A region whose mean doubt is below this borrows nothing.
-_GAIN = 20  # The weight of the borrowed vote, per unit of doubt beyond what is tolerated.
+_BORROWING_DOUBT = 0.2  # A region whose mean doubt is below this borrows nothing.
+_GAIN = 20  # The weight of the borrowed vote, per unit of doubt beyond that.
 
 
 def borrow(decoded: Decoded, mask: Array) -> Decoded:
@@ -44,25 +43,25 @@ def own_and_borrowed(decoded: Decoded, mask: Array) -> tuple[Array, Array]:
     trust = decoded.confidence * inside
     doubt = (1 - decoded.confidence) * inside
     regional_doubt = _local_ratio(doubt, inside, _REGION_SIGMA)
-    need = _GAIN * np.maximum(regional_doubt - _TOLERATED_DOUBT, 0)
+    need = _GAIN * np.maximum(regional_doubt - _BORROWING_DOUBT, 0)
     offered = []
     for channel in own:
         # A vote is as long as its trust, so this mean weights each direction by trust squared.
         nearby = _local_ratio(trust * channel, trust * trust, _REACH_SIGMA)
-        offered.append(enlarge(need * nearby, float(_CELL), *mask.shape))
+        offered.append(enlarge(need * nearby, float(CELL), *mask.shape))
     return own, doubt * np.stack(offered)
 
 
 def _local_ratio(values: Array, weights: Array, sigma: float) -> Array:
     """For each cell, the Gaussian-weighted sum of the `values` over that of the `weights`."""
-    total = blur(pool(values, _CELL), sigma / _CELL)
-    mass = blur(pool(weights, _CELL), sigma / _CELL)
+    total = blur(pool(values, CELL), sigma / CELL)
+    mass = blur(pool(weights, CELL), sigma / CELL)
     return total / (mass + np.float32(1e-6))
 
 
 @dataclass(frozen=True)
-class Smoothing:
-    """One round of it. Each sigma is in pixels.
+class _Round:
+    """One round of smoothing. Each sigma is in pixels.
 
     Attributes:
         sigma: of the mean that replaces the directions.
@@ -75,8 +74,8 @@ class Smoothing:
     tolerated_turning: float
 
 
-_WIDE = Smoothing(sigma=28, turning_sigma=10, tolerated_turning=0.2)
-_NARROW = Smoothing(sigma=14, turning_sigma=12, tolerated_turning=0.08)
+_WIDE = _Round(sigma=28, turning_sigma=10, tolerated_turning=0.2)
+_NARROW = _Round(sigma=14, turning_sigma=12, tolerated_turning=0.08)
 _WIDEST_SHARE = 0.11  # Of the print's side. A wider mean would flatten a small print's pattern.
 
 # A direction's weight in a mean is a power of the confidence close around it.
@@ -85,7 +84,7 @@ _TRUST_POWER = 4
 
 # The wide round is for regions in doubt. It sets in between these two mean doubts.
 _DOUBT_SIGMA = 30
-_TOLERATED_DOUBT = 0.15
+_ONSET_DOUBT = 0.15
 _FULL_DOUBT = 0.26
 
 _CEILING_SIGMA = 16  # No pixel is more confident than its surroundings of this size.
@@ -143,7 +142,7 @@ def _blend(vectors: Array, confidence: Array, cover: Array) -> _Blend:
     (nearby_confidence,) = _mean(confidence, cover, _TRUST_SIGMA)
     trust = cover * (nearby_confidence**_TRUST_POWER + np.float32(1e-6))
     doubt = _mean(1 - confidence, cover, _DOUBT_SIGMA)
-    in_doubt = np.clip((doubt - _TOLERATED_DOUBT) / (_FULL_DOUBT - _TOLERATED_DOUBT), 0, 1)
+    in_doubt = np.clip((doubt - _ONSET_DOUBT) / (_FULL_DOUBT - _ONSET_DOUBT), 0, 1)
 
     side = CELL * math.sqrt(cover.sum())
     widest = replace(_WIDE, sigma=min(_WIDE.sigma, _WIDEST_SHARE * side))
@@ -161,7 +160,7 @@ def _blend(vectors: Array, confidence: Array, cover: Array) -> _Blend:
     )
 
 
-def _smoothed(vectors: Array, trust: Array, cover: Array, how: Smoothing) -> tuple[Array, Array]:
+def _smoothed(vectors: Array, trust: Array, cover: Array, how: _Round) -> tuple[Array, Array]:
     """The smoothed `vectors`, and how gentle their flow is, from 0 to 1."""
     mean = _mean(vectors, trust, how.sigma)
     turning = np.maximum(1 - np.hypot(*_mean(_directions(mean), cover, how.turning_sigma)), 0)
