@@ -168,7 +168,7 @@ def test_a_given_period_is_kept_and_does_not_cost_the_mask(finger):
 def test_a_kept_finding_gives_the_same_field_without_a_search(default_model, finger, monkeypatch):
     pixels, _ = zoomed(finger, period=14)
     found, field = find_print(pixels), default_model.predict(pixels)
-    monkeypatch.delattr("lsp.fingerprint.finder.finding.best_sighting")
+    monkeypatch.delattr("lsp.fingerprint.finder.finding.best_detection")
     again = default_model.predict(pixels, found.mask, period=found.period)
     np.testing.assert_equal(vars(again), vars(field))
 

@@ -1,6 +1,5 @@
 """Where the print is in a picture, and how far apart its ridges are.
 
-`finding` is the way in, and names the steps. `levels`, `spectra` and `cues` turn a picture into
-what the `classifiers` see. `fitting` makes those from generated `scenes`, which are put together
-from a `stock` of `impressions`, `lettering`, `marks` and `surfaces`.
+`finding` is the way in, and names the steps. `levels` resizes a picture to each scale that the
+`classifiers` look at. They are fitted to generated scenes, by `lsp.fingerprint.synthetic`.
 """

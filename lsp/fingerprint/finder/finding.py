@@ -1,37 +1,26 @@
-"""Find the prints in a picture.
-
-Find the print in a picture: its mask and its ridge period, or that there is none.
+"""Find the prints in a picture: their mask and their ridge period, or that there are none.
 
 1. Look for ridges at the likeliest period, and if that does not settle it, at all (`search`).
 2. Measure the period of the ridges that were seen (`period`).
-3. Draw their outline: by the gradient mask if they are all there is (`plain`), or else by how the
-   cells around them resemble them (`outline`).
+3. Draw their outline: by the gradient mask if they are all there is, or else by how the cells
+   around them resemble them (`outline`).
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from skimage import measure, morphology
+from skimage import measure
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.fingerprint.finder.classifiers import Classifiers, shipped_classifiers
-from lsp.fingerprint.finder.outline import GradientMask, outline_votes
+from lsp.fingerprint.finder.outline import draw_outline
 from lsp.fingerprint.finder.period import USUAL_PERIOD
-from lsp.fingerprint.finder.search import FAINT_SIGN, Sighting, best_sighting
-from lsp.imaging.classifier import PatchClassifier
+from lsp.fingerprint.finder.search import FAINT_SIGN, best_detection
 from lsp.imaging.filters import resize
 
 _KEPT_MARGIN = 0.04  # Of a blank border, as a share of the picture.
 _SEARCHING = 0.8  # Its share of the progress bar.
-_SHORTEST_PLAIN_PERIOD = 4.5  # In a tinier picture, the gradient mask takes in any frame.
-
-# Lengths are in ridge periods.
-_MARGIN = 1.5
-_SMALLEST_SIDE = 6
-
-Edges = tuple[int, int, int, int]
-"""A box's top, left, bottom and right. It ends before the last two."""
 
 
 @dataclass(frozen=True)
@@ -70,12 +59,36 @@ def find_print(
     content = np.ascontiguousarray(pixels[box])
     with single_blas():
         searching = portion(progress, 0, _SEARCHING)
-        sighting = best_sighting(content, classifiers.ridges, searching, expected=period)
-        if sighting is None:
+        detection = best_detection(content, classifiers.ridges, searching, expected=period)
+        if detection is None:
             return Finding(mask, None)
         progress(_SEARCHING, "Drawing the print's outline")
-        mask[box] = _draw_mask(content, sighting, classifiers.outline)
-    return Finding(mask, (period or sighting.period) if mask.any() else None)
+        mask[box] = draw_outline(content, detection, classifiers.outline)
+    return Finding(mask, (period or detection.period) if mask.any() else None)
+
+
+def find_mask(pixels: Array) -> Array:
+    """The mask of `find_print`."""
+    return find_print(pixels).mask
+
+
+def find_period(pixels: Array, mask: Array, *, progress: Progress = silent) -> float | None:
+    """The period of the ridges within `mask`, or `None` if none are seen there.
+
+    The caller vouches for the place, so less evidence will do than `find_print` needs.
+    """
+    if not mask.any():
+        return None
+    box = _box_around(mask)
+    with single_blas():
+        detection = best_detection(
+            pixels[box].copy(), shipped_classifiers().ridges, progress, within=mask[box]
+        )
+        if detection is None:
+            return None
+        inside = resize(mask[box], detection.level.grid) > 0.5
+        filled = np.count_nonzero(detection.wavy) > np.count_nonzero(inside) / 2
+        return detection.period if filled or detection.strength >= FAINT_SIGN else None
 
 
 def _box_around(mask: Array, margin: int = 0) -> tuple[slice, slice]:
@@ -90,46 +103,12 @@ def _box_around(mask: Array, margin: int = 0) -> tuple[slice, slice]:
     return span(axis=1), span(axis=0)
 
 
-def _draw_mask(pixels: Array, sighting: Sighting, classifier: PatchClassifier) -> Array:
-    level, core = sighting.level, sighting.core()
-    gradient = GradientMask(pixels, sighting.period, level.grid)
-    if not core.any():  # Straight or even stripes count as ridges only on a plain background.
-        return gradient.mask & gradient.is_filled_with(sighting.waves)
-    trusted = sighting.period >= _SHORTEST_PLAIN_PERIOD
-    if trusted and gradient.is_explained_by(sighting.wavy) and not gradient.misses(core).any():
-        return gradient.mask
-    votes = outline_votes(level, sighting.ridges, core, classifier)
-    outlined = resize(votes, level.grid) > 0.5
-    if not (trusted and gradient.is_explained_by(outlined)):
-        return resize(votes, pixels.shape) > 0.5
-    near_missed = morphology.dilation(gradient.misses(outlined), np.ones((3, 3), bool))
-    if not near_missed.any():
-        return gradient.mask
-    return gradient.mask | (resize(votes * resize(near_missed, votes.shape), pixels.shape) > 0.5)
+# Lengths are in ridge periods.
+_MARGIN = 1.5
+_SMALLEST_SIDE = 6
 
-
-def find_period(pixels: Array, mask: Array, *, progress: Progress = silent) -> float | None:
-    """The period of the ridges within `mask`, or `None` if none are seen there.
-
-    The caller vouches for the place, so less evidence will do than `find_print` needs.
-    """
-    if not mask.any():
-        return None
-    box = _box_around(mask)
-    with single_blas():
-        sighting = best_sighting(
-            pixels[box].copy(), shipped_classifiers().ridges, progress, within=mask[box]
-        )
-        if sighting is None:
-            return None
-        inside = resize(mask[box], sighting.level.grid) > 0.5
-        filled = np.count_nonzero(sighting.wavy) > np.count_nonzero(inside) / 2
-        return sighting.period if filled or sighting.strength >= FAINT_SIGN else None
-
-
-def find_mask(pixels: Array) -> Array:
-    """The mask of `find_print`."""
-    return find_print(pixels).mask
+Edges = tuple[int, int, int, int]
+"""A box's top, left, bottom and right. It ends before the last two."""
 
 
 def print_regions(found: Finding) -> list[Edges]:

@@ -1,4 +1,7 @@
-"""A picture resized so that ridges of one period come to the finder's own, and its spectra."""
+"""A picture resized so that ridges of one period come to the finder's own, and its spectra.
+
+Such a *level* is judged in square cells, each by the spectrum of a window around it.
+"""
 
 from dataclasses import dataclass
 from functools import cache
@@ -15,20 +18,10 @@ WORKING_PERIOD = 5.0
 CELL = 8
 """A level is judged in cells of this many pixels a side."""
 LEAST_CELLS = 3
+LEAST_CONTRAST = 1e-3  # A quarter of a grey level. Anything fainter is not stretched further.
 
 _BACKGROUND_SIGMA = 2.5
 _CONTRAST_SIGMA = 3.0
-LEAST_CONTRAST = 1e-3  # A quarter of a grey level. Anything fainter is not stretched further.
-
-WINDOW = 32
-RINGS = (2.0, 3.1, 4.2, 5.3, 6.4, 7.7, 9.4, 12.0)
-"""Frequencies, in cycles per window. Ridges of the working period have 6.4."""
-RIDGE_RINGS = slice(3, 6)
-N_DIRECTIONS = 16
-
-_HIGHEST = 13  # In cycles per window.
-_CELLS_AT_ONCE = 512  # So that the Fourier coefficients stay in the processor's cache.
-_LEAST_ROWS_AT_ONCE = 8  # Neighbouring bands both transform the three rows that they share.
 
 
 @dataclass(frozen=True)
@@ -74,6 +67,38 @@ def shrink(pixels: Array, shape: tuple[int, int]) -> Array:
     return resize(pool(pixels, block) if block > 1 else pixels, shape, sharp=True)
 
 
+WINDOW = 32
+RINGS = (2.0, 3.1, 4.2, 5.3, 6.4, 7.7, 9.4, 12.0)
+"""Frequencies, in cycles per window. Ridges of the working period have 6.4."""
+RIDGE_RINGS = slice(3, 6)
+N_DIRECTIONS = 16
+
+_HIGHEST = 13  # In cycles per window.
+_CELLS_AT_ONCE = 512  # So that the Fourier coefficients stay in the processor's cache.
+_LEAST_ROWS_AT_ONCE = 8  # Neighbouring bands both transform the three rows that they share.
+
+
+def local_spectra(evened: Array) -> Array:
+    """`(rows, rings, directions, columns)` the power of the waves around each cell.
+
+    The Fourier transform of a window is separable, so it is two products of matrices.
+    """
+    rows, columns = (side // CELL for side in evened.shape)
+    padded = np.pad(evened, (WINDOW - CELL) // 2)
+
+    def power_of(band: slice) -> Array:
+        strip = padded[CELL * band.start : CELL * (band.stop - 1) + WINDOW]
+        pieces = sliding_window_view(strip, WINDOW, axis=1)[:, ::CELL].astype(np.complex64)
+        across = (_waves(0) @ pieces.transpose(0, 2, 1)).reshape(len(strip), -1)
+        stacks = sliding_window_view(across, WINDOW, axis=0)[::CELL].transpose(0, 2, 1)
+        amplitude = np.abs(_waves(-_HIGHEST) @ stacks).reshape(len(stacks), -1, columns)
+        return _polar_bins() @ np.square(amplitude, out=amplitude)
+
+    bands = blocks(rows, max(_CELLS_AT_ONCE // columns, _LEAST_ROWS_AT_ONCE))
+    power = np.concatenate(list(map_blocks(power_of, bands)))
+    return power.reshape(rows, len(RINGS), N_DIRECTIONS, columns)
+
+
 @cache
 def _waves(lowest: int) -> Array:
     """`(frequencies, WINDOW)` complex waves under a Hann window, from `lowest` to `_HIGHEST`."""
@@ -97,24 +122,3 @@ def _polar_bins() -> Array:
     weights[..., across == 0] /= 2  # Only this column holds both of two opposite frequencies.
     weights /= weights.sum(axis=2, keepdims=True)
     return weights.reshape(-1, down.size).astype(np.float32)
-
-
-def local_spectra(evened: Array) -> Array:
-    """`(rows, rings, directions, columns)` the power of the waves around each cell.
-
-    The Fourier transform of a window is separable, so it is two products of matrices.
-    """
-    rows, columns = (side // CELL for side in evened.shape)
-    padded = np.pad(evened, (WINDOW - CELL) // 2)
-
-    def power_of(band: slice) -> Array:
-        strip = padded[CELL * band.start : CELL * (band.stop - 1) + WINDOW]
-        pieces = sliding_window_view(strip, WINDOW, axis=1)[:, ::CELL].astype(np.complex64)
-        across = (_waves(0) @ pieces.transpose(0, 2, 1)).reshape(len(strip), -1)
-        stacks = sliding_window_view(across, WINDOW, axis=0)[::CELL].transpose(0, 2, 1)
-        amplitude = np.abs(_waves(-_HIGHEST) @ stacks).reshape(len(stacks), -1, columns)
-        return _polar_bins() @ np.square(amplitude, out=amplitude)
-
-    bands = blocks(rows, max(_CELLS_AT_ONCE // columns, _LEAST_ROWS_AT_ONCE))
-    power = np.concatenate(list(map_blocks(power_of, bands)))
-    return power.reshape(rows, len(RINGS), N_DIRECTIONS, columns)

@@ -1,10 +1,10 @@
 """A print's outline: by the gradient mask on a plain background, or else by a classifier.
 
-What the finder sees when it draws a print's outline around the ridges that it is sure of.
-
-Weak ridges at the rim cannot be told from clutter by themselves. But the sure ridges, the *core*,
-show what this print looks like, and the cells far from them show what its background looks like.
-So each cell is described by which of the two it resembles.
+The gradient mask is kept if the ridges that were detected are all there is in it. Otherwise the
+outline is drawn around the ridges that the finder is sure of, the *core*. Weak ridges at the rim
+cannot be told from clutter by themselves. But the core shows what this print looks like, and the
+cells far from it show what its background looks like. So each cell is described to the classifier
+by which of the two it resembles.
 """
 
 from functools import cached_property
@@ -17,9 +17,32 @@ from lsp.core.arrays import Array
 from lsp.fingerprint.finder.classifiers import RIDGES
 from lsp.fingerprint.finder.levels import LEAST_CONTRAST, Level, shrink
 from lsp.fingerprint.finder.period import USUAL_PERIOD, is_usual
+from lsp.fingerprint.finder.search import Detection
 from lsp.imaging.classifier import PatchClassifier
 from lsp.imaging.filters import blur, correlate, enlarge, pool, resize
 from lsp.imaging.foreground import fill_holes, foreground_mask
+
+_SHORTEST_PLAIN_PERIOD = 4.5  # In a tinier picture, the gradient mask takes in any frame.
+
+
+def draw_outline(pixels: Array, detection: Detection, classifier: PatchClassifier) -> Array:
+    """`(H, W)` the mask of the prints in a `detection`. The `classifier` is that of outlines."""
+    level, core = detection.level, detection.core()
+    gradient = _GradientMask(pixels, detection.period, level.grid)
+    if not core.any():  # Straight or even stripes count as ridges only on a plain background.
+        return gradient.mask & gradient.is_filled_with(detection.waves)
+    trusted = detection.period >= _SHORTEST_PLAIN_PERIOD
+    if trusted and gradient.is_explained_by(detection.wavy) and not gradient.misses(core).any():
+        return gradient.mask
+    votes = _outline_votes(level, detection.ridges, core, classifier)
+    outlined = resize(votes, level.grid) > 0.5
+    if not (trusted and gradient.is_explained_by(outlined)):
+        return resize(votes, pixels.shape) > 0.5
+    near_missed = morphology.dilation(gradient.misses(outlined), np.ones((3, 3), bool))
+    if not near_missed.any():
+        return gradient.mask
+    return gradient.mask | (resize(votes * resize(near_missed, votes.shape), pixels.shape) > 0.5)
+
 
 _RIM = morphology.disk(2)  # In cells of a level: about three ridges.
 _EXPLAINED_SHARE = 0.92
@@ -27,19 +50,8 @@ _COVERED_SHARE = 0.6
 _FILLING_VOTE = 0.6
 _CLEAR_VOTE = 0.75
 
-FINE_CELL = 4
-"""The outline is drawn on cells of this many pixels of a level."""
 
-_REACH = 22  # No print goes on farther than this many fine cells from its core.
-_LARGEST_HOLE = 400  # In fine cells: about 16 ridges across.
-_BACKGROUND_FROM = 9  # In fine cells from the core. Nearer cells count only if there is no other.
-_NEIGHBOURHOOD_CELL, _NEIGHBOURHOOD_SIGMA = 4, 3.0
-_SMOOTH = np.array([1, 2, 1], np.float32) / 4
-_DERIVE = np.array([-1, 0, 1], np.float32) / 2
-_THIN = morphology.footprint_rectangle((5, 5), decomposition="separable")
-
-
-class GradientMask:
+class _GradientMask:
     """The gradient mask of a picture, drawn at the usual period and compared on a level's cells."""
 
     def __init__(self, pixels: Array, period: float, grid: tuple[int, int]) -> None:
@@ -74,7 +86,19 @@ class GradientMask:
         return ridges & (covered < _COVERED_SHARE * np.bincount(regions.ravel()))[regions]
 
 
-def outline_votes(level: Level, votes: Array, core: Array, classifier: PatchClassifier) -> Array:
+FINE_CELL = 4
+"""The outline is drawn on cells of this many pixels of a level."""
+
+_REACH = 22  # No print goes on farther than this many fine cells from its core.
+_LARGEST_HOLE = 400  # In fine cells: about 16 ridges across.
+_BACKGROUND_FROM = 9  # In fine cells from the core. Nearer cells count only if there is no other.
+_NEIGHBOURHOOD_CELL, _NEIGHBOURHOOD_SIGMA = 4, 3.0
+_SMOOTH = np.array([1, 2, 1], np.float32) / 4
+_DERIVE = np.array([-1, 0, 1], np.float32) / 2
+_THIN = morphology.footprint_rectangle((5, 5), decomposition="separable")
+
+
+def _outline_votes(level: Level, votes: Array, core: Array, classifier: PatchClassifier) -> Array:
     """The vote for print in each fine cell: above ½ in the regions that hold a `core`."""
     cues, near = outline_cues(level, votes, core)
     inside = classifier.votes(cues, near)[RIDGES] * near

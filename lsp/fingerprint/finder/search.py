@@ -1,8 +1,7 @@
 """Look for ridges at each scale, weigh the evidence, and find the scale that shows them best.
 
-Look for ridges at one scale, and weigh the evidence of each region.
-
-Evidence is a number of cells that surely hold ridges. A whole fingertip gives 200 to 700.
+`detect_ridges` looks at one scale, and `best_detection` chooses the scales to look at. Evidence is
+a number of cells that surely hold ridges. A whole fingertip gives 200 to 700.
 """
 
 import math
@@ -15,8 +14,7 @@ from skimage import measure
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
-from lsp.fingerprint.finder.classifiers import RIDGES, STRIPES
-from lsp.fingerprint.finder.cues import ridge_cues
+from lsp.fingerprint.finder.classifiers import RIDGES, STRIPES, ridge_cues
 from lsp.fingerprint.finder.levels import (
     CELL,
     LEAST_CELLS,
@@ -48,17 +46,9 @@ _STRIPES_WEIGHT = 1.5  # Stripes share their vote with ruled paper, which is bac
 _FLOW_SIGMA = 1.5  # In cells. It keeps ragged lines from passing for turning ones.
 _USUAL_TURNING = 0.12  # The evidence of ridges that turn less is discounted. See `_turning`.
 
-_PERIODS = [2.5 * 2 ** (step / 2) for step in reversed(range(16))]  # From 450 px to 2.5 px.
-_LARGEST_LEVEL = 9_000_000  # In pixels. Ridges are not sought that would need a larger one.
-_MOST_ADDED_PIXELS = 1_000_000  # Nor is a picture magnified by more pixels than this.
-_LARGEST_GUESSED_LEVEL = 600_000  # A larger one is not worth a look on a guess.
-_CLOSE_OCTAVES = 0.3  # Ridges this close to a level's period need no level of their own.
-_LONGEST_DOUBTFUL = 48  # At longer periods a picture has so few cells that chance fills them.
-_FILLING_VOTE = 0.6  # A level with this mean vote is full of waves, however few cells it has.
-
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Detection:
     """The ridges seen in one level. The arrays are on the level's cells.
 
     Attributes:
@@ -112,9 +102,9 @@ def sureness(votes: Array) -> Array:
     return np.clip((votes - _LEAST_VOTE) / (_SURE_VOTE - _LEAST_VOTE), 0, 1)
 
 
-def sight(
+def detect_ridges(
     pixels: Array, period: float, classifier: PatchClassifier, within: Array | None = None
-) -> Sighting:
+) -> Detection:
     """Look for ridges of about this `period`: everywhere, or only `within` a mask."""
     level = level_of(pixels, period)
     votes = np.clip(classifier.votes(ridge_cues(level)), 0, 1)
@@ -126,7 +116,7 @@ def sight(
     clear_cells = np.bincount(regions.ravel(), ridges.ravel() > _CLEAR_VOTE)
     sure_cells = np.bincount(regions.ravel(), weights.ravel()) * (clear_cells >= _LEAST_CLEAR_CELLS)
     turning = _turning(level, regions, weights) if sure_cells.any() else 0.0
-    return Sighting(
+    return Detection(
         level=level,
         ridges=ridges,
         waves=np.minimum(ridges + _STRIPES_WEIGHT * votes[STRIPES], 1),
@@ -151,21 +141,30 @@ def _turning(level: Level, regions: Array, weights: Array) -> Array:
     return 1 - np.hypot(total(cosine), total(sine)) / (total(np.hypot(cosine, sine)) + 1e-9)
 
 
-def best_sighting(
+_PERIODS = [2.5 * 2 ** (step / 2) for step in reversed(range(16))]  # From 450 px to 2.5 px.
+_LARGEST_LEVEL = 9_000_000  # In pixels. Ridges are not sought that would need a larger one.
+_MOST_ADDED_PIXELS = 1_000_000  # Nor is a picture magnified by more pixels than this.
+_LARGEST_GUESSED_LEVEL = 600_000  # A larger one is not worth a look on a guess.
+_CLOSE_OCTAVES = 0.3  # Ridges this close to a level's period need no level of their own.
+_LONGEST_DOUBTFUL = 48  # At longer periods a picture has so few cells that chance fills them.
+_FILLING_VOTE = 0.6  # A level with this mean vote is full of waves, however few cells it has.
+
+
+def best_detection(
     pixels: Array,
     classifier: PatchClassifier,
     progress: Progress,
     *,
     expected: float | None = None,
     within: Array | None = None,
-) -> Sighting | None:
-    """The sighting at the scale of the picture's ridges, or `None` if there is no sign of any.
+) -> Detection | None:
+    """The detection at the scale of the picture's ridges, or `None` if there is no sign of any.
 
     The `expected` period is tried first, or else a quick guess, which is right for a plain print.
     """
 
-    def look(period: float) -> Sighting:
-        return sight(pixels, period, classifier, within)
+    def look(period: float) -> Detection:
+        return detect_ridges(pixels, period, classifier, within)
 
     progress(0, "Looking for the print")
     first = expected or _guess(pixels)
@@ -196,54 +195,56 @@ def _guess(pixels: Array) -> float | None:
 
 
 def _scan(
-    shape: tuple[int, ...], look: Callable[[float], Sighting], progress: Progress
-) -> list[Sighting]:
+    shape: tuple[int, ...], look: Callable[[float], Detection], progress: Progress
+) -> list[Detection]:
     """Look at periods a factor √2 apart, from the longest down, until one has ample evidence.
 
     Each level costs as much as all before it, so stopping early saves most of the work.
     """
     periods = [period for period in _PERIODS if _can_hold(shape, period)]
-    sightings = []
+    detections = []
     for step, period in enumerate(periods):
         progress(step / len(periods), f"Looking for ridges {period:.0f} px apart")
-        sightings.append(look(period))
-        if sightings[-1].strength >= SETTLING:
+        detections.append(look(period))
+        if detections[-1].strength >= SETTLING:
             break
-    return sightings
+    return detections
 
 
-def _most_promising(sightings: list[Sighting]) -> Sighting | None:
-    """The sighting with the most evidence of a print, or else of mere stripes."""
-    if any(sighting.strength >= ENOUGH for sighting in sightings):
-        return _strongest(sightings)
+def _most_promising(detections: list[Detection]) -> Detection | None:
+    """The detection with the most evidence of a print, or else of mere stripes."""
+    if any(detection.strength >= ENOUGH for detection in detections):
+        return _strongest(detections)
 
-    sightings = [sighting for sighting in sightings if sighting.level.period <= _LONGEST_DOUBTFUL]
-    filled = [sighting for sighting in sightings if sighting.waves.mean() >= _FILLING_VOTE]
+    detections = [
+        detection for detection in detections if detection.level.period <= _LONGEST_DOUBTFUL
+    ]
+    filled = [detection for detection in detections if detection.waves.mean() >= _FILLING_VOTE]
     if filled:
-        return max(filled, key=lambda sighting: float(sighting.waves.mean()))
+        return max(filled, key=lambda detection: float(detection.waves.mean()))
 
-    def waves(sighting: Sighting) -> float:
-        return float(sureness(sighting.waves).sum())
+    def waves(detection: Detection) -> float:
+        return float(sureness(detection.waves).sum())
 
-    hopeful = [sighting for sighting in sightings if waves(sighting) >= FAINT_SIGN]
+    hopeful = [detection for detection in detections if waves(detection) >= FAINT_SIGN]
     return max(hopeful, key=waves, default=None)
 
 
-def _strongest(sightings: list[Sighting]) -> Sighting:
-    """The sighting with the most evidence, unless that is an overtone of a coarser one.
+def _strongest(detections: list[Detection]) -> Detection:
+    """The detection with the most evidence, unless that is an overtone of a coarser one.
 
     Thin ridges also make a wave of half their period, and there they fill four times the cells.
     """
-    best = max(sightings, key=lambda sighting: sighting.strength)
+    best = max(detections, key=lambda detection: detection.strength)
     place = best.regions == np.argmax(best.evidence)
 
-    def sure_area(sighting: Sighting) -> float:
-        cells = resize(place, sighting.level.grid) * sureness(sighting.ridges)
-        return float(cells.sum()) * sighting.level.period**2
+    def sure_area(detection: Detection) -> float:
+        cells = resize(place, detection.level.grid) * sureness(detection.ridges)
+        return float(cells.sum()) * detection.level.period**2
 
     coarser = [
-        sighting
-        for sighting in sightings
-        if sighting.level.period > best.level.period and sighting.strength >= ENOUGH
+        detection
+        for detection in detections
+        if detection.level.period > best.level.period and detection.strength >= ENOUGH
     ]
     return max([best, *coarser], key=sure_area)

@@ -11,11 +11,17 @@ from skimage import morphology
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, map_blocks, portion, silent
-from lsp.fingerprint.finder.classifiers import BACKGROUND, RIDGES, STRIPES, UNFITTED, Classifiers
-from lsp.fingerprint.finder.cues import ridge_cues
+from lsp.fingerprint.finder.classifiers import (
+    BACKGROUND,
+    RIDGES,
+    STRIPES,
+    UNFITTED,
+    Classifiers,
+    ridge_cues,
+)
 from lsp.fingerprint.finder.levels import level_of
 from lsp.fingerprint.finder.outline import outline_cues
-from lsp.fingerprint.finder.search import sight
+from lsp.fingerprint.finder.search import detect_ridges
 from lsp.fingerprint.synthetic.scenes import Scene, Stock, draw_scene
 from lsp.imaging.classifier import PatchClassifier
 from lsp.imaging.filters import resize
@@ -121,12 +127,12 @@ def outline_examples(scene: Scene, ridges: PatchClassifier, rng: Generator) -> l
     """The surroundings of what the fitted classifier of `ridges` finds, if it finds the print."""
     if scene.striped or not scene.mask.any():
         return []
-    sighting = sight(
+    detection = detect_ridges(
         scene.pixels, scene.period * 2 ** rng.uniform(-_RIGHT_OCTAVES, _RIGHT_OCTAVES), ridges
     )
-    core = sighting.core()
+    core = detection.core()
     if not core.any():
         return []
-    cues, near = outline_cues(sighting.level, sighting.ridges, core)
+    cues, near = outline_cues(detection.level, detection.ridges, core)
     labels = np.where(resize(scene.mask, near.shape) > 0.5, RIDGES, BACKGROUND)
     return [Example(cues.astype(np.float16), labels, near)]
