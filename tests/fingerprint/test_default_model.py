@@ -49,7 +49,7 @@ def test_the_training_set_starts_with_every_condition_and_marks_its_masks():
 
 
 @pytest.mark.parametrize(
-    "hardship",
+    "degradation",
     [
         degradations.LostRegions(),
         degradations.Wrinkles(),
@@ -57,13 +57,13 @@ def test_the_training_set_starts_with_every_condition_and_marks_its_masks():
         degradations.Surface(),
         degradations.CapacitiveSensor(),
     ],
-    ids=lambda hardship: type(hardship).__name__,
+    ids=lambda degradation: type(degradation).__name__,
 )
-def test_it_beats_well_smoothed_sobel_and_doubts_its_errors(default_model, samples, hardship):
+def test_it_beats_well_smoothed_sobel_and_doubts_its_errors(default_model, samples, degradation):
     rng = np.random.default_rng(1)
     ours, sobel, errors, confidences = [], [], [], []
     for item in samples[3:9]:
-        image = np.clip(hardship(item.image, rng), 0, 1)
+        image = np.clip(degradation(item.image, rng), 0, 1)
         field = field_of(default_model, image, item.mask)
         ours.append(rmsd(field.angle, item.given))
         sobel.append([rmsd(lsp.sobel_orientation(image, s), item.given) for s in (10, 14)])

@@ -14,7 +14,7 @@ from lsp.fingerprint.finder.classifiers import (
 )
 from lsp.fingerprint.finder.finding import find_print
 from lsp.fingerprint.synthetic import finder_training
-from lsp.fingerprint.synthetic.scenes import Stock, draw_scene
+from lsp.fingerprint.synthetic.scenes import ScenePieces, draw_scene
 from lsp.imaging.filters import smooth_noise
 from tests.helpers import iou
 
@@ -27,13 +27,11 @@ def centres_among(classifier, examples):
 
 
 def test_the_shipped_centres_are_cells_of_the_scenes_as_they_are_drawn_now():
-    shipped, stock = (
-        shipped_classifiers(),
-        Stock(finder_training.N_SCENES // finder_training.SCENES_PER_PIECE),
-    )
+    shipped = shipped_classifiers()
+    pieces = ScenePieces(finder_training.N_SCENES // finder_training.SCENES_PER_PIECE)
     for_ridges, for_outline = [], []
     for number in range(20):
-        scene = draw_scene(stock, number)
+        scene = draw_scene(pieces, number)
         for_ridges += finder_training.ridge_examples(scene, np.random.default_rng(number))
         for_outline += finder_training.outline_examples(
             scene, shipped.ridges, np.random.default_rng(number)

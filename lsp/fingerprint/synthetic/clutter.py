@@ -1,16 +1,12 @@
-"""What a print may lie among: text, handwriting, rules, ornaments, surfaces and scenery.
+"""What a print may lie among: marks on paper, and surfaces.
 
-Text in many typefaces, all made from the one font that comes with Pillow.
+Each of the `MARKS` and `SURFACES` draws on a square of side `SIDE`.
 
-Text is the clutter most like ridges, and at two scales: its upright strokes and its lines.
-
-What people put on paper: text, handwriting, rules, rulers and ornaments.
-
-Each function draws on a square of side `SIDE`, and returns the ink's cover from 0 to 1.
-
-What a print may lie on or in front of: grain, cloth, stones, walls and scenery.
-
-Each function returns a square of side `SIDE`, at any brightness and contrast.
+- Marks are text, handwriting, rules, rulers and ornaments. They return the ink's cover from 0 to 1.
+  Text is the clutter most like ridges, and at two scales: its upright strokes and its lines. Its
+  many typefaces are all made from the one font that comes with Pillow.
+- Surfaces are what a print may lie on or in front of: grain, cloth, stones, walls and scenery.
+  They come at any brightness and contrast.
 """
 
 import string
@@ -25,8 +21,21 @@ from lsp.imaging.filters import blur, resize, smooth_noise
 
 SIDE = 640
 """Clutter is drawn on a square of this many pixels a side."""
+_SHAPE = (SIDE, SIDE)
 
-_SIZE = 40  # A line is set at this size in pixels, and then resized.
+
+def _blank_sheet(tone: int = 0) -> tuple[Image.Image, ImageDraw.ImageDraw]:
+    """A square of one `tone` from 0 to 255, and a pen that draws on it."""
+    sheet = Image.new("L", (SIDE, SIDE), tone)
+    return sheet, ImageDraw.Draw(sheet)
+
+
+def log_uniform(low: float, high: float, rng: Generator) -> float:
+    """A number between `low` and `high` whose logarithm is uniform."""
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+_FONT_SIZE = 40  # A line is set at this size in pixels, and then resized.
 _HEIGHT, _BASELINE, _X_HEIGHT = 56, 40, 21
 _N_LETTERS = 260
 _PROSE = string.ascii_lowercase + "aeinorstumnlhid" * 3
@@ -38,27 +47,14 @@ _ALPHABETS = (
     string.digits + ".,-/",
 )
 
-_SHAPE = (SIDE, SIDE)
-
-
-def blank_sheet(tone: int = 0) -> tuple[Image.Image, ImageDraw.ImageDraw]:
-    """A square of one `tone` from 0 to 255, and a pen that draws on it."""
-    sheet = Image.new("L", (SIDE, SIDE), tone)
-    return sheet, ImageDraw.Draw(sheet)
-
-
-def log_uniform(low: float, high: float, rng: Generator) -> float:
-    """A number between `low` and `high` whose logarithm is uniform."""
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
-
 
 def _set_line(rng: Generator) -> Array:
     """A long line of random words, at the letters' own widths or at one width for all."""
-    font = ImageFont.load_default(_SIZE)
+    font = ImageFont.load_default(_FONT_SIZE)
     letters = rng.choice(list(_ALPHABETS[rng.integers(len(_ALPHABETS))]), _N_LETTERS)
     letters[rng.random(_N_LETTERS) < 0.15] = " "
     monospaced, tracking = rng.random() < 0.2, rng.uniform(0, 3)
-    widths = [0.6 * _SIZE if monospaced else font.getlength(letter) for letter in letters]
+    widths = [0.6 * _FONT_SIZE if monospaced else font.getlength(letter) for letter in letters]
     ends = np.cumsum(np.add(widths, tracking))
     line = Image.new("L", (int(ends[-1]), _HEIGHT))
     pen = ImageDraw.Draw(line)
@@ -83,10 +79,10 @@ def _restyle(line: Array, rng: Generator) -> Image.Image:
 def _write(size: float, spacing: float, *, underlined: bool, rng: Generator) -> Array:
     """A sheet of lines `spacing` times their `size` apart. Each is a piece of one long line."""
     line = _restyle(_set_line(rng), rng)
-    zoom, widening = size / _SIZE, log_uniform(0.75, 1.3, rng)
+    zoom, widening = size / _FONT_SIZE, log_uniform(0.75, 1.3, rng)
     width = max(round(line.width * zoom * widening), SIDE + 1)
     line = line.resize((width, round(line.height * zoom)), Image.Resampling.LANCZOS)
-    sheet, pen = blank_sheet()
+    sheet, pen = _blank_sheet()
     for top in np.arange(0, SIDE, size * spacing):
         sheet.paste(255, (-int(rng.integers(width - SIDE)), round(top)), mask=line)
         if underlined:
@@ -112,7 +108,7 @@ def _ink(sheet: Image.Image) -> Array:
 
 def handwriting(rng: Generator) -> Array:
     """Strokes of a pen that loops as it moves along."""
-    sheet, pen = blank_sheet()
+    sheet, pen = _blank_sheet()
     width = int(rng.integers(2, 9))
     for _ in range(rng.integers(2, 14)):
         wiggle = smooth_noise((2, 300), 0.5, rng)
@@ -125,7 +121,7 @@ def handwriting(rng: Generator) -> Array:
 
 def rules(rng: Generator) -> Array:
     """Ruled or squared paper, or the boxes of a form."""
-    sheet, pen = blank_sheet()
+    sheet, pen = _blank_sheet()
     pitch = log_uniform(7, 300, rng)
     width = max(1, round(min(pitch * rng.uniform(0.05, 0.25), rng.uniform(2, 9))))
     squared = rng.random() < 0.5
@@ -138,7 +134,7 @@ def rules(rng: Generator) -> Array:
 
 def rulers(rng: Generator) -> Array:
     """Rows of even ticks, and bar codes."""
-    sheet, pen = blank_sheet()
+    sheet, pen = _blank_sheet()
     for top in rng.uniform(0, SIDE, rng.integers(1, 5)):
         pitch, length = log_uniform(6, 24, rng), rng.uniform(20, 90)
         bar_code = rng.random() < 0.3
@@ -153,7 +149,7 @@ def rulers(rng: Generator) -> Array:
 
 def guilloche(rng: Generator) -> Array:
     """The fine wavy lines of a cheque or a banknote."""
-    sheet, pen = blank_sheet()
+    sheet, pen = _blank_sheet()
     x = np.arange(0, SIDE + 4, 4)
     pitch, wavelength = log_uniform(7, 40, rng), rng.uniform(30, 160)
     for phase in rng.uniform(0, 2 * np.pi, rng.integers(1, 4)):
@@ -165,7 +161,7 @@ def guilloche(rng: Generator) -> Array:
 
 def rims(rng: Generator) -> Array:
     """A few rings inside one another, as on a stamp, a plate or a wheel."""
-    sheet, pen = blank_sheet()
+    sheet, pen = _blank_sheet()
     for x, y in rng.uniform(0, SIDE, (rng.integers(1, 5), 2)):
         radius, flatness = rng.uniform(30, 350), rng.uniform(0.5, 1)
         for _ in range(rng.integers(2, 7)):
@@ -177,7 +173,7 @@ def rims(rng: Generator) -> Array:
 
 def struts(rng: Generator) -> Array:
     """Bundles of straight lines that cross, as in masts, railings and machines."""
-    sheet, pen = blank_sheet()
+    sheet, pen = _blank_sheet()
     most_lines = rng.choice([2, 4, 12])
     for _ in range(int(log_uniform(30, 500, rng) / most_lines)):
         start = complex(*rng.uniform(0, SIDE, 2))
@@ -229,7 +225,7 @@ def grain(rng: Generator) -> Array:
 
 def fur(rng: Generator) -> Array:
     """Short hairs that follow a flow, as ridges do, but at no fixed distance from one another."""
-    canvas, pen = blank_sheet(tone=128)
+    canvas, pen = _blank_sheet(tone=128)
     flow = rng.uniform(0.3, 1.2) * smooth_noise(_SHAPE, rng.uniform(50, 130), rng)
     width = int(rng.integers(2, 6))
     length = width * log_uniform(5, 20, rng)
@@ -255,7 +251,7 @@ def weave(rng: Generator) -> Array:
 
 def _heap(sizes: Array, elongation: float, rng: Generator) -> Array:
     """Polygons of these `sizes` dropped on one another."""
-    canvas, pen = blank_sheet(tone=100)
+    canvas, pen = _blank_sheet(tone=100)
     count, corners = len(sizes), int(rng.choice([4, 6, 9, 24]))
     around = np.exp(2j * np.pi * np.arange(corners) / corners)
     outlines = around * (1 + rng.normal(0, 1 / corners, (count, corners)))
@@ -292,7 +288,7 @@ def scenery(rng: Generator) -> Array:
 
 def wall(rng: Generator) -> Array:
     """Bricks or tiles."""
-    canvas, pen = blank_sheet(tone=int(rng.choice([30, 230])))
+    canvas, pen = _blank_sheet(tone=int(rng.choice([30, 230])))
     height = log_uniform(9, 80, rng)
     length, joint = height * rng.uniform(1, 4), 1 + height * rng.uniform(0.05, 0.2)
     for course, top in enumerate(np.arange(0, SIDE, height)):

@@ -1,9 +1,10 @@
 """What spoils a print, from creases, blotches and noise to lost regions and writing over it.
 
-What makes a whole print hard to read: lost regions, wrinkles, writing, a surface, a sensor.
+`damage_print` adds creases, blotches and noise by amounts. The degradations from `LostRegions` on
+make a whole print hard to read. Each of those is called with a print `(H, W)` with dark ridges, and
+returns a spoiled one, which may leave `[0, 1]`.
 
-Each function takes a print `(H, W)` with dark ridges and returns a spoiled one, which may leave
-`[0, 1]`. Lengths are in pixels, and a `size` is the length over which a random field is smooth.
+Lengths are in pixels, and a `size` is the length over which a random field is smooth.
 """
 
 import math
@@ -22,7 +23,7 @@ from lsp.io.pixels import as_image
 
 @dataclass(frozen=True)
 class Creases:
-    """Folds of the skin, which come alone or in parallel bundles. Lengths are in pixels."""
+    """Folds of the skin, which come alone or in parallel bundles."""
 
     area_per_bundle: float = 2400  # At the amount 1.
     share_alone: float = 0.6
@@ -44,7 +45,7 @@ class Creases:
 
 @dataclass(frozen=True)
 class Blotches:
-    """Spots where a smooth random field is above a level. Lengths are in pixels."""
+    """Spots where a smooth random field is above a level."""
 
     size: Span = (4, 11)
     raggedness: float = 0.35
@@ -219,6 +220,28 @@ class Writing:
                 left = right + gap
 
 
+def _draw_letter(
+    pen: ImageDraw.ImageDraw,
+    box: tuple[float, float, float, float],
+    stroke: int,
+    rng: np.random.Generator,
+) -> None:
+    """Two strokes, out of stems, a diagonal, a bar and a bowl."""
+    left, top, right, base = box
+    middle = (top + base) / 2
+    straight = (
+        [(left, top), (left, base)],
+        [(right, top), (right, base)],
+        [(left, top), (right, base)],
+        [(left, middle), (right, middle)],
+    )
+    for choice in rng.choice(len(straight) + 1, size=2, replace=False):
+        if choice < len(straight):
+            pen.line(straight[choice], fill=255, width=stroke)
+        else:
+            pen.ellipse(box, outline=255, width=stroke)
+
+
 @dataclass(frozen=True)
 class Surface:
     """A faint print on something rough: pebbles with sharp outlines, and a grain."""
@@ -265,28 +288,6 @@ class CapacitiveSensor:
             signal += rng.uniform(*amount) * smooth_noise(image.shape, rng.uniform(*size), rng)
         signal += rng.uniform(*self.column_bias) * rng.standard_normal(image.shape[1], np.float32)
         return rng.uniform(*self.brightness) + rng.uniform(*self.contrast) * signal
-
-
-def _draw_letter(
-    pen: ImageDraw.ImageDraw,
-    box: tuple[float, float, float, float],
-    stroke: int,
-    rng: np.random.Generator,
-) -> None:
-    """Two strokes, out of stems, a diagonal, a bar and a bowl."""
-    left, top, right, base = box
-    middle = (top + base) / 2
-    straight = (
-        [(left, top), (left, base)],
-        [(right, top), (right, base)],
-        [(left, top), (right, base)],
-        [(left, middle), (right, middle)],
-    )
-    for choice in rng.choice(len(straight) + 1, size=2, replace=False):
-        if choice < len(straight):
-            pen.line(straight[choice], fill=255, width=stroke)
-        else:
-            pen.ellipse(box, outline=255, width=stroke)
 
 
 def _streaks(

@@ -22,12 +22,12 @@ from lsp.fingerprint.finder.classifiers import (
 from lsp.fingerprint.finder.levels import level_of
 from lsp.fingerprint.finder.outline import outline_cues
 from lsp.fingerprint.finder.search import detect_ridges
-from lsp.fingerprint.synthetic.scenes import Scene, Stock, draw_scene
+from lsp.fingerprint.synthetic.scenes import ScenePieces, TrainingScene, draw_scene
 from lsp.imaging.classifier import PatchClassifier
 from lsp.imaging.filters import resize
 
 N_SCENES = 2400
-SCENES_PER_PIECE = 14  # Of each kind in the stock.
+SCENES_PER_PIECE = 14  # Of each kind: prints, marks, pages and surfaces.
 _OUTLINED_SHARE = 0.55  # Of the scenes.
 
 _RIGHT_OCTAVES = 0.33  # Ridges within this many octaves of a level's period count as ridges.
@@ -39,7 +39,7 @@ _FALSE_ALARM = 0.4  # A vote for ridges above this, well away from any, is train
 _LEAST_FALSE_CELLS = 10
 
 
-class Example(NamedTuple):
+class LabelledCues(NamedTuple):
     """A feature map, its labels, and the cells to train on."""
 
     features: Array
@@ -56,17 +56,17 @@ def fit_finder(
     settings: Classifiers = UNFITTED, n_scenes: int = N_SCENES, progress: Progress = silent
 ) -> Classifiers:
     """Classifiers with these `settings`, fitted to `n_scenes` scenes."""
-    stock = Stock(n_scenes // SCENES_PER_PIECE)
+    pieces = ScenePieces(n_scenes // SCENES_PER_PIECE)
 
-    def for_ridges(number: int) -> list[Example]:
-        return ridge_examples(draw_scene(stock, number), np.random.default_rng(number))
+    def for_ridges(number: int) -> list[LabelledCues]:
+        return ridge_examples(draw_scene(pieces, number), np.random.default_rng(number))
 
     drawn = map_blocks(for_ridges, range(n_scenes), portion(progress, 0, 0.5), "Drawing scenes")
     examples = list(chain.from_iterable(drawn))
     ridges = fit_with_false_alarms(settings.ridges, examples, portion(progress, 0.5, 0.8))
 
-    def for_outline(number: int) -> list[Example]:
-        return outline_examples(draw_scene(stock, number), ridges, np.random.default_rng(number))
+    def for_outline(number: int) -> list[LabelledCues]:
+        return outline_examples(draw_scene(pieces, number), ridges, np.random.default_rng(number))
 
     numbers = range(round(_OUTLINED_SHARE * n_scenes))
     drawn = map_blocks(for_outline, numbers, portion(progress, 0.8, 0.95), "Outlining prints")
@@ -74,13 +74,15 @@ def fit_finder(
     return Classifiers(ridges, _fit(settings.outline, examples, portion(progress, 0.95, 1)))
 
 
-def _fit(classifier: PatchClassifier, examples: list[Example], report: Progress) -> PatchClassifier:
+def _fit(
+    classifier: PatchClassifier, examples: list[LabelledCues], report: Progress
+) -> PatchClassifier:
     maps, labels, masks = zip(*examples, strict=True)
     return classifier.fit(maps, labels, masks, progress=report)
 
 
 def fit_with_false_alarms(
-    classifier: PatchClassifier, examples: list[Example], progress: Progress = silent
+    classifier: PatchClassifier, examples: list[LabelledCues], progress: Progress = silent
 ) -> PatchClassifier:
     """Fit roughly, collect the clutter that passes for ridges, and fit again with more of that."""
     rough = replace(
@@ -91,7 +93,7 @@ def fit_with_false_alarms(
     )
     rough = _fit(rough, examples, portion(progress, 0, 0.1))
 
-    def false_alarms(example: Example) -> Example:
+    def false_alarms(example: LabelledCues) -> LabelledCues:
         near_ridges = morphology.dilation(example.labels == RIDGES, morphology.disk(2))
         alarms = rough.votes(example.features)[RIDGES] > _FALSE_ALARM
         return example._replace(mask=alarms & ~near_ridges)
@@ -101,7 +103,7 @@ def fit_with_false_alarms(
     return _fit(classifier, examples + hard, portion(progress, 0.3, 1))
 
 
-def ridge_examples(scene: Scene, rng: Generator) -> list[Example]:
+def ridge_examples(scene: TrainingScene, rng: Generator) -> list[LabelledCues]:
     """A scene at about its own scale, and often at a wrong one too."""
     level = level_of(scene.pixels, scene.period * 2 ** rng.uniform(-_RIGHT_OCTAVES, _RIGHT_OCTAVES))
     covered = resize(scene.mask, level.grid) > 0.5
@@ -113,7 +115,7 @@ def ridge_examples(scene: Scene, rng: Generator) -> list[Example]:
         level = level_of(_middle(scene.pixels, round(_WRONG_SCALE_PERIODS * period)), period)
         labelled.append((level, np.full(level.grid, BACKGROUND)))
     return [
-        Example(ridge_cues(level).astype(np.float16), labels, np.ones(level.grid, bool))
+        LabelledCues(ridge_cues(level).astype(np.float16), labels, np.ones(level.grid, bool))
         for level, labels in labelled
     ]
 
@@ -123,7 +125,9 @@ def _middle(pixels: Array, side: int) -> Array:
     return pixels[top : top + side, left : left + side].copy()
 
 
-def outline_examples(scene: Scene, ridges: PatchClassifier, rng: Generator) -> list[Example]:
+def outline_examples(
+    scene: TrainingScene, ridges: PatchClassifier, rng: Generator
+) -> list[LabelledCues]:
     """The surroundings of what the fitted classifier of `ridges` finds, if it finds the print."""
     if scene.striped or not scene.mask.any():
         return []
@@ -135,4 +139,4 @@ def outline_examples(scene: Scene, ridges: PatchClassifier, rng: Generator) -> l
         return []
     cues, near = outline_cues(detection.level, detection.ridges, core)
     labels = np.where(resize(scene.mask, near.shape) > 0.5, RIDGES, BACKGROUND)
-    return [Example(cues.astype(np.float16), labels, near)]
+    return [LabelledCues(cues.astype(np.float16), labels, near)]

@@ -11,7 +11,7 @@ from lsp.imaging.filters import blur, smooth_noise
 
 
 @dataclass(frozen=True)
-class Impression:
+class ImpressionStyle:
     """How a finger meets a sensor.
 
     Heights are in ridge amplitudes, ink runs from 0 to 1, and a `size` is the length in pixels
@@ -91,7 +91,7 @@ class _Draws:
 
 
 def impress(
-    ridges: Array, depth: Array, damage: float, how: Impression, rng: np.random.Generator
+    ridges: Array, depth: Array, damage: float, how: ImpressionStyle, rng: np.random.Generator
 ) -> Array:
     """`(H, W)` the image that `ridges` leave. `depth` is the distance inside the outline."""
     draw = _Draws(ridges.shape, rng)
@@ -111,7 +111,7 @@ def to_eight_bits(image: Array) -> Array:
     return np.rint(np.clip(image, 0, 1) * 255) / np.float32(255)
 
 
-def _pressure(depth: Array, damage: float, how: Impression, draw: _Draws) -> Array:
+def _pressure(depth: Array, damage: float, how: ImpressionStyle, draw: _Draws) -> Array:
     usual = draw.within(how.pressure)
     excess = draw.within(how.damaged_pressure)
     uneven = draw.within(how.damaged_unevenness) * draw.field(draw.within(how.unevenness_size))
@@ -120,14 +120,14 @@ def _pressure(depth: Array, damage: float, how: Impression, draw: _Draws) -> Arr
     return usual + damage * (excess + uneven) - relief * near_rim
 
 
-def _roughness(damage: float, how: Impression, draw: _Draws) -> Array:
+def _roughness(damage: float, how: ImpressionStyle, draw: _Draws) -> Array:
     amount = how.roughness + damage * draw.within(how.damaged_roughness)
     patchy = np.exp(how.damaged_patchiness * damage * draw.field(how.patchiness_size))
     bumps = draw.field(draw.within(how.roughness_size)) + how.grain * draw.field(how.grain_size)
     return amount * patchy * bumps
 
 
-def _spoil(ink: Array, pressure: Array, damage: float, how: Impression, draw: _Draws) -> None:
+def _spoil(ink: Array, pressure: Array, damage: float, how: ImpressionStyle, draw: _Draws) -> None:
     """Change `ink` in place."""
     creases = how.damaged_least_creases + how.damaged_extra_creases * draw.share(power=2)
     ink *= 1 - crease_map(ink.shape, damage * creases, draw.rng)
@@ -143,14 +143,14 @@ def _spoil(ink: Array, pressure: Array, damage: float, how: Impression, draw: _D
     ink += (1 - ink) * np.clip(smudges, 0, how.most_smudge_ink)
 
 
-def _density(damage: float, how: Impression, draw: _Draws) -> Array:
+def _density(damage: float, how: ImpressionStyle, draw: _Draws) -> Array:
     variation = how.density_variation + how.damaged_density_variation * damage
     density = how.density + variation * draw.field(draw.within(how.density_size))
     density += how.speckle * draw.field(how.speckle_size)
     return np.clip(density, how.least_density, 1)
 
 
-def _scan(ink: Array, damage: float, how: Impression, draw: _Draws) -> Array:
+def _scan(ink: Array, damage: float, how: ImpressionStyle, draw: _Draws) -> Array:
     greyness = damage * draw.within(how.damaged_greyness)
     paper = 1 - greyness * (1 + how.greyness_variation * draw.field(how.greyness_size))
     contrast = draw.within((1 - how.damaged_contrast_loss * damage, 1))

@@ -1,14 +1,11 @@
 """The flow of ridges in the five classes of fingerprint, and ridges that grow along a flow.
 
-The flow of ridges in the five classes of fingerprint.
+The flow is Sherlock and Monro's zero-pole model, bent over the fingertip and warped at random. Its
+places are complex numbers `x + iy`, in ridge periods from the finger's centre, with y pointing up.
 
-It is Sherlock and Monro's zero-pole model, bent over the fingertip and warped at random. Places
-are complex numbers `x + iy`, in ridge periods from the finger's centre, with y pointing up.
-
-Ridges that grow along a flow.
-
-They spread from scattered seeds under repeated oriented filtering, as in Cappelli's SFinGe, and
-minutiae appear where the growing fronts meet. Lengths are in steps of the grid that they grow on.
+Ridges spread from scattered seeds under repeated oriented filtering, as in Cappelli's SFinGe, and
+minutiae appear where the growing fronts meet. Their lengths are in steps of the grid that they
+grow on.
 """
 
 from dataclasses import dataclass
@@ -23,17 +20,6 @@ PATTERNS = ("arch", "tented-arch", "left-loop", "right-loop", "whorl")
 
 Span: TypeAlias = tuple[float, float]
 """The least and the greatest value of a number that is drawn uniformly."""
-
-GRID_PERIOD = 4.5
-"""The ridge period that the filter is sized for."""
-
-_REACH = 5  # Of the filter, along each axis.
-_SQUARED_RADIUS = 29  # The filter is cut to a disc.
-_ENVELOPE = 2.3  # The standard deviation of the filter's bell.
-_SEED_SHARE = 0.0012
-_SEED_NOISE = 1e-4  # Ridges start from this where no seed is near.
-_ROUNDS = 36
-_AMPLIFICATION = 2.5
 
 
 @dataclass(frozen=True)
@@ -174,6 +160,18 @@ def _arch(places: Array, flow: Flow, rng: np.random.Generator) -> Array:
     steepness = full_steepness / (1 + np.exp(-above_base))
     aside = (x - rng.uniform(*flow.arch_x)) / width
     return -np.arctan(steepness * aside * np.exp(-(aside**2) / 2))
+
+
+GRID_PERIOD = 4.5
+"""The ridge period that the filter is sized for."""
+
+_REACH = 5  # Of the filter, along each axis.
+_SQUARED_RADIUS = 29  # The filter is cut to a disc.
+_ENVELOPE = 2.3  # The standard deviation of the filter's bell.
+_SEED_SHARE = 0.0012
+_SEED_NOISE = 1e-4  # Ridges start from this where no seed is near.
+_ROUNDS = 36
+_AMPLIFICATION = 2.5
 
 
 def grow_ridges(angle: Array, period: Array, rng: np.random.Generator) -> Array:

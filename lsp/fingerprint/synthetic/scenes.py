@@ -1,8 +1,7 @@
 """The scenes that the finder learns from: generated prints among generated clutter.
 
-The scenes that the finder learns from: generated prints among generated clutter.
-
-A scene turns, stretches and tones a few pieces of the stock, and then passes through a camera.
+Drawing a print or a sheet of clutter is slow, so all scenes pick from the same `ScenePieces`. A
+scene turns, stretches and tones a few of them, and then passes through a camera.
 """
 
 import io
@@ -22,31 +21,18 @@ from lsp.imaging.filters import blur, resize, smooth_noise
 from lsp.imaging.foreground import foreground_mask
 
 PERIOD = 10.0
-_MARGIN = 16
-
-_PRINT_STREAM, _MARK_STREAM, _SURFACE_STREAM, SCENE_STREAM, _PAGE_STREAM = range(5)
-
-Piece = TypeVar("Piece")
-
-_SHAPE = (480, 480)
-_KINDS = {
-    "latent": 0.36,  # A print pressed on clutter.
-    "plain": 0.18,  # A print on a sensor.
-    "finger": 0.14,  # A finger in front of clutter.
-    "stripes": 0.03,
-    "empty": 0.17,  # Clutter alone.
-    "page": 0.12,  # Closely set text alone.
-}
+"""The pixels from ridge to ridge, before the camera zooms."""
+_MARGIN = 16  # Of blank paper around a print, in pixels.
 
 
-class Impression(NamedTuple):
+class InkedPrint(NamedTuple):
     """The `ink` of a print from 0 to 1, with ridges `PERIOD` pixels apart, and its `mask`."""
 
     ink: Array
     mask: Array
 
 
-def draw_impression(rng: Generator) -> Impression:
+def _draw_inked_print(rng: Generator) -> InkedPrint:
     """A print of any class, size and style. Its mask is where it has gradients or solid ink."""
     height = int(rng.uniform(260, 460))
     made = generate_print(
@@ -62,7 +48,7 @@ def draw_impression(rng: Generator) -> Impression:
     style = (_as_it_is, _as_it_is, _dry, _dry, _wet, _flooded, _thin, _soft)[rng.integers(8)]
     ink = style(ink, rng)
     inked = foreground_mask(ink) | (blur(ink, sigma=4) > 0.5)
-    return Impression(ink, inked & np.pad(blur(made.mask, sigma=6) > 0.02, _MARGIN))
+    return InkedPrint(ink, inked & np.pad(blur(made.mask, sigma=6) > 0.02, _MARGIN))
 
 
 def _as_it_is(ink: Array, rng: Generator) -> Array:
@@ -110,7 +96,7 @@ def _soft(ink: Array, rng: Generator) -> Array:
     return np.clip(blur(ink, rng.uniform(1.2, 2.4)) * powder, 0, 1)
 
 
-def draw_stripes(shape: tuple[int, int], rng: Generator) -> Impression:
+def _draw_stripes(shape: tuple[int, int], rng: Generator) -> InkedPrint:
     """A test pattern: clean and even waves, straight or in rings."""
     rows, columns = np.indices(shape, np.float32, sparse=True)
     centre = log_uniform(30, 3e5, rng) * np.exp(1j * rng.uniform(0, 2 * np.pi))
@@ -119,10 +105,15 @@ def draw_stripes(shape: tuple[int, int], rng: Generator) -> Impression:
     sharpness = log_uniform(0.1, 5, rng)
     ink = 0.5 + 0.5 * np.tanh(sharpness * wave) / float(np.tanh(sharpness))
     mask = np.broadcast_to(columns < shape[1] * rng.uniform(0.5, 1.6), shape)
-    return Impression(ink * mask, mask)
+    return InkedPrint(ink * mask, mask)
 
 
-class Pieces(Generic[Piece]):
+_PRINT_STREAM, _MARK_STREAM, _SURFACE_STREAM, _SCENE_STREAM, _PAGE_STREAM = range(5)
+
+Piece = TypeVar("Piece")
+
+
+class PiecePool(Generic[Piece]):
     """`count` pieces of one kind. Each is drawn when it is first picked, from its own seed."""
 
     def __init__(self, draw: Callable[[int, Generator], Piece], stream: int, count: int) -> None:
@@ -137,14 +128,14 @@ class Pieces(Generic[Piece]):
         return self._drawn[number]
 
 
-class Stock:
+class ScenePieces:
     """`count` each of prints, sheets of marks, pages of text and surfaces."""
 
     def __init__(self, count: int) -> None:
-        self.impressions = Pieces(lambda _, rng: draw_impression(rng), _PRINT_STREAM, count)
-        self.marks = Pieces(_mark, _MARK_STREAM, count)
-        self.pages = Pieces(lambda _, rng: page(rng), _PAGE_STREAM, count)
-        self.surfaces = Pieces(_surface, _SURFACE_STREAM, count)
+        self.prints = PiecePool(lambda _, rng: _draw_inked_print(rng), _PRINT_STREAM, count)
+        self.marks = PiecePool(_mark, _MARK_STREAM, count)
+        self.pages = PiecePool(lambda _, rng: page(rng), _PAGE_STREAM, count)
+        self.surfaces = PiecePool(_surface, _SURFACE_STREAM, count)
 
 
 def _mark(number: int, rng: Generator) -> Array:
@@ -156,7 +147,18 @@ def _surface(number: int, rng: Generator) -> Array:
     return ((drawn - drawn.mean()) / drawn.std()).astype(np.float32)
 
 
-class Scene(NamedTuple):
+_SHAPE = (480, 480)
+_KINDS = {
+    "latent": 0.36,  # A print pressed on clutter.
+    "plain": 0.18,  # A print on a sensor.
+    "finger": 0.14,  # A finger in front of clutter.
+    "stripes": 0.03,
+    "empty": 0.17,  # Clutter alone.
+    "page": 0.12,  # Closely set text alone.
+}
+
+
+class TrainingScene(NamedTuple):
     """A picture, the mask and the period of its subject, and whether that is mere stripes."""
 
     pixels: Array
@@ -165,33 +167,33 @@ class Scene(NamedTuple):
     striped: bool
 
 
-def draw_scene(stock: Stock, number: int) -> Scene:
+def draw_scene(pieces: ScenePieces, number: int) -> TrainingScene:
     """The scene of this `number`."""
-    rng = np.random.default_rng([SCENE_STREAM, number])
+    rng = np.random.default_rng([_SCENE_STREAM, number])
     kind = rng.choice(list(_KINDS), p=list(_KINDS.values()))
     if kind in ("empty", "page"):
         ink, mask = np.zeros(_SHAPE, np.float32), np.zeros(_SHAPE, bool)
     elif kind == "stripes":
-        ink, mask = draw_stripes(_SHAPE, rng)
+        ink, mask = _draw_stripes(_SHAPE, rng)
     else:
-        ink, mask = _place(stock.impressions.pick(rng), rng)
+        ink, mask = _place(pieces.prints.pick(rng), rng)
 
     plain = kind in ("plain", "stripes")
     if plain:
         pixels = _press(ink, _sensor(rng), log_uniform(0.2, 1.3, rng), rng)
     elif kind == "page":
-        pixels = _press(_lay_out(stock.pages, rng), _sensor(rng), rng.uniform(0.5, 1.3), rng)
+        pixels = _press(_lay_out(pieces.pages, rng), _sensor(rng), rng.uniform(0.5, 1.3), rng)
     elif kind == "finger":
-        pixels = _hold_up(ink, mask, _clutter(stock, rng), rng)
+        pixels = _hold_up(ink, mask, _clutter(pieces, rng), rng)
     else:
-        pixels = _press(ink, _clutter(stock, rng), log_uniform(0.15, 0.9, rng), rng)
+        pixels = _press(ink, _clutter(pieces, rng), log_uniform(0.15, 0.9, rng), rng)
     if mask.any() and rng.random() < (0.6 if plain else 0.1):
         pixels, mask = _crop_closely(pixels, mask, rng)
 
     zoom = rng.choice([log_uniform(0.28, 0.8, rng), 1, rng.uniform(1, 2)], p=[0.28, 0.66, 0.06])
     most_noise = 0.2 if plain else 0.012 if kind == "finger" else 0.05
     pixels = _photograph(pixels, zoom, most_noise=most_noise, rng=rng)
-    return Scene(pixels, resize(mask, pixels.shape) > 0.5, PERIOD * zoom, kind == "stripes")
+    return TrainingScene(pixels, resize(mask, pixels.shape) > 0.5, PERIOD * zoom, kind == "stripes")
 
 
 def _view(source: Array, matrix: Array, centre: Array, tilt: Array | None = None) -> Array:
@@ -213,14 +215,14 @@ def _turn(angle: float) -> Array:
     return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
 
 
-def _place(impression: Impression, rng: Generator) -> Impression:
+def _place(inked: InkedPrint, rng: Generator) -> InkedPrint:
     """Put a print anywhere in the scene, turned and a little distorted. Some are partial."""
     stretch = np.exp(rng.normal(0, 0.08))
     matrix = np.diag([stretch, 1 / stretch]) @ _turn(rng.uniform(0, 2 * np.pi))
-    centre = np.array(impression.ink.shape[::-1]) / 2 + rng.normal(0, 50, 2)
+    centre = np.array(inked.ink.shape[::-1]) / 2 + rng.normal(0, 50, 2)
     tilt = rng.normal(0, 3e-4, 2)
-    ink = _view(impression.ink, matrix, centre, tilt)
-    mask = _view(impression.mask.astype(np.float32), matrix, centre, tilt) > 0.5
+    ink = _view(inked.ink, matrix, centre, tilt)
+    mask = _view(inked.mask.astype(np.float32), matrix, centre, tilt) > 0.5
     if rng.random() < 0.3:
         rows, columns = np.indices(_SHAPE, np.float32, sparse=True)
         down, across = _turn(rng.uniform(0, 2 * np.pi))[0].tolist()
@@ -228,19 +230,19 @@ def _place(impression: Impression, rng: Generator) -> Impression:
         depth += rng.uniform(-40, 80) + rng.choice([0, 30]) * smooth_noise(_SHAPE, 35, rng)
         ink *= np.clip(depth / log_uniform(1, 30, rng), 0, 1)
         mask &= depth > 0
-    return Impression(ink, mask)
+    return InkedPrint(ink, mask)
 
 
-def _any_view(pieces: Pieces[Array], rng: Generator) -> Array:
-    """One of the `pieces` at any size, as often upright as turned."""
+def _any_view(pool: PiecePool[Array], rng: Generator) -> Array:
+    """A piece from the `pool` at any size, as often upright as turned."""
     upright = rng.random() < 0.4
     angle = np.pi / 2 * rng.integers(4) if upright else rng.uniform(0, 2 * np.pi)
     matrix = _turn(angle) * log_uniform(0.5, 1.3 if upright else 0.94, rng)
     tilt = rng.normal(0, 2e-4, 2) * (rng.random() < 0.3)
-    return _view(pieces.pick(rng), matrix, np.full(2, SIDE / 2), tilt)
+    return _view(pool.pick(rng), matrix, np.full(2, SIDE / 2), tilt)
 
 
-def _lay_out(pages: Pieces[Array], rng: Generator) -> Array:
+def _lay_out(pages: PiecePool[Array], rng: Generator) -> Array:
     """One of the `pages`, perhaps curled like an open book, and perhaps with margins."""
     ink = _any_view(pages, rng)
     if rng.random() < 0.3:
@@ -266,19 +268,19 @@ def _sensor(rng: Generator) -> Array:
     return grey
 
 
-def _clutter(stock: Stock, rng: Generator) -> Array:
+def _clutter(pieces: ScenePieces, rng: Generator) -> Array:
     """Paper with marks on it, or one or two surfaces, or both."""
     pixels = _sensor(rng)
     textured = rng.random() < 0.6
     if textured:
-        surface = _any_view(stock.surfaces, rng)
+        surface = _any_view(pieces.surfaces, rng)
         if rng.random() < 0.3:
             elsewhere = smooth_noise(_SHAPE, 80, rng) > 0
-            other = rng.uniform(0, 1.5) * _any_view(stock.surfaces, rng) + rng.normal()
+            other = rng.uniform(0, 1.5) * _any_view(pieces.surfaces, rng) + rng.normal()
             surface = np.where(elsewhere, other, surface)
         pixels = rng.uniform(0.35, 0.8) + log_uniform(0.025, 0.2, rng) * surface
     for _ in range(rng.choice(3, p=[0.75, 0.2, 0.05] if textured else [0, 0.75, 0.25])):
-        pixels *= 1 - rng.uniform(0.4, 1) * _any_view(stock.marks, rng)
+        pixels *= 1 - rng.uniform(0.4, 1) * _any_view(pieces.marks, rng)
     return np.clip(pixels, 0, 1)
 
 

@@ -1,4 +1,7 @@
-"""Generated prints, whose orientation is known exactly because it steered their ridges."""
+"""Generated prints, whose orientation is known exactly because it steered their ridges.
+
+`generate_print` draws one, and `ensemble_images` a set of one size to measure locality on.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,7 +14,7 @@ from lsp.core.arrays import Array
 from lsp.core.threads import Progress, map_blocks, silent
 from lsp.errors import check_choice, check_float, check_int
 from lsp.fingerprint.field import CORE, DELTA, SingularPoint
-from lsp.fingerprint.synthetic.impression import Impression, impress
+from lsp.fingerprint.synthetic.impression import ImpressionStyle, impress
 from lsp.fingerprint.synthetic.patterns import (
     GRID_PERIOD,
     PATTERNS,
@@ -21,13 +24,6 @@ from lsp.fingerprint.synthetic.patterns import (
     ridge_flow,
 )
 from lsp.imaging.filters import enlarge, smooth_noise
-
-N_PRINTS = 80
-_FINGER = (440, 360)
-_SENSOR = (260, 220)
-_MOST_TILT = 0.8  # Radians.
-
-_images: list[Array] = []
 
 
 @dataclass(frozen=True)
@@ -126,7 +122,7 @@ def generate_print(
         anatomy=Anatomy(),
         rng=finger_rng,
     )
-    image = impress(finger.ridges, finger.depth, damage, Impression(), impression_rng)
+    image = impress(finger.ridges, finger.depth, damage, ImpressionStyle(), impression_rng)
     return SyntheticPrint(
         image=image, angle=finger.angle, mask=finger.depth > 0, points=finger.points
     )
@@ -193,7 +189,24 @@ def _depth(
     return (1 - radius) * min(half_width, half_height) + wobble
 
 
-def _image(number: int) -> Array:
+_ENSEMBLE_SIZE = 80
+_FINGER_SHAPE = (440, 360)
+_SENSOR_SHAPE = (260, 220)
+_MOST_TILT = 0.8  # Radians.
+
+_ensemble: list[Array] = []
+
+
+def ensemble_images(progress: Progress = silent) -> list[Array]:
+    """Prints of every class, each of another finger. They are made once per process."""
+    if not _ensemble:
+        _ensemble[:] = list(
+            map_blocks(_ensemble_image, range(_ENSEMBLE_SIZE), progress, "Generating prints")
+        )
+    return list(_ensemble)
+
+
+def _ensemble_image(number: int) -> Array:
     """A finger that is set down off centre and askew, as on a real sensor.
 
     Were all the prints aligned, the direction at one place would hardly vary between them, and
@@ -202,16 +215,9 @@ def _image(number: int) -> Array:
     rng = np.random.default_rng(number)
     finger = generate_print(
         PATTERNS[number % len(PATTERNS)],
-        shape=_FINGER,
+        shape=_FINGER_SHAPE,
         seed=number,
         rotation=rng.uniform(-_MOST_TILT, _MOST_TILT),
     )
-    top, left = rng.integers(np.subtract(_FINGER, _SENSOR))
-    return finger.image[top : top + _SENSOR[0], left : left + _SENSOR[1]].copy()
-
-
-def ensemble_images(progress: Progress = silent) -> list[Array]:
-    """Prints of every class, each of another finger. They are made once per process."""
-    if not _images:
-        _images[:] = list(map_blocks(_image, range(N_PRINTS), progress, "Generating prints"))
-    return list(_images)
+    top, left = rng.integers(np.subtract(_FINGER_SHAPE, _SENSOR_SHAPE))
+    return finger.image[top : top + _SENSOR_SHAPE[0], left : left + _SENSOR_SHAPE[1]].copy()

@@ -8,7 +8,7 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, map_blocks, silent
 from lsp.fingerprint.synthetic import degradations
-from lsp.fingerprint.synthetic.impression import Impression, impress, to_eight_bits
+from lsp.fingerprint.synthetic.impression import ImpressionStyle, impress, to_eight_bits
 from lsp.fingerprint.synthetic.patterns import PATTERNS, Flow, Span
 from lsp.fingerprint.synthetic.synthesis import Anatomy, SyntheticPrint, draw_finger
 from lsp.imaging.filters import smooth_noise
@@ -33,46 +33,48 @@ class Condition:
 
     Attributes:
         damage: as for `generate_print`.
-        hardship: what happens to the image afterwards.
+        degradation: what happens to the image afterwards.
         trim: how many pixels the frame cuts off each side.
         mask_margin: how many pixels the mask reaches beyond the outline. One that is found or
             drawn is never exact.
     """
 
     damage: Span = (0, 0.75)
-    impression: Impression = field(default_factory=Impression)
-    hardship: Callable[[Array, np.random.Generator], Array] | None = None
+    impression: ImpressionStyle = field(default_factory=ImpressionStyle)
+    degradation: Callable[[Array, np.random.Generator], Array] | None = None
     trim: Span = (0, 40)
     mask_margin: Span = (-4, 6)
 
 
 # Ink fills most valleys right up to the rim.
-_WET = Impression(
+_WET = ImpressionStyle(
     pressure=(0.7, 1.5), pressure_limits=(-1.4, 1.9), rim_relief=(-0.5, 0.2), ink_sharpness=(3, 6)
 )
 # Ridges break up into dots.
-_DRY = Impression(pressure=(-1.1, -0.4), roughness=0.35, rim_width=(10, 40), ink_sharpness=(2, 5))
+_DRY = ImpressionStyle(
+    pressure=(-1.1, -0.4), roughness=0.35, rim_width=(10, 40), ink_sharpness=(2, 5)
+)
 
 # Grain eats into ridges and valleys alike.
-_GRAINY = Impression(roughness=0.45, roughness_size=(0.8, 1.6), grain=1)
+_GRAINY = ImpressionStyle(roughness=0.45, roughness_size=(0.8, 1.6), grain=1)
 
 CONDITIONS = (
     Condition(damage=(0, 0.3)),
     Condition(),
-    Condition(damage=(0, 0.5), hardship=degradations.Writing()),
+    Condition(damage=(0, 0.5), degradation=degradations.Writing()),
     Condition(damage=(0.1, 0.5), impression=_WET),
-    Condition(damage=(0, 0.5), hardship=degradations.CapacitiveSensor(), trim=(45, 75)),
-    Condition(damage=(0, 0.5), hardship=degradations.LostRegions()),
+    Condition(damage=(0, 0.5), degradation=degradations.CapacitiveSensor(), trim=(45, 75)),
+    Condition(damage=(0, 0.5), degradation=degradations.LostRegions()),
     Condition(damage=(0, 0.4), trim=(55, 75)),
-    Condition(damage=(0, 0.5), hardship=degradations.Surface()),
+    Condition(damage=(0, 0.5), degradation=degradations.Surface()),
     Condition(damage=(0, 0.4), impression=_DRY),
-    Condition(damage=(0.1, 0.6), hardship=degradations.Wrinkles()),
+    Condition(damage=(0.1, 0.6), degradation=degradations.Wrinkles()),
     Condition(),
     Condition(damage=(0, 0.1), trim=(0, 5), mask_margin=(20, 120)),
     Condition(damage=(0.2, 0.6), impression=_GRAINY, trim=(20, 60)),
-    Condition(damage=(0, 0.5), hardship=degradations.Writing()),
-    Condition(damage=(0, 0.5), hardship=degradations.CapacitiveSensor(), trim=(20, 60)),
-    Condition(damage=(0, 0.5), hardship=degradations.Surface()),
+    Condition(damage=(0, 0.5), degradation=degradations.Writing()),
+    Condition(damage=(0, 0.5), degradation=degradations.CapacitiveSensor(), trim=(20, 60)),
+    Condition(damage=(0, 0.5), degradation=degradations.Surface()),
 )
 """The prints take turns through these and through `PATTERNS`. The two counts share no factor."""
 
@@ -116,8 +118,8 @@ def _training_print(index: int) -> SyntheticPrint:
     ridges, angle, depth = (array[frame].copy() for array in whole)
 
     image = impress(ridges, depth, rng.uniform(*condition.damage), condition.impression, rng)
-    if condition.hardship is not None:
-        image = to_eight_bits(condition.hardship(image, rng))
+    if condition.degradation is not None:
+        image = to_eight_bits(condition.degradation(image, rng))
     wobble = _MASK_WOBBLE * smooth_noise(depth.shape, _MASK_WOBBLE_SIZE, rng)
     mask = depth + rng.uniform(*condition.mask_margin) + wobble > 0
     mask[0, 0] = False  # A label says where the print is only if it marks some background.
