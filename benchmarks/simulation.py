@@ -15,7 +15,7 @@ from benchmarks.measure import once, peak_memory, report
 from benchmarks.release import RELEASE, checkout
 from lsp.runs.jobs import run_jobs
 from lsp.simulation.parameters import PAPER_GAMMAS, PAPER_PARTS
-from lsp.simulation.trial import run_trial
+from tests.simulation.literal import run_trial
 
 PARTS = (1, 10, 50, 100, 200)
 _TIME_THE_RELEASE = """

@@ -1,8 +1,7 @@
 """`error_against_parts`: locality, seen in the error, beside the rate of Theorem 4.
 
-Locality, seen in the error: train on `|P|` parts from each of `n` prints, and test on others.
-
-The parts lie side by side, where they resemble each other, or are scattered over the finger.
+It trains on `|P|` parts from each of `n` prints, and tests on others. The parts lie side by side,
+where they resemble each other, or are scattered over the finger.
 """
 
 import math
@@ -45,16 +44,8 @@ _USUAL_PARTS = (4, 16, 64, 256)
 _MOST_TRAINING_PRINTS = 16
 _TEST_PRINTS = 4  # In one repeat.
 
-SOf = Callable[[Array], float]
-"""Gives `s/r²` for some parts from the `(k, k)` distances between them, as `Decay.s_among` does."""
 
-QUICK_MODEL = OrientationModel(n_samples=10_000, n_centers=500)
-_PREPARING = 0.1  # Its share of the progress bar.
-_SAME_SLOPE = 0.05
-_PRINTS_FOR_S = 4
-
-
-class Trial(NamedTuple):
+class PartsTrial(NamedTuple):
     """A job: one fit to `n_parts` parts from each of `n_train` prints."""
 
     repeat: int
@@ -79,7 +70,7 @@ class MarkedParts(PatchParts):
 
 
 class PartsExperiment:
-    """Called with a `Trial`, it gives its outcome. `lsp.error_against_parts` has the arguments."""
+    """Called with a `PartsTrial`, it gives its outcome. `lsp.error_against_parts` has the arguments."""
 
     def __init__(
         self,
@@ -114,14 +105,14 @@ class PartsExperiment:
         fewest = min(len(split.training) for split in self._splits)
         self.n_train = _counts_of_prints(n_train, most=fewest)
 
-    def jobs(self) -> list[Trial]:
+    def jobs(self) -> list[PartsTrial]:
         """Every trial, a repeat at a time."""
         return [trial for repeat in range(self.repeats) for trial in self.trials(repeat)]
 
-    def trials(self, repeat: int) -> list[Trial]:
+    def trials(self, repeat: int) -> list[PartsTrial]:
         """The trials of one repeat."""
         return [
-            Trial(repeat=repeat, layout=layout, n_train=n_train, n_parts=n_parts)
+            PartsTrial(repeat=repeat, layout=layout, n_train=n_train, n_parts=n_parts)
             for n_train in self.n_train
             for layout in LAYOUTS
             for n_parts in self.n_parts
@@ -131,7 +122,7 @@ class PartsExperiment:
         """`m`: all the parts, unless the model allows fewer."""
         return min(n_train * n_parts, self.model.n_samples)
 
-    def places(self, trial: Trial) -> dict[int, Array]:
+    def places(self, trial: PartsTrial) -> dict[int, Array]:
         """For each of the trial's training prints, the `(n_parts, 2)` corners of its parts.
 
         Within a repeat, the parts of a smaller trial are among those of a larger one.
@@ -148,7 +139,7 @@ class PartsExperiment:
 
     def __call__(self, job: Job) -> Outcome:
         """Fit to the trial's parts, and score whole prints that were not trained on."""
-        trial, model = Trial(*job), self.model
+        trial, model = PartsTrial(*job), self.model
         pictures, labels = self._examples
         places = self.places(trial)
         marked = [_mark(pictures[number], corners) for number, corners in places.items()]
@@ -202,6 +193,13 @@ def _counts_of_prints(given: Sequence[int] | None, most: int) -> list[int]:
     return sorted({1, round(math.sqrt(largest)), largest})
 
 
+SOf = Callable[[Array], float]
+"""Gives `s/r²` for some parts from the `(k, k)` distances between them, as `Decay.s_among` does."""
+
+_SAME_SLOPE = 0.05
+_PRINTS_FOR_S = 4
+
+
 def fitted_slope(n_parts: Sequence[int], values: Array) -> float:
     """The `b` of the power `|P|^b` that best fits `values`; NaN with fewer than two."""
     if len(n_parts) < 2:
@@ -226,7 +224,7 @@ class PartsCurves:
         """`(repeats, len(n_parts))` the test sin² of the repeats whose whole curve is in."""
         n_parts, curves = self.experiment.n_parts, []
         for repeat in range(self.experiment.repeats):
-            trials = [Trial(repeat, layout, n_train, n_parts=count) for count in n_parts]
+            trials = [PartsTrial(repeat, layout, n_train, n_parts=count) for count in n_parts]
             if all(trial in self.outcomes for trial in trials):
                 curves.append([self.outcomes[trial]["sin2"] for trial in trials])
         return np.reshape(curves, (-1, len(n_parts)))
@@ -242,7 +240,7 @@ class PartsCurves:
         """For each of `n_parts`, the `s/r²` of so many parts in this layout."""
         found = []
         for count in self.experiment.n_parts:
-            trial = Trial(repeat=0, layout=layout, n_train=_PRINTS_FOR_S, n_parts=count)
+            trial = PartsTrial(repeat=0, layout=layout, n_train=_PRINTS_FOR_S, n_parts=count)
             drawn = self.experiment.places(trial).values()
             distances = [scipy.spatial.distance.cdist(places, places) for places in drawn]
             found.append(np.mean([s_of(between) for between in distances]))
@@ -309,6 +307,10 @@ def _steepness(slope: float, promised: float) -> str:
             f"The slope does not agree: it is {slopes}. The error falls faster, as a bound allows."
         )
     return f"The slope does not agree: it is {slopes}. The error falls more slowly than the bound."
+
+
+QUICK_MODEL = OrientationModel(n_samples=10_000, n_centers=500)
+_PREPARING = 0.1  # Its share of the progress bar.
 
 
 def error_against_parts(

@@ -1,6 +1,8 @@
-"""Trials that differ in γ alone, done together. They give `run_trial`'s numbers, up to rounding.
+"""Trials that differ in γ alone, done together.
 
-The sums over an input's parts, for every ρ from one sine transform of its `z_p`.
+They give the numbers of the literal experiment, which draws and fits each trial by itself, up to
+rounding. The trials of a batch share their `z_p`, which are drawn once, and the products of one
+sine transform of those. No γ's arithmetic depends on which others are in its batch.
 
 Let `s_1 … s_{P−1}` be the sine transform of `z_1 … z_{P−1}`, which does not depend on ρ. With
 
@@ -14,11 +16,6 @@ the two costliest products of a trial are, exactly,
 
 So each `s_j` is multiplied by itself once, and each γ only takes a weighted sum. docs/method.md
 has the derivation.
-
-Trials that differ in γ alone, done together. They give `run_trial`'s numbers, up to rounding.
-
-The trials of a batch share their `z_p`, which are drawn once, and the products that
-`lsp.simulation.sines` makes of them. No γ's arithmetic depends on which others are in its batch.
 """
 
 from collections.abc import Sequence
@@ -35,67 +32,18 @@ from lsp.core.threads import blocks
 from lsp.runs.jobs import Outcome
 from lsp.simulation.data import Problem
 from lsp.simulation.ridge import FAST_SOLVER, PLAIN_SOLVER, Ridge, fit_ridge, is_dual
-from lsp.simulation.trial import Moments, Trial, arrange, held_out, outcome_of
+from lsp.simulation.trial import Moments, SimulationTrial, arrange, held_out, outcome_of
 
 _TILE = 128  # The parts' (k, k) products are made and summed a tile at a time, to save memory.
-
 _SMALL_MATRIX = 40  # Up to this size NumPy's own loop over the parts beats calling LAPACK for each.
 
 
-def sine_transform(z: Array) -> Array:
-    """`s (P − 1, n, k)` from `z (P, n, k)`."""
-    return dst(z[1:], type=1, axis=0, norm="ortho") if len(z) > 1 else z[1:]
-
-
-def _weights(rho: float, n_parts: int) -> Array:
-    """`d (P − 1,)`."""
-    cosines = np.cos(np.pi * np.arange(1, n_parts) / n_parts)
-    return ((1 - rho**2) / (1 - 2 * rho * cosines + rho**2)).astype(np.float32)
-
-
-def _first_part_profile(rho: float, n_parts: int) -> Array:
-    """`r (P,)`: how much of `z_0` is in each part."""
-    powers = rho ** np.arange(n_parts)
-    return powers / np.linalg.norm(powers)
-
-
-def grams_of_sines(s: Array, rhos: Sequence[float]) -> list[Array]:
-    """`Σ_j d_j s_jᵀs_j (k, k)` for each ρ."""
-    n_parts, dim = len(s) + 1, s.shape[2]
-    weights = [_weights(rho, n_parts) for rho in rhos]
-    grams = [np.empty((dim, dim), np.float32) for _ in rhos]
-    for rows, columns in combinations_with_replacement(blocks(dim, _TILE), 2):
-        products = s[:, :, rows].mT @ s[:, :, columns]
-        priority.checkpoint()
-        # One product for all ρ would round differently as their number changes.
-        for gram, weight in zip(grams, weights, strict=True):
-            tile = np.tensordot(weight, products, axes=1)
-            gram[rows, columns], gram[columns, rows] = tile, tile.T
-    return grams
-
-
-def gram_of_parts(x: Array, rho: float, sine_gram: Array) -> Array:
-    """`Σ_p x_pᵀx_p (k, k)` for `x (n, P, k)`, given its entry of `sine_grams`."""
-    c = _first_part_profile(rho, x.shape[1]).astype(np.float32) @ x
-    return sine_gram + c.T @ c
-
-
-def gram_under_covariance(x: Array, rho: float, covariance: Array, products: Array) -> Array:
-    """`Σ_pq M_pq x_p x_qᵀ (n, n)` for `x (n, P, k)`, given the `products` `s_j s_jᵀ`."""
-    n_parts = x.shape[1]
-    r = _first_part_profile(rho, n_parts)
-    mixtures = np.array([r, covariance @ r], np.float32) @ x
-    c, e = mixtures.astype(np.float64).swapaxes(0, 1)
-    of_sines = np.tensordot(_weights(rho, n_parts) ** 2, products, axes=1)
-    return of_sines + c @ e.T + e @ c.T - (r @ covariance @ r) * (c @ c.T)
-
-
-def batch_of(trial: Trial) -> tuple[int, ...]:
+def batch_of(trial: SimulationTrial) -> tuple[int, ...]:
     """What the trials of a batch have in common."""
     return trial.n_parts, trial.n_train, trial.run
 
 
-def run_batch(problem: Problem, trials: Sequence[Trial]) -> list[Outcome]:
+def run_batch(problem: Problem, trials: Sequence[SimulationTrial]) -> list[Outcome]:
     """The outcome of each trial."""
     n_parts, n, run = batch_of(trials[0])
     kept = n - held_out(n)
@@ -141,7 +89,7 @@ def run_batch(problem: Problem, trials: Sequence[Trial]) -> list[Outcome]:
 
 
 def _fit_methods(x: Array, y: Array, local_gram: Array | None) -> dict[str, Ridge]:
-    """What `trial.fit_methods` gives, with no product made twice."""
+    """Each method, fitted to `x (n, P, k)` and `y (n, P)`, with no product made twice."""
     n, n_parts = y.shape
     held, targets = held_out(n), y[..., None]
     parts = arrange("independent", x)
@@ -168,7 +116,7 @@ def _fit_methods(x: Array, y: Array, local_gram: Array | None) -> dict[str, Ridg
 
 
 def _fit_to_copies(x: Array, y: Array) -> dict[str, Ridge]:
-    """What `trial.fit_methods` gives if all parts of an input are the same, from the first part."""
+    """What `_fit_methods` gives if all parts of an input are the same, from the first part."""
     held, first = held_out(len(x)), x[None, :, 0].copy()
     each_output = fit_ridge(first, y[None], held=held)
     gram = x.shape[1] * (first @ first.mT) if is_dual(first) else None
@@ -198,3 +146,51 @@ def autoregress(z: Array, rho: float, x: Array) -> None:
             part, before, new = x[i, p], x[i, p - 1], z[p, i]
             for j in range(dim):
                 part[j] = rho * before[j] + fresh * new[j]
+
+
+def sine_transform(z: Array) -> Array:
+    """`s (P − 1, n, k)` from `z (P, n, k)`."""
+    return dst(z[1:], type=1, axis=0, norm="ortho") if len(z) > 1 else z[1:]
+
+
+def grams_of_sines(s: Array, rhos: Sequence[float]) -> list[Array]:
+    """`Σ_j d_j s_jᵀs_j (k, k)` for each ρ."""
+    n_parts, dim = len(s) + 1, s.shape[2]
+    weights = [_weights(rho, n_parts) for rho in rhos]
+    grams = [np.empty((dim, dim), np.float32) for _ in rhos]
+    for rows, columns in combinations_with_replacement(blocks(dim, _TILE), 2):
+        products = s[:, :, rows].mT @ s[:, :, columns]
+        priority.checkpoint()
+        # One product for all ρ would round differently as their number changes.
+        for gram, weight in zip(grams, weights, strict=True):
+            tile = np.tensordot(weight, products, axes=1)
+            gram[rows, columns], gram[columns, rows] = tile, tile.T
+    return grams
+
+
+def gram_of_parts(x: Array, rho: float, sine_gram: Array) -> Array:
+    """`Σ_p x_pᵀx_p (k, k)` for `x (n, P, k)`, given its entry of `grams_of_sines`."""
+    c = _first_part_profile(rho, x.shape[1]).astype(np.float32) @ x
+    return sine_gram + c.T @ c
+
+
+def gram_under_covariance(x: Array, rho: float, covariance: Array, products: Array) -> Array:
+    """`Σ_pq M_pq x_p x_qᵀ (n, n)` for `x (n, P, k)`, given the `products` `s_j s_jᵀ`."""
+    n_parts = x.shape[1]
+    r = _first_part_profile(rho, n_parts)
+    mixtures = np.array([r, covariance @ r], np.float32) @ x
+    c, e = mixtures.astype(np.float64).swapaxes(0, 1)
+    of_sines = np.tensordot(_weights(rho, n_parts) ** 2, products, axes=1)
+    return of_sines + c @ e.T + e @ c.T - (r @ covariance @ r) * (c @ c.T)
+
+
+def _weights(rho: float, n_parts: int) -> Array:
+    """`d (P − 1,)`."""
+    cosines = np.cos(np.pi * np.arange(1, n_parts) / n_parts)
+    return ((1 - rho**2) / (1 - 2 * rho * cosines + rho**2)).astype(np.float32)
+
+
+def _first_part_profile(rho: float, n_parts: int) -> Array:
+    """`r (P,)`: how much of `z_0` is in each part."""
+    powers = rho ** np.arange(n_parts)
+    return powers / np.linalg.norm(powers)

@@ -1,33 +1,28 @@
 """`simulate`: many runs over a grid of γ and |P|, and what they found."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import product
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.io.tables import Row
-from lsp.runs.jobs import Job, Outcome
-from lsp.simulation.study import Study
-from lsp.simulation.theory import expected_for
-from lsp.simulation.trial import METHODS, Trial
-
-if TYPE_CHECKING:
-    from lsp.plots.style import Figure
-
-from collections.abc import Iterable
-from concurrent.futures import Executor
-from pathlib import Path
-
 from lsp.core.parameters import SEED
 from lsp.core.threads import Progress, silent
-from lsp.runs.jobs import run_jobs
+from lsp.io.tables import Row
+from lsp.runs.jobs import Job, Outcome, run_jobs
 from lsp.runs.journal import Journal
 from lsp.simulation.data import Problem
 from lsp.simulation.parameters import DIM, DISTANCE, N_TEST, N_TRAIN, NOISE, RUNS, VARIATION
-from lsp.simulation.study import work_for
+from lsp.simulation.study import Study, work_for
+from lsp.simulation.theory import expected_for
+from lsp.simulation.trial import METHODS, SimulationTrial
+
+if TYPE_CHECKING:
+    from lsp.plots.style import Figure
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -47,7 +42,7 @@ class SimulationResult:
     def of(cls, study: Study, outcomes: Mapping[Job, Outcome]) -> "SimulationResult":
         """Arrange the outcomes of all the study's jobs."""
         found = [
-            outcomes[Trial(gamma=gamma, n_parts=count, n_train=study.n_train, run=run)]
+            outcomes[SimulationTrial(gamma=gamma, n_parts=count, n_train=study.n_train, run=run)]
             for gamma, count, run in product(study.gammas, study.n_parts, range(study.runs))
         ]
         shape = len(study.gammas), len(study.n_parts), study.runs

@@ -1,12 +1,9 @@
-"""Linear ridge regression with λ chosen by hold-out: by eigenvectors, or faster without them.
-
-Linear ridge regression with λ chosen by hold-out, in the primal or the dual form.
+"""Linear ridge regression with λ chosen by hold-out, in the primal or the dual form.
 
 Every function takes `B` regressions at once, each with `m` rows, `d` inputs and `c` outputs.
 
-A ridge solver on LAPACK's float32 routines, which needs no eigenvectors.
-
-LAPACK reads a C-ordered array as its transpose, so right-hand sides are passed as rows.
+`PLAIN_SOLVER` works by eigenvectors. `FAST_SOLVER` needs none, and runs on LAPACK's float32
+routines. LAPACK reads a C-ordered array as its transpose, so right-hand sides are passed as rows.
 """
 
 from collections.abc import Callable
@@ -23,11 +20,6 @@ from lsp.core.lapack import call
 LAMS = np.geomspace(1e-6, 10, 15)
 LEAST_SHIFT = 2e-6
 """As a share of the largest eigenvalue. Less would drown in the rounding of float32 products."""
-
-_EIGENVALUE_TOLERANCE = 1e-5  # As a share of the largest diagonal entry.
-_BLOCK = 16  # LAPACK takes its block size from the room that it is given.
-_TRIANGLE = b"U"
-_FROM_THE_LEFT = b"L"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,12 +112,14 @@ def fit_ridge(
     return Ridge(x=x, coefficients=coefficients.astype(np.float32), dual=dual, lam=lam)
 
 
-def _own_copy(values: Array) -> Array:
-    return np.array(values, np.float32, order="C")
+_EIGENVALUE_TOLERANCE = 1e-5  # As a share of the largest diagonal entry.
+_BLOCK = 16  # LAPACK takes its block size from the room that it is given.
+_TRIANGLE = b"U"
+_FROM_THE_LEFT = b"L"
 
 
 def tridiagonal_path(gram: Array, target: Array, shifts: Array) -> tuple[Array, float]:
-    """What `ridge.eigen_path` gives, through `gram = QTQᵀ` with a tridiagonal `T`."""
+    """What `eigen_path` gives, through `gram = QTQᵀ` with a tridiagonal `T`."""
     count, size, _ = gram.shape
     reflectors = _own_copy(gram)
     diagonal, beside, factors = np.zeros((3, count, size), np.float32)
@@ -168,7 +162,7 @@ def _largest_eigenvalue(diagonal: Array, beside: Array) -> float:
 
 
 def cholesky_solve(gram: Array, target: Array, shift: float) -> Array:
-    """What `ridge.solve_shifted` gives, by Cholesky's factors."""
+    """What `solve_shifted` gives, by Cholesky's factors."""
     count, size, _ = gram.shape
     factors, rows = _own_copy(gram), _own_copy(target.mT)
     factors[:, np.arange(size), np.arange(size)] += shift
@@ -176,6 +170,10 @@ def cholesky_solve(gram: Array, target: Array, shift: float) -> Array:
         if call("sposv", _TRIANGLE, size, rows.shape[1], factors[b], size, rows[b], size):
             return solve_shifted(gram, target, shift)  # Rounding has made the matrix indefinite.
     return rows.mT
+
+
+def _own_copy(values: Array) -> Array:
+    return np.array(values, np.float32, order="C")
 
 
 FAST_SOLVER = Solver(path=tridiagonal_path, solve=cholesky_solve)

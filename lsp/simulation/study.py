@@ -11,7 +11,7 @@ from lsp.runs.jobs import Batched, Job
 from lsp.simulation.batch import batch_of, run_batch
 from lsp.simulation.data import Problem
 from lsp.simulation.parameters import GAMMAS, N_PARTS, N_TRAIN, check_each
-from lsp.simulation.trial import Trial
+from lsp.simulation.trial import SimulationTrial
 
 MAX_VALUES = 100_000_000
 MAX_TRIALS = 1_000_000
@@ -50,16 +50,16 @@ class Study:
             )
         return cls(problem=problem, gammas=rates, n_parts=counts, n_train=n, runs=runs)
 
-    def trials(self, run: int) -> list[Trial]:
+    def trials(self, run: int) -> list[SimulationTrial]:
         """The jobs of one run. The slowest come first, so that the workers finish together."""
         return [
-            Trial(gamma=gamma, n_parts=count, n_train=self.n_train, run=run)
+            SimulationTrial(gamma=gamma, n_parts=count, n_train=self.n_train, run=run)
             for count in sorted(self.n_parts, reverse=True)
             for gamma in self.gammas
         ]
 
     @property
-    def jobs(self) -> list[Trial]:
+    def jobs(self) -> list[SimulationTrial]:
         """Those of all runs, a whole run before the next."""
         return [trial for run in range(self.runs) for trial in self.trials(run)]
 
@@ -74,7 +74,7 @@ def work_for(problem: Problem) -> Batched:
     return Batched(do=partial(run_batch, problem), key=batch_of, most=_MOST_IN_A_BATCH)
 
 
-def guess_seconds(problem: Problem, trial: Trial, *, n_gammas: int) -> float:
+def guess_seconds(problem: Problem, trial: SimulationTrial, *, n_gammas: int) -> float:
     """Roughly one core's time for a trial, which shares some work with the other values of γ.
 
     The factors are seconds per operation, as measured on one machine.
@@ -92,7 +92,7 @@ def guess_seconds(problem: Problem, trial: Trial, *, n_gammas: int) -> float:
 
 
 def finished_studies(
-    problem: Problem, first_runs: Iterable[Trial], done: Container[Job], most_runs: int
+    problem: Problem, first_runs: Iterable[SimulationTrial], done: Container[Job], most_runs: int
 ) -> list[Study]:
     """Whole studies that together hold the runs done so far of some cells, and no others.
 

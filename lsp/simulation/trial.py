@@ -1,6 +1,6 @@
-"""One run of one cell, done literally: draw, fit the three methods, and take their test errors.
+"""One run of one cell: how each of the three methods sees its data, and their test errors.
 
-`lsp.simulation.batch` gets the same numbers faster, and is tested against `run_trial`.
+An outcome is `{method: [test error, λ]}`. `lsp.simulation.batch` draws the data and makes the fits.
 """
 
 from typing import NamedTuple
@@ -11,13 +11,13 @@ from lsp.core.arrays import Array, jit_sums
 from lsp.core.threads import blocks
 from lsp.runs.jobs import Outcome
 from lsp.simulation.data import Problem
-from lsp.simulation.ridge import Ridge, fit_ridge
+from lsp.simulation.ridge import Ridge
 
 METHODS = {"local": "Local-LS", "global": "Global-LS", "independent": "IndependentParts-LS"}
 _TEST_VALUES_AT_ONCE = 10**7
 
 
-class Trial(NamedTuple):
+class SimulationTrial(NamedTuple):
     """A job: one run of one cell."""
 
     gamma: float
@@ -35,14 +35,6 @@ class Moments(NamedTuple):
     """`(n, P)` with the true weights of each output."""
 
 
-def run_trial(problem: Problem, trial: Trial) -> Outcome:
-    """`{method: [test error, λ]}`."""
-    streams = problem.streams(trial.run)
-    w = problem.weights(trial.n_parts, streams.weights)
-    x, y = problem.draw(trial.gamma, w, trial.n_train, streams.training)
-    return outcome_of(problem, trial, w, x, fit_methods(x, y))
-
-
 def arrange(method: str, values: Array) -> Array:
     """View `(n, P, k)` as the `(regressions, rows, columns)` of a method."""
     n, _, dim = values.shape
@@ -56,22 +48,9 @@ def held_out(n_train: int) -> int:
     return round(n_train / 5)
 
 
-def fit_methods(x: Array, y: Array) -> dict[str, Ridge]:
-    """Each method, fitted to `x (n, P, k)` and `y (n, P)`."""
-    n, n_parts = y.shape
-    return {
-        method: fit_ridge(
-            arrange(method, x),
-            arrange(method, y[..., None]),
-            held=held_out(n) * n_parts if method == "local" else held_out(n),
-        )
-        for method in METHODS
-    }
-
-
 def outcome_of(
     problem: Problem,
-    trial: Trial,
+    trial: SimulationTrial,
     w: Array,
     x: Array,
     fits: dict[str, Ridge],

@@ -5,7 +5,13 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import lsp
-from lsp.fingerprint.parts_curves import LAYOUTS, QUICK_MODEL, PartsCurves, PartsExperiment, Trial
+from lsp.fingerprint.parts_curves import (
+    LAYOUTS,
+    QUICK_MODEL,
+    PartsCurves,
+    PartsExperiment,
+    PartsTrial,
+)
 from lsp.fingerprint.prints import as_prints
 
 
@@ -26,7 +32,7 @@ def test_scattered_parts_teach_more(curves):
 
 def test_the_parts_lie_as_their_layout_says(curves, samples):
     for layout, (least, most) in {"side by side": (35, 75), "scattered": (200, 500)}.items():
-        drawn = curves.experiment.places(Trial(repeat=0, layout=layout, n_train=4, n_parts=64))
+        drawn = curves.experiment.places(PartsTrial(repeat=0, layout=layout, n_train=4, n_parts=64))
         assert len(drawn) == 4
         for number, places in drawn.items():
             assert len(np.unique(places, axis=0)) == 64
@@ -59,8 +65,8 @@ def test_the_verdict_follows_the_data(curves, side_errors, s_side, words):
     outcomes = {}
     for repeat, side_error in enumerate(side_errors):
         for layout, last in zip(LAYOUTS, (side_error, 0.1), strict=True):
-            outcomes[Trial(repeat, layout, 4, 4)] = {"sin2": 0.4}
-            outcomes[Trial(repeat, layout, 4, 64)] = {"sin2": last}
+            outcomes[PartsTrial(repeat, layout, 4, 4)] = {"sin2": 0.4}
+            outcomes[PartsTrial(repeat, layout, 4, 64)] = {"sin2": last}
     s = {"side by side": np.array([1, s_side]), "scattered": np.array([1, 2])}
     verdict = PartsCurves(curves.experiment, outcomes).verdict(s)
     assert words in verdict

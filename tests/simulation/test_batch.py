@@ -6,7 +6,8 @@ import pytest
 from lsp.simulation import batch, ridge
 from lsp.simulation.batch import autoregress, run_batch
 from lsp.simulation.data import Problem
-from lsp.simulation.trial import METHODS, Trial, fit_methods, outcome_of, run_trial
+from lsp.simulation.trial import METHODS, SimulationTrial, outcome_of
+from tests.simulation.literal import fit_methods, run_trial
 
 # (k, |P|, n): each method in each form, a k of more than one tile, and the smallest sizes.
 SHAPES = [(40, 3, 10), (12, 4, 20), (3, 2, 30), (30, 1, 15), (150, 6, 45), (1, 1, 5), (1, 2, 5)]
@@ -22,7 +23,7 @@ def errors(outcomes):
 def test_a_batch_gives_the_literal_trials_numbers(dim, n_parts, n, settings):
     problem = Problem(dim=dim, **settings)
     for run in range(2):
-        trials = [Trial(gamma, n_parts, n, run) for gamma in (0.05, 0.6, 10, 1e6)]
+        trials = [SimulationTrial(gamma, n_parts, n, run) for gamma in (0.05, 0.6, 10, 1e6)]
         literal = [run_trial(problem, trial) for trial in trials]
         np.testing.assert_allclose(errors(run_batch(problem, trials)), errors(literal), rtol=1e-3)
 
@@ -31,7 +32,7 @@ def test_a_batch_gives_the_literal_trials_numbers(dim, n_parts, n, settings):
 @pytest.mark.parametrize(("dim", "n_parts", "n"), SHAPES)
 def test_copies_give_the_literal_trials_numbers_in_float64(dim, n_parts, n, settings):
     """In float32 the literal Gram matrix of copies has rounding errors that can sway λ."""
-    problem, trial = Problem(dim=dim, **settings), Trial(0.0, n_parts, n, 0)
+    problem, trial = Problem(dim=dim, **settings), SimulationTrial(0.0, n_parts, n, 0)
     streams = problem.streams(0)
     w = problem.weights(n_parts, streams.weights)
     x, y = problem.draw(0.0, w, n, streams.training)
@@ -40,7 +41,7 @@ def test_copies_give_the_literal_trials_numbers_in_float64(dim, n_parts, n, sett
 
 
 def test_a_full_size_cell_gives_the_literal_numbers():
-    trial = Trial(gamma=0.1, n_parts=50, n_train=100, run=0)
+    trial = SimulationTrial(gamma=0.1, n_parts=50, n_train=100, run=0)
     fast, literal = run_batch(Problem(), [trial]), [run_trial(Problem(), trial)]
     np.testing.assert_allclose(errors(fast), errors(literal), rtol=1e-4)
 

@@ -6,14 +6,8 @@ from sklearn.linear_model import Ridge
 
 from lsp.simulation.data import Problem
 from lsp.simulation.ridge import LAMS
-from lsp.simulation.trial import (
-    METHODS,
-    apply_covariance,
-    arrange,
-    exact_errors,
-    fit_methods,
-    sampled_errors,
-)
+from lsp.simulation.trial import METHODS, apply_covariance, arrange, exact_errors, sampled_errors
+from tests.simulation.literal import fit_methods
 
 
 def drawn(problem, gamma, count, n):

@@ -9,7 +9,7 @@ import pytest
 import lsp
 from lsp.simulation.data import Problem
 from lsp.simulation.study import finished_studies
-from lsp.simulation.trial import Trial
+from lsp.simulation.trial import SimulationTrial
 from tests.helpers import FIXTURES
 
 SMALL = {"dim": 30, "n_train": 15, "runs": 3}
@@ -52,9 +52,11 @@ def test_a_released_journal_is_kept_and_extended_by_the_same_draws(tmp_path):
 
 def test_cells_with_different_numbers_of_runs_fall_into_whole_studies():
     runs_of = {(0, 1): 3, (0, 5): 3, (2, 1): 3, (2, 5): 3, (4, 1): 1, (4, 5): 0}
-    done = {Trial(*cell, 10, run) for cell, runs in runs_of.items() for run in range(runs)}
-    cells = [Trial(*cell, 10, 0) for cell in runs_of]
-    after_a_gap = Trial(4, 1, 10, 2)
+    done = {
+        SimulationTrial(*cell, 10, run) for cell, runs in runs_of.items() for run in range(runs)
+    }
+    cells = [SimulationTrial(*cell, 10, 0) for cell in runs_of]
+    after_a_gap = SimulationTrial(4, 1, 10, 2)
     studies = finished_studies(Problem(), cells, done | {after_a_gap}, most_runs=5)
     assert len(studies) == 2
     assert {job for study in studies for job in study.jobs} == done

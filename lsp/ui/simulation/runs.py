@@ -11,7 +11,7 @@ from lsp.runs.live import LiveRun, Plan
 from lsp.simulation.data import Problem
 from lsp.simulation.experiment import SimulationResult
 from lsp.simulation.study import Study, finished_studies, guess_seconds, most_parts, work_for
-from lsp.simulation.trial import Trial
+from lsp.simulation.trial import SimulationTrial
 from lsp.ui.live import LivePage
 from lsp.ui.reproduce import call, command
 
@@ -53,7 +53,10 @@ def _start_if_quick(run: LiveRun) -> None:
 
 
 def results_of(
-    problem: Problem, cells: Iterable[Trial], outcomes: Mapping[Job, Outcome], most_runs: int
+    problem: Problem,
+    cells: Iterable[SimulationTrial],
+    outcomes: Mapping[Job, Outcome],
+    most_runs: int,
 ) -> list[SimulationResult]:
     """The runs that these cells have so far."""
     studies = finished_studies(problem, cells, done=outcomes, most_runs=most_runs)

@@ -12,7 +12,7 @@ from lsp.runs.jobs import Job, Outcome
 from lsp.simulation import tables
 from lsp.simulation.experiment import SimulationResult
 from lsp.simulation.study import Study
-from lsp.simulation.trial import Trial
+from lsp.simulation.trial import SimulationTrial
 from lsp.ui.charts import chart, download, illustration
 from lsp.ui.reproduce import reproduce
 from lsp.ui.simulation import controls, notes, runs
@@ -49,7 +49,7 @@ def _show_live(
     def results_in(outcomes: dict[Job, Outcome]) -> list[SimulationResult]:
         cells = [trial for study in feasible for trial in study.trials(run=0)]
         if all_cells:
-            others = map(Trial._make, outcomes)
+            others = map(SimulationTrial._make, outcomes)
             cells += [cell for cell in others if cell.run == 0 and cell.n_train == first.n_train]
         return runs.results_of(first.problem, cells, outcomes, most_runs=first.runs)
 
