@@ -12,10 +12,10 @@ from lsp.cli.results import Results, made_from
 from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.synthetic.synthesis import ensemble_images
 from lsp.imaging.parts import PATCH_SIZE, STRIDE
-from lsp.locality import similarity
-from lsp.locality.fields import EXAMPLES, example_images
-from lsp.locality.map import choose_estimate, locality_map
+from lsp.locality.fields import EXAMPLES, FIELD_GAMMA, example_images
+from lsp.locality.map import BATCH_SIZE, ESTIMATE, MASKED, choose_estimate, locality_map
 from lsp.locality.result import FILES, LocalityMap, export_map, summary
+from lsp.locality.similarity import BANDWIDTH, FEATURES, SIMILARITY
 from lsp.plots.locality import covariance_map, decay_curve
 from lsp.plots.style import figures_html
 
@@ -29,16 +29,16 @@ from lsp.plots.style import figures_html
     type=click.Choice([*EXAMPLES, "prints"]),
     help="Use a set of the product's own images in place of files.",
 )
-@option(similarity.FIELD_GAMMA, more_help="It applies to --example field.")
-@options(PATCH_SIZE, STRIDE, similarity.FEATURES, similarity.BANDWIDTH, similarity.SIMILARITY)
+@option(FIELD_GAMMA, more_help="It applies to --example field.")
+@options(PATCH_SIZE, STRIDE, FEATURES, BANDWIDTH, SIMILARITY)
 @click.option(
     "--anchor",
     type=(int, int),
     metavar="ROW COLUMN",
     help="The anchor is the patch at this place on the grid. It is the central one by default.",
 )
-@option(similarity.ESTIMATE, more_help="With auto, it is the ensemble wherever that is possible.")
-@options(similarity.MASKED, similarity.BATCH_SIZE)
+@option(ESTIMATE, more_help="With auto, it is the ensemble wherever that is possible.")
+@options(MASKED, BATCH_SIZE)
 def locality(
     inputs: Inputs,
     out: Path | None,

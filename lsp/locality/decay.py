@@ -1,16 +1,12 @@
 """From a map of `C` to its rings, and from those to γ and `s` with their intervals.
 
-A map of `C`, averaged over rings around its anchor.
-
-Both estimates hand over jackknife *pseudo-values*: a map for each unit (an image, or a tile of
-one) such that their mean is the estimate, and they scatter as independent observations of it would.
-Every interval and noise floor comes from that scatter.
-
-The least-squares fit of `a · exp(−γd)` to ring means, and what the data allow for γ.
-
-For a given γ the best amplitude is linear in the data, so every γ of a fine grid is simply tried.
-
-From the rings of a map to γ and `s`, each with its interval, or NaN if the data cannot tell.
+1. `Rings` averages the map over rings around its anchor. Both estimates hand over jackknife
+   *pseudo-values*: a map for each unit (an image, or a tile of one) such that their mean is the
+   estimate, and they scatter as independent observations of it would. Every interval and noise
+   floor comes from that scatter.
+2. `Exponentials` fits `a · exp(−γd)` to the rings by least squares. For a given γ the best
+   amplitude is linear in the data, so every γ of a fine grid is simply tried.
+3. `fit_decay` gives γ and `s`, each with its interval, or NaN if the data cannot tell.
 
 Noise inflates `|C|`, and a fit that stops at the noise sees more of the tail as images are added.
 So the fit is to what is unbiased (the signed `C`, or else `C²`) and spans the whole map. The
@@ -31,18 +27,6 @@ _EXACT_STEPS = 4  # Nearer than this, each distance has a ring. Farther rings ar
 _SIGN_FLIPS = 99
 _LEAST_WEIGHT_AT = 70.0  # Pixels.
 _SIGN_REACH = 3  # In patch sizes: this near the anchor, a change of sign is looked for.
-
-_GRID = 2000
-_LEAST_FALL = 0.01  # The slowest γ but 0 falls by this share over the whole map.
-_MOST_FALL = 6.0  # The fastest falls by exp(−6) from the anchor to the first ring.
-
-UNKNOWN = (math.nan, math.nan)
-_RESAMPLES = 200
-_WIDEST_INTERVAL = 10.0  # An s whose interval spans a larger factor is withheld.
-_FLAT = 0.1  # A γ that falls by less than this over the whole map is as good as 0.
-_INDEPENDENT_S = 3.0  # Parts pass for independent only if s is surely below this.
-_CLEARLY_ABOVE = 1.2
-_SURE = 0.999
 
 
 def student(units: int, confidence: float = 0.95) -> float:
@@ -141,6 +125,11 @@ class Rings:
         return bool(lost_beyond_half.mean() > margin(lost_beyond_half))
 
 
+_N_GAMMAS = 2000
+_LEAST_FALL = 0.01  # The slowest γ but 0 falls by this share over the whole map.
+_MOST_FALL = 6.0  # The fastest falls by exp(−6) from the anchor to the first ring.
+
+
 class Exponentials:
     """The candidate curves on rings of some `radius`, with these `weights`.
 
@@ -153,7 +142,7 @@ class Exponentials:
 
     def __init__(self, radius: Array, weights: Array, power: int) -> None:
         slowest, fastest = _LEAST_FALL / radius[-1], _MOST_FALL / radius[0]
-        self.gammas = np.append(0, np.geomspace(slowest, fastest, _GRID))
+        self.gammas = np.append(0, np.geomspace(slowest, fastest, _N_GAMMAS))
         shapes = np.exp(-np.minimum(power * np.outer(self.gammas, radius), 200))
         self.shapes = shapes / np.sqrt(shapes**2 @ weights)[:, None]
         self._radius = radius
@@ -185,6 +174,15 @@ class Exponentials:
             float(self.gammas[below[-1]]) if below.size else 0.0,
             float(self.gammas[above[0]]) if above.size else math.inf,
         )
+
+
+UNKNOWN = (math.nan, math.nan)
+_RESAMPLES = 200
+_WIDEST_INTERVAL = 10.0  # An s whose interval spans a larger factor is withheld.
+_FLAT = 0.1  # A γ that falls by less than this over the whole map is as good as 0.
+_INDEPENDENT_S = 3.0  # Parts pass for independent only if s is surely below this.
+_CLEARLY_ABOVE = 1.2
+_SURE = 0.999
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,10 @@
-"""`Ĉ_pq = mean_i S(x^i_p, x^i_q) − mean_{i≠j} S(x^i_p, x^j_q)`, from images of one size."""
+"""`C` across images of one size, as the paper estimates it:
+
+    Ĉ_pq = mean_i S(x^i_p, x^i_q) − mean_{i≠j} S(x^i_p, x^j_q)
+
+`Ensemble` gives the map and its decay under any similarity. For the inner product of raw pixels,
+`correlation_map` gives the map alone without pairing the images.
+"""
 
 import math
 

@@ -6,9 +6,18 @@ import numpy as np
 from scipy import fft
 
 from lsp.core.arrays import Array
+from lsp.core.parameters import Parameter
 from lsp.errors import check_choice, check_int
 from lsp.io.pixels import as_image
-from lsp.locality.similarity import FIELD_GAMMA
+
+FIELD_GAMMA = Parameter(
+    name="field_gamma",
+    title="The field's γ",
+    default=0.1,
+    help="Two pixels of the random field that lie d apart have the correlation exp(−γd).",
+    limits=(0.01, 100.0),
+    offered=(0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0),
+)
 
 EXAMPLES = ("natural", "noise", "field", "identical")
 _COUNT, _SIDE = 100, 180

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lsp.core.arrays import Array
+from lsp.core.parameters import Parameter
 from lsp.core.threads import Progress, map_blocks, portion, silent
 from lsp.errors import InputError
 from lsp.imaging.foreground import foreground_mask
@@ -16,17 +17,32 @@ from lsp.imaging.parts import PATCH_SIZE, STRIDE
 from lsp.io.pixels import as_images, as_list, as_mask, check_patch_fits
 from lsp.locality.ensemble import Ensemble, correlation_map
 from lsp.locality.result import Deferred, LocalityMap, duplicates_note
-from lsp.locality.similarity import (
-    BANDWIDTH,
-    BATCH_SIZE,
-    ESTIMATE,
-    FEATURES,
-    MASKED,
-    SIMILARITY,
-    Similarity,
-    check_anchor,
-)
+from lsp.locality.similarity import BANDWIDTH, FEATURES, SIMILARITY, Similarity, check_anchor
 from lsp.locality.stationary import StationaryMap, stationary_map
+
+ESTIMATE = Parameter(
+    name="estimate",
+    title="Estimate",
+    default="auto",
+    help="The ensemble estimate is the paper's. It compares one place across many images of one "
+    "size. The stationary estimate averages over the places within each image, so it needs far "
+    "fewer images.",
+    choices=("auto", "ensemble", "stationary"),
+)
+MASKED = Parameter(
+    name="masked",
+    title="Leave out the background",
+    default=False,
+    help="The stationary estimate then uses only the patches whose centre is on the finger.",
+)
+BATCH_SIZE: Parameter[int | None] = Parameter(
+    name="batch_size",
+    title="Batch size",
+    default=None,
+    help="The ensemble estimate compares each image with the others in a batch of at most this "
+    "many. That is faster than comparing all pairs, as unbiased, and slightly noisier.",
+    limits=(8, 10_000),
+)
 
 MAX_PATCHES = 1_200_000
 

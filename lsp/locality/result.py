@@ -1,5 +1,6 @@
 """`LocalityMap`: a map of `C`, its numbers, the reasons to distrust them, and its files."""
 
+import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,29 +9,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lsp.core.arrays import Array
+from lsp.core.kernels import GaussianKernel, LinearKernel
+from lsp.core.theory import part_covariance
 from lsp.errors import InputError, check_choice
+from lsp.io.files import npz_bytes
+from lsp.io.tables import columns_to_rows, csv_bytes
 from lsp.locality.decay import Decay
 from lsp.locality.similarity import Similarity, check_anchor
 
 if TYPE_CHECKING:
     from lsp.plots.style import Figure
 
-
-import json
-
-from lsp.core.kernels import GaussianKernel, LinearKernel
-from lsp.core.theory import part_covariance
-from lsp.io.files import npz_bytes
-from lsp.io.tables import columns_to_rows, csv_bytes
-
 _ENOUGH_IMAGES = 8
 _GOOD_FIT = 0.9  # Of R².
 _FADED = 0.07  # Of the fitted amplitude.
-
-SIDE = 7
-_MOST_IMAGES = 128
-
-FILES = ("map.csv", "profile.csv", "locality.npz")
 
 
 class Deferred:
@@ -185,6 +177,10 @@ def duplicates_note(pairs: list[tuple[int, int]]) -> str:
     )
 
 
+_COARSE_SIDE = 7
+_MOST_IMAGES = 128
+
+
 def coarse_matrix(images: list[Array], result: LocalityMap) -> tuple[Array, Array]:
     """`C` between at most 7×7 patches in reading order, and their `(P, 2)` places on the grid.
 
@@ -206,9 +202,12 @@ def coarse_matrix(images: list[Array], result: LocalityMap) -> tuple[Array, Arra
 
 def _coarse_grid(rows: int, columns: int) -> Array:
     """`(P, 2)` evenly spaced places on a grid of this size."""
-    shares = (np.arange(SIDE) + 0.5) / SIDE
+    shares = (np.arange(_COARSE_SIDE) + 0.5) / _COARSE_SIDE
     down, across = (np.unique((shares * count).astype(int)) for count in (rows, columns))
     return np.array([(row, column) for row in down for column in across])
+
+
+FILES = ("map.csv", "profile.csv", "locality.npz")
 
 
 def summary(result: LocalityMap) -> dict[str, Any]:

@@ -15,10 +15,9 @@ from lsp.fingerprint.parts_curves import PartsCurves, error_against_parts
 from lsp.fingerprint.prints import Print
 from lsp.fingerprint.samples import sample_prints
 from lsp.imaging.parts import PATCH_SIZE
-from lsp.locality.fields import example_images
+from lsp.locality.fields import FIELD_GAMMA, example_images
 from lsp.locality.map import locality_map
 from lsp.locality.result import LocalityMap
-from lsp.locality.similarity import FIELD_GAMMA
 from lsp.plots import explain as plots
 from lsp.plots.locality import covariance_map, parts_curves
 from lsp.plots.orientation import directions

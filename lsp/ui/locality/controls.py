@@ -5,7 +5,8 @@ import streamlit as st
 from lsp.core.parameters import N_SAMPLES
 from lsp.fingerprint.parts_curves import QUICK_MODEL
 from lsp.imaging.features import FEATURE_KINDS
-from lsp.locality import similarity
+from lsp.locality import fields, similarity
+from lsp.locality import map as maps
 from lsp.ui import library, patches, session
 from lsp.ui.images.panel import LOCALITY_IMAGES
 from lsp.ui.settings import Setting, toggle
@@ -66,16 +67,16 @@ DATA: Setting = Setting(
     kind="select",
     changed=images_changed,
 )
-FIELD_GAMMA = Setting.of(similarity.FIELD_GAMMA)
+FIELD_GAMMA = Setting.of(fields.FIELD_GAMMA)
 SIMILARITY = Setting.of(similarity.SIMILARITY)
 ESTIMATE = Setting.of(
-    similarity.ESTIMATE,
+    maps.ESTIMATE,
     options={"auto": "Automatic", "stationary": "Stationary", "ensemble": "Ensemble"},
-    help=f"{similarity.ESTIMATE.help} Automatic is stationary for prints and for the Images "
+    help=f"{maps.ESTIMATE.help} Automatic is stationary for prints and for the Images "
     "page's images, and the ensemble for the others.",
     kind="buttons",
 )
-MASKED = Setting.of(similarity.MASKED, default=True)
+MASKED = Setting.of(maps.MASKED, default=True)
 ANCHOR_X, ANCHOR_Y = (
     Setting(
         key=f"anchor_{axis}",
