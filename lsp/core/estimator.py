@@ -1,4 +1,9 @@
-"""The localized structured prediction estimator: generate, learn, decode."""
+"""The localized structured prediction estimator, in three steps.
+
+1. *Generate*: draw an `AuxiliarySet` of pairs of parts from the examples.
+2. *Learn*: regress the embedding of the output parts on the input parts (`solvers`).
+3. *Decode*: find the whole output that its parts' votes favour (`losses`).
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -11,7 +11,6 @@ from lsp.errors import InputError
 
 # Smaller kernel values are set to zero: products of them would be denormal, which stalls BLAS.
 _LOWEST_EXPONENT = -40.0
-_HIGHEST_EXPONENT = 80  # Smaller kernel values would be denormal in float32.
 
 
 class Kernel(Protocol):
@@ -96,6 +95,9 @@ def gaussian_in_place(products: Array, left: Array, right: Array, scale: np.floa
             row[j] *= powers[j]
 
 
+_MOST_SYMBOL_DECAY = 80  # Kernel values under exp(−80) would be denormal in float32.
+
+
 @dataclass(frozen=True)
 class SymbolKernel:
     """The Gaussian kernel on one-hot symbols, `exp(−mismatches / σ²)`, without forming them."""
@@ -107,7 +109,7 @@ class SymbolKernel:
 
     def __call__(self, a: Array, b: Array) -> Array:
         mismatches = np.arange(a.shape[1] + 1)
-        levels = np.exp(-np.minimum(mismatches / self.bandwidth**2, _HIGHEST_EXPONENT))
+        levels = np.exp(-np.minimum(mismatches / self.bandwidth**2, _MOST_SYMBOL_DECAY))
         return _by_mismatches(a, np.ascontiguousarray(b.T), levels.astype(a.dtype))
 
 

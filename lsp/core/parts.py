@@ -1,4 +1,8 @@
-"""How an input and its output are cut into parts: whole, by task, or in windows."""
+"""How an input and its output are cut into parts.
+
+`Parts` cuts them, and its `Cover` says where each part lands in the output. The ways that suit any
+data are here: whole, by task, and in windows of a sequence.
+"""
 
 import math
 from abc import ABC, abstractmethod

@@ -21,10 +21,9 @@ from lsp.evaluation.validation import (
 )
 from lsp.io.tables import Row, columns_to_rows
 
-_MOST_VALUES = 100
-_TIE = 1.001  # Errors within this factor of the least count as equal to it.
-
 LAMS = (1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
+_MOST_VALUES = 100  # Along each side of the grid.
+_TIE = 1.001  # Errors within this factor of the least count as equal to it.
 _PREPARING = 0.03  # Its share of the progress bar.
 
 

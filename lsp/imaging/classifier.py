@@ -1,15 +1,12 @@
-"""A classifier of the cells of any image, with the distance that its kernel learns to see.
-
-The distance between feature vectors that a Gaussian kernel sees, and how it is learned.
-
-A Gaussian kernel counts every feature alike, so many weak features drown the few that matter.
-The mean outer product `G = E ∇g ∇gᵀ` of a fitted function's gradient says along which directions
-the answer changes. Measuring distances by `G`, and fitting again, spends the centres on those.
-
-A classifier of the cells of any image: the estimator on patches, under the Hamming loss.
+"""A classifier of the cells of any image: the estimator on patches, under the Hamming loss.
 
 An image comes as a *feature map* `(H, W, d)`, whose `d` numbers describe the surroundings of each
 cell. A cell is a pixel or a block of pixels. Labels are `(H, W)` classes from 0, or `UNLABELLED`.
+
+A Gaussian kernel counts every feature alike, so many weak features drown the few that matter. The
+distance that it sees is therefore learned, as a `FeatureMetric`. The mean outer product
+`G = E ∇g ∇gᵀ` of a fitted function's gradient says along which directions the answer changes.
+Measuring distances by `G`, and fitting again, spends the centres on those.
 """
 
 from collections.abc import Mapping, Sequence
@@ -30,27 +27,23 @@ from lsp.imaging.patches import GridCover, gather
 _LEAST_SPREAD = 1e-6  # A feature that varies less is constant.
 _STRETCH = 0.35  # Axes are scaled by this power of G. Its full root, 0.5, collapses the weak ones.
 
-UNLABELLED = -1
-_METRIC_SAMPLES = 8_000  # The parts on which a metric is measured.
-_ROUGH_SHARE = 0.4  # Of the samples and centres, for the fits that only serve to learn the metric.
-
 
 @dataclass(frozen=True)
-class Metric:
+class FeatureMetric:
     """The map `x ↦ (x − origin) @ axes`, after which distances are Euclidean."""
 
     origin: Array
     axes: Array
 
     @classmethod
-    def standardizing(cls, sample: Array) -> "Metric":
+    def standardizing(cls, sample: Array) -> "FeatureMetric":
         """The metric under which all features of `sample (n, d)` vary alike."""
         spread = sample.std(axis=0, dtype=np.float64)
         weights = (spread > _LEAST_SPREAD) / np.maximum(spread, _LEAST_SPREAD)
         return cls._with_unit_variance(np.diag(weights), sample)
 
     @classmethod
-    def _with_unit_variance(cls, axes: Array, sample: Array) -> "Metric":
+    def _with_unit_variance(cls, axes: Array, sample: Array) -> "FeatureMetric":
         spread = np.sqrt((sample @ axes).var(axis=0).sum())
         origin = sample.mean(axis=0, dtype=np.float64)
         return cls(origin.astype(np.float32), (axes / (spread or 1)).astype(np.float32))
@@ -59,15 +52,15 @@ class Metric:
         """`(n, d)` features in the metric's coordinates."""
         return (features - self.origin) @ self.axes
 
-    def learned_from(self, fitted: LocalizedEstimator[Any], sample: Array) -> "Metric":
+    def learned_from(self, fitted: LocalizedEstimator[Any], sample: Array) -> "FeatureMetric":
         """The next metric, from an estimator `fitted` under this one with a Gaussian kernel."""
         with single_blas():
-            standard = Metric.standardizing(sample).axes.astype(np.float64)
+            standard = FeatureMetric.standardizing(sample).axes.astype(np.float64)
             to_standard = np.linalg.pinv(standard) @ self.axes
             products = _gradient_products(fitted, self.apply(sample))
             strengths, directions = np.linalg.eigh(to_standard @ products @ to_standard.T)
             stretch = (directions * np.maximum(strengths, 0) ** _STRETCH) @ directions.T
-            return Metric._with_unit_variance(standard @ stretch, sample)
+            return FeatureMetric._with_unit_variance(standard @ stretch, sample)
 
 
 def _gradient_products(fitted: LocalizedEstimator[Any], points: Array) -> Array:
@@ -84,6 +77,11 @@ def _gradient_products(fitted: LocalizedEstimator[Any], points: Array) -> Array:
     return products
 
 
+UNLABELLED = -1
+_METRIC_SAMPLES = 8_000  # The parts on which a metric is measured.
+_ROUGH_SHARE = 0.4  # Of the samples and centres, for the fits that only serve to learn the metric.
+
+
 class Cells(NamedTuple):
     """A feature map `(H, W, d)`, and `(H, W)` which of its cells to predict or to train on."""
 
@@ -97,7 +95,7 @@ class CellParts(Parts[Cells]):
 
     size: int
     stride: int
-    metric: Metric | None = None
+    metric: FeatureMetric | None = None
 
     def cover(self, x: Cells) -> GridCover:
         return GridCover.of(x.mask, self.size, self.stride, wrap=False, taper=True)
@@ -122,7 +120,7 @@ class CellParts(Parts[Cells]):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PatchClassifier:
-    """Gives each cell the class for which the patches that cover it vote most.
+    """Gives each cell the votes for each class of the patches that cover it.
 
     It is immutable: `fit` returns the fitted copy.
 
@@ -147,7 +145,7 @@ class PatchClassifier:
     n_centers: int = 500
     metric_rounds: int = 0
     seed: int = 0
-    metric: Metric | None = None
+    metric: FeatureMetric | None = None
     state: Fit[Cells] | None = None
 
     @property
@@ -183,7 +181,7 @@ class PatchClassifier:
         examples = [Cells(*pair) for pair in zip(maps, usable, strict=True)]
         plain = replace(self, metric=None, n_samples=_METRIC_SAMPLES)
         sample = plain.estimator.draw(examples, labels).inputs(slice(None))
-        metric = Metric.standardizing(sample)
+        metric = FeatureMetric.standardizing(sample)
         rough = replace(
             self,
             n_samples=max(round(_ROUGH_SHARE * self.n_samples), 1),
@@ -230,10 +228,6 @@ class PatchClassifier:
             evidence = self.estimator.evidence(cells, progress)
             return evidence.cover.average(evidence.votes(), self.n_classes)
 
-    def predict(self, features: Array, progress: Progress = silent) -> Array:
-        """`(H, W)` the class of each cell."""
-        return HammingLoss(self.n_classes).choose(self.votes(features, progress=progress)).value
-
     def arrays(self) -> dict[str, Array]:
         """All that a prediction needs. It leaves out the factorisation, which is far larger."""
         fit = self.estimator.fitted
@@ -258,4 +252,4 @@ class PatchClassifier:
             exact=False,
         )
         state: Fit[Cells] = Fit(solution, arrays["coefficients"], self.n_classes, auxiliary=None)
-        return replace(self, metric=Metric(arrays["origin"], arrays["axes"]), state=state)
+        return replace(self, metric=FeatureMetric(arrays["origin"], arrays["axes"]), state=state)

@@ -1,16 +1,11 @@
 """What the segmenter's kernel sees at a point, and how much each such cue counts.
 
-The cues are colour, edges and texture, at several scales.
-
-What the segmenter's kernel sees at a point: colour, edges and texture, at several scales.
-
-Every cue grows with a power of the contrast, so standardising them takes the image's units out.
-Cues that vary slowly are kept on coarse cells, and interpolated where they are read.
-
-How much each cue should count in the kernel, judged by how well it tells classes apart.
+The cues are colour, edges and texture, at several scales. Those that vary slowly are kept on coarse
+cells, and interpolated where they are read. Every cue grows with a power of the contrast, so
+standardising them takes the image's units out.
 
 A Gaussian kernel counts all its features alike, so a hundred cues of texture would drown the three
-of colour where only colour matters.
+of colour where only colour matters. Each is therefore weighted by how well it tells classes apart.
 """
 
 from collections.abc import Iterator, Sequence
@@ -32,14 +27,8 @@ _SAME = np.array([1], np.float32)
 _SLOPE = np.array([-0.5, 0, 0.5], np.float32)
 _BEND = np.array([1, -2, 1], np.float32)
 
-_LEAST_SPREAD = 1e-5  # A cue that varies by less than this share of its size is constant.
-_LEAST_VARIANCE = 0.03  # Within a class, as a share of the cue's whole variance.
-_SHARPNESS = 1.5
-_LEAST_RELEVANCE = 0.02  # A cue that is useless alone may be of use with others.
-_SCALE_PENALTY = 1.5
 
-
-class Layer(NamedTuple):
+class CueLayer(NamedTuple):
     """`values (rows, columns, cues)` on cells that are `cell` pixels wide."""
 
     values: Array
@@ -102,7 +91,7 @@ def _texture(energies: Array) -> Array:
     return np.concatenate(cues, axis=1).transpose(0, 2, 1)
 
 
-def cue_layers(planes: Array) -> list[Layer]:
+def cue_layers(planes: Array) -> list[CueLayer]:
     """The cues of an image `(channels, H, W)`, whose first plane is its brightness."""
     layers, energies = [], []
     colours = list(planes)
@@ -111,14 +100,17 @@ def cue_layers(planes: Array) -> list[Layer]:
         smooth = [blur(plane, _SMOOTHING) for plane in colours]
         derivatives = _Derivatives.of(smooth[0])
         shape = derivatives.shape()
-        layers.append(Layer(np.stack([*smooth, *shape], axis=2), cell))
+        layers.append(CueLayer(np.stack([*smooth, *shape], axis=2), cell))
         if octave < _TEXTURE_OCTAVES:
             maps = derivatives.energies(shape)
             energies.append([pool(energy, _TEXTURE_CELL // cell) for energy in maps])
         colours = [pool(plane, 2) for plane in smooth]
     stack: Array = np.ascontiguousarray(np.array(energies).transpose(2, 0, 1, 3))
     textures = [_texture(blur_stack(stack, window / _TEXTURE_CELL)) for window in _WINDOWS]
-    return [*layers, Layer(np.ascontiguousarray(np.concatenate(textures, axis=2)), _TEXTURE_CELL)]
+    return [
+        *layers,
+        CueLayer(np.ascontiguousarray(np.concatenate(textures, axis=2)), _TEXTURE_CELL),
+    ]
 
 
 def cue_scales(channels: int) -> Array:
@@ -148,13 +140,20 @@ def interpolate(values: Array, cell: int, ys: Array, xs: Array, out: Array, star
             target[k] = above + down * (below - above)
 
 
-def read_layers(layers: Sequence[Layer], ys: Array, xs: Array) -> Array:
+def read_layers(layers: Sequence[CueLayer], ys: Array, xs: Array) -> Array:
     """`(n, cues)` float32 at the pixel coordinates `ys` and `xs`."""
     starts = np.cumsum([0, *(layer.values.shape[2] for layer in layers)]).tolist()
     out = np.empty((ys.size, starts[-1]), np.float32)
     for layer, start in zip(layers, starts, strict=False):
         interpolate(layer.values, layer.cell, ys, xs, out, start)
     return out
+
+
+_LEAST_SPREAD = 1e-5  # A cue that varies by less than this share of its size is constant.
+_LEAST_VARIANCE = 0.03  # Within a class, as a share of the cue's whole variance.
+_SHARPNESS = 1.5
+_LEAST_RELEVANCE = 0.02  # A cue that is useless alone may be of use with others.
+_SCALE_PENALTY = 1.5
 
 
 def cue_weights(cues: Array, classes: Array, scales: Array) -> Array:

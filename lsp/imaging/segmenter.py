@@ -15,7 +15,7 @@ from lsp.core.parameters import SEED
 from lsp.core.threads import Progress, portion
 from lsp.errors import InputError
 from lsp.imaging.channels import numbers
-from lsp.imaging.cues import Layer, cue_layers, cue_scales, cue_weights, read_layers
+from lsp.imaging.cues import CueLayer, cue_layers, cue_scales, cue_weights, read_layers
 from lsp.imaging.features import Picture
 from lsp.imaging.model import ImageModel, Labelled, Pairs, cut_pairs, some_of
 from lsp.imaging.parts import PatchParts
@@ -30,7 +30,7 @@ _CUTTING = 0.5  # Its share of a fit's progress bar.
 
 @dataclass(frozen=True, kw_only=True)
 class _Cues(Picture):
-    layers: list[Layer]
+    layers: list[CueLayer]
 
     @classmethod
     def of(cls, planes: Array) -> "_Cues":

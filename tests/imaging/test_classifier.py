@@ -21,7 +21,7 @@ def mosaic(seed, useless=0):
 
 def accuracy(classifier, useless=0):
     features, labels = mosaic(1, useless)
-    return np.mean(classifier.predict(features) == labels)
+    return np.mean(classifier.votes(features).argmax(axis=0) == labels)
 
 
 @pytest.fixture(scope="module")
