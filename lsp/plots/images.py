@@ -76,8 +76,7 @@ def _put_layers(fig: Figure, layers: Sequence[str], shape: tuple[int, ...], pane
 
 
 def _over(photo: str, layer: Array, shape: tuple[int, ...]) -> Figure:
-    whole = Window(top=0, bottom=shape[0], left=0, right=shape[1])
-    fig = pictures.panels([shape], height=_HEIGHT, window=whole)
+    fig = pictures.panels([shape], height=_HEIGHT, window=Window.whole(shape))
     _put_layers(fig, [photo, data_uri(layer)], shape)
     return fig
 
@@ -99,8 +98,9 @@ def map_over(photo: str, values: Array, *, high: float, scale: str, title: str) 
 
 def side_by_side(photos: Mapping[str, str], shape: tuple[int, ...]) -> Figure:
     """Pictures of one size under their titles, which zoom together."""
-    whole = Window(top=0, bottom=shape[0], left=0, right=shape[1])
-    fig = pictures.panels([shape] * len(photos), list(photos), height=400, window=whole)
+    fig = pictures.panels(
+        [shape] * len(photos), list(photos), height=400, window=Window.whole(shape)
+    )
     for panel, photo in enumerate(photos.values()):
         put_picture(fig, photo, shape, panel)
     return fig

@@ -37,9 +37,6 @@ _FLOOR_IN_DEVIATIONS = 4  # The noisiest cell of a map is about this many deviat
 _LOWEST_SHOWN = (1e-4, 0.02)  # Of the peak: the limits of where a profile's axis ends.
 _BARE_AXIS = {"constrain": "domain", "showgrid": False, "zeroline": False}
 
-_DASHES = {"side by side": "dash", "scattered": "solid"}
-_SYMBOLS = {"side by side": "square-open", "scattered": "circle"}
-
 
 def _signed(values: Array, *, log: bool, noise: float = 0) -> dict[str, Any]:
     """A heat map's arguments, with red positive and blue negative, relative to the peak.
@@ -156,6 +153,10 @@ def decay_curve(
     for (name, other), (colour, dash) in zip((pinned or {}).items(), looks, strict=False):
         line(fig, other.radius, _relative(other, other.profile), plain(name), colour, dash)
     return fig
+
+
+_DASHES = {"side by side": "dash", "scattered": "solid"}
+_SYMBOLS = {"side by side": "square-open", "scattered": "circle"}
 
 
 def _named(name: str, slope: float) -> str:

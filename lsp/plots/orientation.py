@@ -12,17 +12,13 @@ from lsp.fingerprint.exports import segment_step
 from lsp.fingerprint.field import CORE, DELTA, OrientationField, SingularPoint, score
 from lsp.imaging.patches import grid_starts
 from lsp.plots import pictures
-from lsp.plots.pictures import Layer, Window, data_uri, put_field, put_picture, thin
+from lsp.plots.pictures import Readout, Window, data_uri, put_field, put_picture, thin
 from lsp.plots.style import BLUE, GREEN, GREY, ORANGE, Figure, figure, line
 
 _DARK_BLUE, _GRID_BLUE = "#00306b", "rgba(27,127,196,0.45)"
 _WORST_DEGREES = 30  # Larger differences all get the last colour.
 _BIN_DEGREES = 5
 _WHEEL_START = 0.78  # The hue wheel takes the figure's width from here on.
-
-STROKE_COLOUR = BLUE
-_POINT_STYLES = {CORE: ("circle", "#ffd700"), DELTA: ("triangle-up", "#00d0e8")}
-_MASK_TINT = (0.0, 0.62, 0.45, 0.2)  # Red, green, blue and opacity.
 
 
 def directions(
@@ -48,11 +44,11 @@ def directions(
 
 def put_field_readout(fig: Figure, field: OrientationField) -> None:
     """Let the pointer read the angle and the confidence."""
-    layers = [
-        Layer(name="angle", values=np.degrees(field.angle), largest=180, digits=0, unit="°"),
-        Layer(name="confidence", values=field.confidence, largest=1, digits=2),
+    readouts = [
+        Readout(name="angle", values=np.degrees(field.angle), largest=180, digits=0, unit="°"),
+        Readout(name="confidence", values=field.confidence, largest=1, digits=2),
     ]
-    pictures.put_readout(fig, layers, field.mask)
+    pictures.put_readout(fig, readouts, field.mask)
 
 
 def mark_as_draft(fig: Figure) -> None:
@@ -225,6 +221,11 @@ def histogram(angle: Array, label: Array, mask: Array, label_name: str) -> Figur
     return fig.update_xaxes(dtick=45, range=[0, 180])
 
 
+STROKE_COLOUR = BLUE
+_POINT_STYLES = {CORE: ("circle", "#ffd700"), DELTA: ("triangle-up", "#00d0e8")}
+_MASK_TINT = (0.0, 0.62, 0.45, 0.2)  # Red, green, blue and opacity.
+
+
 def put_points(fig: Figure, points: Sequence[SingularPoint], panel: int = 0) -> None:
     """Mark cores with circles and deltas with triangles. The ridges show through them."""
     axes = {"xaxis": f"x{panel + 1}", "yaxis": f"y{panel + 1}"}
@@ -261,8 +262,7 @@ def put_mask(fig: Figure, mask: Array) -> None:
 
 def whole_image(picture: str, shape: tuple[int, ...], height: int) -> Figure:
     """A `data_uri` in a panel that opens on all of it."""
-    everything = Window(top=0, bottom=shape[0], left=0, right=shape[1])
-    fig = pictures.panels([shape], height=height, window=everything)
+    fig = pictures.panels([shape], height=height, window=Window.whole(shape))
     put_picture(fig, picture, shape)
     return fig
 

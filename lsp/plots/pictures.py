@@ -30,11 +30,16 @@ class Window(NamedTuple):
     right: int
 
     @classmethod
+    def whole(cls, shape: tuple[int, ...]) -> "Window":
+        """All of an image of this shape."""
+        return cls(top=0, bottom=shape[0], left=0, right=shape[1])
+
+    @classmethod
     def around(cls, mask: Array, margin: int = 0) -> "Window":
         """The foreground with a `margin`; the whole image if there is none."""
         height, width = mask.shape
         if not mask.any():
-            return cls(top=0, bottom=height, left=0, right=width)
+            return cls.whole(mask.shape)
         rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
         return cls(
             top=max(int(rows[0]) - margin, 0),
@@ -103,7 +108,7 @@ def panels(
     """
     count = len(shapes)
     layout = _arrangement(count, titles, columns=columns or count, height=height)
-    windows = [window or Window(top=0, bottom=shape[0], left=0, right=shape[1]) for shape in shapes]
+    windows = [window or Window.whole(shape) for shape in shapes]
     for panel, shown in enumerate(windows):
         x, y = _refs(panel).values()
         hidden = {"visible": False, "constrain": "domain", "fixedrange": window is None}
@@ -181,7 +186,7 @@ def put_box(fig: Figure, corner: tuple[float, float], side: float, colour: str) 
     fig.add_shape(type="rect", line={"color": colour, "width": 3}, opacity=1, **edges, **_refs(0))
 
 
-class Layer(NamedTuple):
+class Readout(NamedTuple):
     """Values from 0 to `largest`, to be read out under the pointer."""
 
     name: str
@@ -191,20 +196,20 @@ class Layer(NamedTuple):
     unit: str = ""
 
 
-def put_readout(fig: Figure, layers: Sequence[Layer], mask: Array) -> None:
-    """Let the page read out the `layers` on the first panel's foreground, a byte for each node."""
+def put_readout(fig: Figure, readouts: Sequence[Readout], mask: Array) -> None:
+    """Let the page read out these values on the first panel's foreground, a byte for each node."""
     step = math.ceil(math.sqrt(mask.size / _READOUT_NODES))
     inside = mask[::step, ::step]
 
-    def coded(layer: Layer) -> dict[str, Any]:
-        scale = layer.largest / 254
-        codes = (1 + np.rint(layer.values[::step, ::step] / scale)) * inside  # 0 is background.
+    def coded(readout: Readout) -> dict[str, Any]:
+        scale = readout.largest / 254
+        codes = (1 + np.rint(readout.values[::step, ::step] / scale)) * inside  # 0 is background.
         text = base64.b64encode(codes.astype(np.uint8).tobytes()).decode()
-        about = {"name": layer.name, "unit": layer.unit, "digits": layer.digits}
+        about = {"name": readout.name, "unit": readout.unit, "digits": readout.digits}
         return about | {"scale": scale, "codes": text}
 
-    readout = {"axis": "xaxis", "step": step, "columns": inside.shape[1]}
-    ask_of_page(fig, readout=readout | {"layers": [coded(layer) for layer in layers]})
+    grid = {"axis": "xaxis", "step": step, "columns": inside.shape[1]}
+    ask_of_page(fig, readout=grid | {"layers": [coded(readout) for readout in readouts]})
 
 
 def put_scale(fig: Figure, scale: str, *, high: float, title: str) -> None:

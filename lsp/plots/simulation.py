@@ -34,15 +34,6 @@ _MARKERS = {"local": "circle", "global": "square-open", "independent": "diamond-
 _LEAST_EXCESS = 1e-6  # Where a logarithmic axis ends if the error vanishes.
 _STUB = 1.3  # A curve of one point is drawn this factor to either side.
 
-_LINEAR_BELOW = 0.02  # The axis of γ is logarithmic above about this, and still reaches 0.
-_GAMMA_TICKS = (0, 0.1, 0.3, 1, 3, 10, 30, 100)
-_PARTS_TICKS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
-_RATIO_TICKS = (0.25, 0.5, 1, 2, 4)
-_LARGEST_RATIO = 5  # The colours end here, and at its inverse.
-_INK = "#26303b"
-_MOST_PARTS_DRAWN = 200
-_COORDINATES_DRAWN = 16
-
 
 def _gamma_colours(gammas: Sequence[float]) -> dict[float, str]:
     """Ordered by lightness, without the ends that vanish on a dark or a light page."""
@@ -194,6 +185,14 @@ def scaling_curves(table: Sequence[MeanError], *, noise: float, by_parts: bool) 
     return fig.update_yaxes(dtick="D2", tickformat="~g")
 
 
+_LINEAR_BELOW = 0.02  # The axis of γ is logarithmic above about this, and still reaches 0.
+_GAMMA_TICKS = (0, 0.1, 0.3, 1, 3, 10, 30, 100)
+_PARTS_TICKS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
+_RATIO_TICKS = (0.25, 0.5, 1, 2, 4)
+_LARGEST_RATIO = 5  # The colours end here, and at its inverse.
+_INK = "#26303b"
+
+
 def x_of(n_parts: ArrayLike) -> Array:
     """Where |P| lies on the advantage map."""
     return np.log10(n_parts)
@@ -289,6 +288,10 @@ def _axis(
         "showgrid": False,
         "zeroline": False,
     }
+
+
+_MOST_PARTS_DRAWN = 200
+_COORDINATES_DRAWN = 16
 
 
 def covariance_and_example(

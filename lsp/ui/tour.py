@@ -18,7 +18,7 @@ from lsp.imaging.parts import PATCH_SIZE
 from lsp.locality.fields import FIELD_GAMMA, example_images
 from lsp.locality.map import locality_map
 from lsp.locality.result import LocalityMap
-from lsp.plots import explain as plots
+from lsp.plots import tour as plots
 from lsp.plots.locality import covariance_map, parts_curves
 from lsp.plots.orientation import directions
 from lsp.plots.style import Figure, figure_json
