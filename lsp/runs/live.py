@@ -37,7 +37,7 @@ def _run_in_background(work: Work, batch: Sequence[Job]) -> dict[Job, Outcome]:
         return run_alone(work, batch)
 
 
-class Ledger:
+class SharedBatches:
     """The batches of one kind of work that any of its users has asked for. Each is done once."""
 
     def __init__(self) -> None:
@@ -75,14 +75,15 @@ class Store:
 
     Attributes:
         shown: those that have been in a whole round. A part of a round is kept but not shown.
-        ledger: shares the work with other stores. Each still gets only what it asks for.
+        shared: the batches that it has in common with other stores. Each still gets only what it
+            asks for.
     """
 
     done: dict[Job, Outcome] = field(default_factory=dict)
     shown: dict[Job, Outcome] = field(default_factory=dict)
     under_way: set[Job] = field(default_factory=set)
     lock: threading.RLock = field(default_factory=threading.RLock)
-    ledger: Ledger | None = None
+    shared: SharedBatches | None = None
 
 
 class LiveRun:
@@ -213,8 +214,8 @@ class LiveRun:
             idle = time.monotonic() - self._last_finish
             self._started, self._last_finish = self._started + idle, self._last_finish + idle
         self.store.under_way.update(batch)
-        if ledger := self.store.ledger:
-            future = ledger.submit(self._executor, self.plan.work, batch)
+        if shared := self.store.shared:
+            future = shared.submit(self._executor, self.plan.work, batch)
         else:
             future = self._executor.submit(_run_in_background, self.plan.work, batch)
         if future.done():

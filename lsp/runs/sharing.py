@@ -22,7 +22,7 @@ class _UnderWay:
     reached: tuple[float, str] = (0.0, "")
 
 
-class Commons(Generic[T]):
+class SharedCache(Generic[T]):
     """The last `keep` results of one kind, for every thread of the process."""
 
     def __init__(self, keep: int) -> None:
@@ -30,7 +30,7 @@ class Commons(Generic[T]):
         self._results: dict[Hashable, T] = {}
         self._under_way: dict[Hashable, _UnderWay] = {}
         self._lock = threading.Lock()
-        _all_commons.add(self)
+        _all_caches.add(self)
 
     def get(
         self, key: Hashable, compute: Callable[[Progress], T], progress: Progress = silent
@@ -80,10 +80,10 @@ class Commons(Generic[T]):
             work.ended.set()
 
 
-_all_commons: weakref.WeakSet[Commons[Any]] = weakref.WeakSet()
+_all_caches: weakref.WeakSet[SharedCache[Any]] = weakref.WeakSet()
 
 
 def clear_all() -> None:
     """Free every shared result. Each is made again when it is next wanted."""
-    for commons in list(_all_commons):
-        commons.clear()
+    for cache in list(_all_caches):
+        cache.clear()

@@ -9,8 +9,8 @@ import streamlit as st
 
 from lsp.core import priority
 from lsp.runs.jobs import Job, Outcome
-from lsp.runs.live import Ledger, LiveRun, Plan, Store
-from lsp.runs.sharing import Commons
+from lsp.runs.live import LiveRun, Plan, SharedBatches, Store
+from lsp.runs.sharing import SharedCache
 from lsp.ui import internals, memory, session
 from lsp.ui.feedback import as_text
 from lsp.ui.session import Shelf
@@ -22,7 +22,7 @@ _BUTTON_WIDTH = 110  # Run and Pause are as wide as each other, so that nothing 
 _PROGRESS_WIDTH = 320
 _VIEW = "live-view"
 _OUTCOMES = "-outcomes"
-_LEDGERS_KEPT = 256
+_SHARED_BATCHES_KEPT = 256
 _VIEWS_AT_FULL_RATE = 2  # With twice as many on the server, each is redrawn half as often.
 _SLOWEST_SECONDS = 4
 
@@ -59,7 +59,7 @@ class LivePage:
         self.stores: Shelf[Store] = Shelf(
             name=name + _OUTCOMES, doing="Preparing", keep=_STORES_KEPT, holds_uploads=False
         )
-        self._ledgers: Commons[Ledger] = Commons(keep=_LEDGERS_KEPT)
+        self._shared_batches: SharedCache[SharedBatches] = SharedCache(keep=_SHARED_BATCHES_KEPT)
         self._unit = unit
         self._every = every
 
@@ -96,8 +96,8 @@ class LivePage:
         if dragging() and not same_plan:  # Nothing starts or stops for a value that is passed.
             return LiveRun(plan, kept or Store(), _is_wanted())
         store = self.stores.get(settings, lambda _: Store())
-        if shared and store.ledger is None:
-            store.ledger = self._ledgers.get(settings, lambda _: Ledger())
+        if shared and store.shared is None:
+            store.shared = self._shared_batches.get(settings, lambda _: SharedBatches())
         for other in self.runs():
             if other.store is not store:
                 other.pause()

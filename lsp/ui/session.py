@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar, cast
 import streamlit as st
 
 from lsp.core.threads import Progress
-from lsp.runs.sharing import Commons
+from lsp.runs.sharing import SharedCache
 from lsp.ui import internals, memory, tabs
 from lsp.ui.feedback import working
 from lsp.ui.tabs import Tab, Visit
@@ -115,8 +115,8 @@ class Shelf(Generic[T]):
     holds_uploads: bool = True
 
     @cached_property
-    def _commons(self) -> Commons[T]:
-        return Commons(keep=_SHARED_PER_OWN * self.keep)
+    def _shared_cache(self) -> SharedCache[T]:
+        return SharedCache(keep=_SHARED_PER_OWN * self.keep)
 
     def _results(self) -> dict[Hashable, T]:
         shelves = tab().shelves if self.holds_uploads else tab().lasting_shelves
@@ -149,7 +149,7 @@ class Shelf(Generic[T]):
         if result is _MISSING:
             with working(self.doing) as progress:
                 if shared:
-                    result = self._commons.get(key, within_budget, progress)
+                    result = self._shared_cache.get(key, within_budget, progress)
                 else:
                     result = within_budget(progress)
         results[key] = result  # The newest stands last.
@@ -159,7 +159,7 @@ class Shelf(Generic[T]):
 
     def peek(self, key: Hashable, *, shared: bool = False) -> T | None:
         """The result for `key` if it is on the shelf or, if it is `shared`, on another tab's."""
-        return self._results().get(key, self._commons.peek(key) if shared else None)
+        return self._results().get(key, self._shared_cache.peek(key) if shared else None)
 
     def values(self) -> list[T]:
         """All that is on the shelf, the newest last."""

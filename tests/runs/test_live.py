@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from lsp.runs import live
-from lsp.runs.live import Ledger, LiveRun, Plan, Store
+from lsp.runs.live import LiveRun, Plan, SharedBatches, Store
 
 
 def square(job):
@@ -140,8 +140,8 @@ def test_the_time_left_is_a_guess_until_it_is_measured(pool, monkeypatch):
     assert run.seconds_left() == pytest.approx(30)
 
 
-def test_a_ledger_shares_jobs_under_way_and_tries_failed_ones_again(pool):
-    done, ledger = [], Ledger()
+def test_stores_share_jobs_under_way_and_try_failed_ones_again(pool):
+    done, shared = [], SharedBatches()
 
     def fails_once(job):
         done.append(job)
@@ -149,7 +149,7 @@ def test_a_ledger_shares_jobs_under_way_and_tries_failed_ones_again(pool):
             raise RuntimeError("once")
         return square(job)
 
-    runs = [make(pool, plan(fails_once, rounds=2), Store(ledger=ledger)) for _ in range(3)]
+    runs = [make(pool, plan(fails_once, rounds=2), Store(shared=shared)) for _ in range(3)]
     for attempt in range(2):
         for run in runs:
             run.play()

@@ -3,11 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lsp.runs.sharing import Commons, clear_all
+from lsp.runs.sharing import SharedCache, clear_all
 
 
 def test_callers_follow_the_one_that_does_the_work():
-    commons, made, followed = Commons(keep=2), [], threading.Barrier(4, timeout=30)
+    cache, made, followed = SharedCache(keep=2), [], threading.Barrier(4, timeout=30)
 
     def make(progress):
         made.append(object())
@@ -22,14 +22,14 @@ def test_callers_follow_the_one_that_does_the_work():
                 heard.append(share)
                 followed.wait()
 
-        return commons.get("key", make, progress)
+        return cache.get("key", make, progress)
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(get, range(4))) == made * 4
 
 
 def test_a_follower_takes_over_from_a_caller_that_is_cancelled():
-    commons, begun, followed = Commons(keep=2), threading.Event(), threading.Event()
+    cache, begun, followed = SharedCache(keep=2), threading.Event(), threading.Event()
 
     def cancelled(progress):
         begun.set()
@@ -37,17 +37,17 @@ def test_a_follower_takes_over_from_a_caller_that_is_cancelled():
         raise KeyboardInterrupt
 
     with ThreadPoolExecutor(1) as pool:
-        first = pool.submit(commons.get, "key", cancelled)
+        first = pool.submit(cache.get, "key", cancelled)
         begun.wait(30)
-        assert commons.get("key", lambda _: 7, lambda *_: followed.set()) == 7
+        assert cache.get("key", lambda _: 7, lambda *_: followed.set()) == 7
         with pytest.raises(KeyboardInterrupt):
             first.result()
 
 
 def test_only_the_last_used_results_are_kept():
-    commons = Commons(keep=2)
+    cache = SharedCache(keep=2)
     for key in "abac":
-        commons.get(key, lambda _, key=key: key.upper())
-    assert [commons.peek(key) for key in "abc"] == ["A", None, "C"]
+        cache.get(key, lambda _, key=key: key.upper())
+    assert [cache.peek(key) for key in "abc"] == ["A", None, "C"]
     clear_all()
-    assert commons.peek("a") is None
+    assert cache.peek("a") is None

@@ -53,11 +53,11 @@ def test_tabs_share_work_on_the_samples_and_none_on_an_upload():
     sharing.clear_all()
     first, second = (visit("orientation", m=500, centres=50) for _ in range(2))
     assert shelved(first, scene.SCENES)[-1] is shelved(second, scene.SCENES)[-1]
-    shared = [len(shelf._commons._results) for shelf in (scene.FITS, scene.SCENES)]
+    shared = [len(shelf._shared_cache._results) for shelf in (scene.FITS, scene.SCENES)]
     for app in (first, second):
         change(upload(app, {"mine.png": encode(stripes(30))}), train_on="uploads")
     assert shelved(first, scene.FITS)[-1] is not shelved(second, scene.FITS)[-1]
-    assert [len(shelf._commons._results) for shelf in (scene.FITS, scene.SCENES)] == shared
+    assert [len(shelf._shared_cache._results) for shelf in (scene.FITS, scene.SCENES)] == shared
 
 
 def fill_memory(monkeypatch, *, gigabytes, budget):

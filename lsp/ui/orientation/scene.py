@@ -17,7 +17,7 @@ from lsp.fingerprint.prints import DEFAULT_MODEL, SOBEL, Print
 from lsp.fingerprint.samples import generated_prints
 from lsp.fingerprint.sobel import sobel_orientation
 from lsp.fingerprint.synthetic.training_set import N_PRINTS
-from lsp.runs.sharing import Commons
+from lsp.runs.sharing import SharedCache
 from lsp.ui.orientation import controls
 from lsp.ui.orientation.lessons import NO_LESSONS, Lessons
 from lsp.ui.ours import is_sample
@@ -29,7 +29,7 @@ _DRAFT_PRINTS, _DRAFT_SAMPLES, _DRAFT_CENTERS = 24, 6000, 300
 _GENERATING = 0.5  # Its share of the progress bar.
 _BYTES_PER_PAIR_OF_CENTRES = 64  # A fit holds some eight M × M matrices.
 
-_GENERATED: Commons[dict[str, Print]] = Commons(keep=2)
+_GENERATED: SharedCache[dict[str, Print]] = SharedCache(keep=2)
 
 
 def _generated(count: int, progress: Progress) -> list[Print]:
