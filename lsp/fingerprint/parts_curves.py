@@ -70,7 +70,7 @@ class MarkedParts(PatchParts):
 
 
 class PartsExperiment:
-    """Called with a `PartsTrial`, it gives its outcome. `lsp.error_against_parts` has the arguments."""
+    """Gives the outcome of a `PartsTrial`. `lsp.error_against_parts` has the arguments."""
 
     def __init__(
         self,

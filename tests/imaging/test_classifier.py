@@ -64,12 +64,22 @@ def test_a_learned_metric_sees_past_useless_features():
     assert wrong[1] < wrong[0] / 2
 
 
-def test_a_mask_leaves_the_votes_within_it_as_they_are(fitted):
+def test_a_mask_leaves_the_votes_within_it_as_they_are():
+    """A mask moves a patch to another row of a float32 product, which BLAS may round otherwise.
+
+    That changes a vote by up to `ε Σ|w|`. At λ = 1e-6 these two features give weights that add up
+    to 90,000 and cancel, so the fit here has a λ at which the rounding is far below the tolerance.
+    """
+    training, labels = mosaic(0)
+    steady = replace(SMALL, lam=1e-3).fit([training], [labels])
+    weights = np.abs(steady.arrays()["coefficients"]).sum(axis=0)
+    assert np.finfo(np.float32).eps * weights.max() < 5e-5
+
     features, _ = mosaic(1)
     mask = np.zeros(features.shape[:2], bool)
     mask[10:20, 30:50] = True
-    votes = fitted.votes(features, mask)
-    np.testing.assert_allclose(votes[:, mask], fitted.votes(features)[:, mask], atol=1e-3)
+    votes = steady.votes(features, mask)
+    np.testing.assert_allclose(votes[:, mask], steady.votes(features)[:, mask], atol=1e-4)
     assert not votes[:, 30:].any()
 
 
