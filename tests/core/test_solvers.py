@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge
 
-from lsp.core import GaussianKernel, LinearKernel, solvers
+import lsp
+from lsp.core import GaussianKernel, LinearKernel
+from lsp.core.angles import doubled
 from lsp.core.solvers import solve_exact, solve_nystrom
-from lsp.fingerprint.model import OrientationModel
 from lsp.imaging.features import FEATURE_KINDS
 
 
@@ -47,28 +48,37 @@ def test_nystrom_follows_its_formula_over_several_blocks():
     np.testing.assert_allclose(ours, kernel(new, centers) @ w, atol=1e-8)
 
 
-@pytest.mark.parametrize("features", list(FEATURE_KINDS))
-@pytest.mark.parametrize("widening", [1, 4])
-def test_float32_gram_matrix_is_used_only_where_it_matches_float64(
-    samples, monkeypatch, features, widening
-):
-    def confidence():
-        model = OrientationModel(
-            20,
-            10,
-            1e-9,
-            widening * FEATURE_KINDS[features].usual_bandwidth,
-            features,
-            "angular",
-            6000,
-            400,
-        )
-        model.fit([p.image for p in samples[:3]], [p.given for p in samples[:3]])
-        return model.predict(samples[3].image).confidence
+def plain_nystrom(kernel, centers, x, y, lam):
+    """Nyström's weights, with every product in float64."""
+    wide = centers.astype(float)
+    whitening = np.linalg.inv(np.linalg.cholesky(kernel(wide, wide))).T
+    k = kernel(x, centers).astype(float) @ whitening
+    return whitening @ np.linalg.solve(k.T @ k + len(x) * lam * np.eye(len(centers)), k.T @ y)
 
-    ours = confidence()
-    monkeypatch.setattr(solvers, "_float32_suffices", lambda *_: False)
-    assert np.abs(ours - confidence()).max() < 0.01
+
+def patches_and_votes(kind, seed, count):
+    """The features of patches of a print, and the doubled angle at the centre of each."""
+    made = lsp.generate_print(damage=0.4, seed=seed)
+    centres = np.random.default_rng(seed).choice(np.argwhere(made.mask[10:-10, 10:-10]), count)
+    ids = np.ravel_multi_index(centres.T, made.mask.shape)
+    angles = made.angle[10:, 10:][*centres.T, None]
+    return kind.describe(kind.picture(made.image, made.mask), ids, 20), doubled(angles)[..., 0]
+
+
+@pytest.mark.parametrize("features", list(FEATURE_KINDS))
+@pytest.mark.parametrize(("widening", "lam"), [(1, 1e-9), (4, 1e-6)])
+def test_float32_parts_give_the_votes_of_float64_products(features, widening, lam):
+    """The solver may multiply in float32 only where that does not show.
+
+    The wide kernel gets the larger λ, since at 1e-9 its normal equations exhaust even float64.
+    """
+    kind = FEATURE_KINDS[features]
+    kernel = GaussianKernel(widening * kind.usual_bandwidth)
+    (x, y), (new, _) = patches_and_votes(kind, 0, 6000), patches_and_votes(kind, 1, 500)
+    solution = solve_nystrom(kernel, x[:400], lambda rows: (x[rows], y[rows]), len(x))
+    weights = solution.coefficients(lam), plain_nystrom(kernel, solution.centers, x, y, lam)
+    ours, plain = (kernel(new, solution.centers).astype(float) @ w for w in weights)
+    np.testing.assert_allclose(ours, plain, atol=0.01)
 
 
 @pytest.mark.parametrize("kernel", [GaussianKernel(1.0), LinearKernel()])

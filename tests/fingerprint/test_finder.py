@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from skimage import data
 
 import lsp
+from lsp.core.angles import angle_difference
 from lsp.fingerprint.finder import levels
 from lsp.fingerprint.finder.finding import find_period, find_print
 from lsp.imaging.filters import blur, resize, smooth_noise
@@ -43,16 +44,23 @@ def pressed(finger, background, strength):
     return pixels, mask
 
 
+def polar_mean(power, ring, direction):
+    """The mean of a window's `power` under a bell around this frequency and direction."""
+    down, across = np.mgrid[-13:14, -13:14]
+    turn = angle_difference(np.arctan2(down, across), np.pi * direction / 16)
+    radial = (np.hypot(down, across) - ring) / max(0.09 * ring, 0.55)
+    angular = turn / max(np.pi / 32, 0.5 / ring)
+    return np.average(power[down, across], weights=np.exp(-0.5 * (radial**2 + angular**2)))
+
+
 def test_local_spectra_are_those_of_each_window():
     evened = np.random.default_rng(0).standard_normal((160, 512), np.float32)
     row, column = 13, 5
     window = np.pad(evened, 12)[8 * row :, 8 * column :][:32, :32]
     taper = np.sin(np.pi * (np.arange(32) + 0.5) / 32) ** 2
     power = np.abs(np.fft.fft2(window * np.outer(taper, taper)) / (32 * taper @ taper)) ** 2
-    expected = levels._polar_bins() @ power[np.arange(-13, 14), :14].ravel()
-    np.testing.assert_allclose(
-        levels.local_spectra(evened)[row, ..., column].ravel(), expected, 1e-3
-    )
+    expected = [[polar_mean(power, ring, k) for k in range(16)] for ring in levels.RINGS]
+    np.testing.assert_allclose(levels.local_spectra(evened)[row, ..., column], expected, 1e-3)
 
 
 @pytest.mark.parametrize("period", [3, 4.2, 6, 13, 23, 40])

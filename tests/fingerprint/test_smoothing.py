@@ -2,7 +2,7 @@ import numpy as np
 
 from lsp.core import Decoded
 from lsp.core.angles import wrap_angle
-from lsp.fingerprint.decoding import smooth
+from lsp.fingerprint.decoding import own_and_borrowed, smooth
 from lsp.imaging.filters import smooth_noise
 from tests.helpers import rmsd
 
@@ -54,3 +54,12 @@ def test_the_core_of_a_small_doubtful_print_stays_in_place():
     core = np.angle(offset) / 2
     small = (np.abs(offset.real) < 60) & (np.abs(offset.imag + 30) < 60)
     assert rmsd(smoothed(core, confidence=0.6, mask=small).value, core, small) < 1.5
+
+
+def test_votes_are_borrowed_only_where_the_mean_doubt_is_above_a_fifth():
+    def borrowed(confidence):
+        field = Decoded(np.full(SHAPE, 0.5, np.float32), np.full(SHAPE, confidence, np.float32))
+        return own_and_borrowed(field, EVERYWHERE)[1]
+
+    assert not borrowed(0.81).any()
+    assert borrowed(0.79).all()

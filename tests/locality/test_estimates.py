@@ -73,12 +73,21 @@ def test_pseudo_values_are_the_jackknifes():
     np.testing.assert_allclose(found[0], 6 * estimate(table) - 5 * np.array(left_out))
 
 
-def test_pairing_in_batches_changes_little(monkeypatch):
+def test_pairing_in_batches_changes_little():
     images = random_fields(0.1, 300, 40)
     whole = lsp.locality_map(images, 8, 4, bandwidth=1.5).values
-    monkeypatch.setattr(ensemble, "_BUDGET", 0)
-    batched = lsp.locality_map(images, 8, 4, bandwidth=1.5).values
+    batched = lsp.locality_map(images, 8, 4, bandwidth=1.5, batch_size=128).values
     assert 0 < np.abs(batched - whole).max() < 0.02 * whole.max()
+
+
+def test_a_costly_set_is_paired_in_batches_unasked():
+    """The patches of a row are equal here, which makes the test cheap and leaves the guess high."""
+    images = np.random.default_rng(0).random((300, 88, 1), np.float32).repeat(88, axis=2)
+    unasked, halves, whole = (
+        lsp.locality_map(images, 64, 1, batch_size=size).values for size in (None, 150, 300)
+    )
+    np.testing.assert_array_equal(unasked, halves)
+    assert not np.array_equal(unasked, whole)
 
 
 @pytest.mark.parametrize("similarity", ["gaussian", "linear"])
