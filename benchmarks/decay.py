@@ -99,7 +99,7 @@ def experiment(prints: Sequence[Print]) -> None:
 def main() -> None:
     print("γ | at stride 8 | s | ratio of tens | of eights | untold | γ held | s held")
     for sensor in ("DB1_B", "DB2_B"):
-        prints = list(lsp.read_prints(data_dir() / "fvc2004" / sensor).values())
+        prints = list(lsp.read_prints(data_dir() / "fvc2004" / sensor, masks="gradient").values())
         for estimate in ("stationary", "ensemble"):
             for features in FEATURE_KINDS:
                 for similarity in ("gaussian", "linear"):

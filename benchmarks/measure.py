@@ -22,7 +22,8 @@ def data_dir() -> Path:
 
 
 def db1() -> list[Print]:
-    return list(lsp.read_prints(data_dir() / "fvc2004" / "DB1_B").values())
+    folder = data_dir() / "fvc2004" / "DB1_B"
+    return list(lsp.read_prints(folder, masks="gradient", labels="sobel").values())
 
 
 def split(prints: list[Print], seed: int = 0) -> tuple[list[Print], list[Print]]:

@@ -23,7 +23,7 @@ def _lsp(*words: object, **where: Any) -> None:
 
 
 def on_the_page(files: list[Path]) -> None:
-    prints = list(lsp.read_prints(*files, masks="finder", labels="model").values())
+    prints = list(lsp.read_prints(*files).values())
     batch = Batch(model=lsp.OrientationModel.default())
     row_of = partial(summary, source="")
     list(batch.each(list(lsp.read_prints("sample:arch").values()), row_of))  # It loads the kernels.
