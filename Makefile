@@ -3,10 +3,14 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 EXTRAS ?= heic wsq dask
 
-.PHONY: run test lint bench samples
+.PHONY: run quick test lint bench samples
 
 run: $(VENV)/.run
 	$(BIN)/lsp app $(ARGS)
+
+quick: $(VENV)/.dev
+	$(BIN)/pytest --numprocesses 2 --ignore tests/ui --ignore tests/browser \
+		-m 'not slow and not real_data' --quiet $(ARGS)
 
 test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)

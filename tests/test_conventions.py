@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -60,17 +61,51 @@ def test_a_clone_has_the_settings_but_not_the_fit(task):
         check_is_fitted(copy)
 
 
-def test_a_changed_setting_undoes_the_fit_and_a_bad_one_changes_nothing(task):
+def test_a_changed_setting_undoes_the_fit_and_an_unknown_one_changes_nothing(task):
     model, xs, ys = task
     before = model.fit(xs, ys).score(xs, ys)
-    for bad in ({"bandwidth": -1}, {"no_such_setting": 1}):
-        with pytest.raises(lsp.InputError):
-            model.set_params(**bad)
+    with pytest.raises(lsp.InputError, match="no setting"):
+        model.set_params(bandwidth=0.37, no_such_setting=1)
     assert model.set_params(lam=model.lam).score(xs, ys) == before
     assert model.set_params(bandwidth=0.37) is model
     assert model.bandwidth == 0.37
     with pytest.raises(lsp.InputError, match="not fitted"):
         model.predict(xs)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_an_invalid_cell_of_a_grid_fails_by_itself(task):
+    model, xs, ys = task
+    search = GridSearchCV(model, {"bandwidth": [-1, model.bandwidth]}, cv=2).fit(xs, ys)
+    assert np.isnan(search.cv_results_["mean_test_score"]).tolist() == [True, False]
+    with pytest.raises(lsp.InputError, match="bandwidth"):
+        model.set_params(bandwidth=-1).fit(xs, ys)
+
+
+def test_masks_are_routed_as_metadata():
+    model, images, labels = prints()
+    masks = [np.indices(image.shape)[0] < 50 for image in images]
+    with config_context(enable_metadata_routing=True):
+        scores = cross_val_score(model, images, labels, cv=2, params={"masks": masks})
+    by_hand = clone(model).fit(images[:2], labels[:2], masks[:2])
+    assert scores[1] == by_hand.score(images[2:], labels[2:], masks[2:])
+    assert scores[1] != by_hand.score(images[2:], labels[2:])
+
+
+def test_a_saved_model_takes_another_lam_as_a_new_fit_would(task, tmp_path):
+    model, xs, ys = task
+    model.fit(xs, ys).save(tmp_path / "model.npz")
+    loaded = type(model).load(tmp_path / "model.npz")
+    assert (loaded.settings, loaded.score(xs, ys)) == (model.settings, model.score(xs, ys))
+    refitted = clone(model).set_params(lam=0.01).fit(xs, ys)
+    assert loaded.with_lam(0.01).score(xs, ys) == pytest.approx(refitted.score(xs, ys), abs=1e-4)
+
+
+def test_a_colour_print_is_learned_from_as_its_grey_one():
+    model, images, _ = prints()
+    in_grey = clone(model).fit(images[0]).predict(images[1]).angle
+    in_colour = model.fit(np.dstack([images[0]] * 3)).predict(np.dstack([images[1]] * 3)).angle
+    assert lsp.score(in_colour, in_grey).rmsd < 0.1
 
 
 def test_cross_val_score_gives_the_held_out_scores(task):

@@ -11,11 +11,13 @@ from lsp.core import GaussianKernel
 from lsp.core.angles import angle_difference
 from lsp.core.solvers import solve_exact, solve_nystrom
 from lsp.fingerprint.finder.finding import Finding, print_regions
+from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.predictions import Prediction
 from lsp.fingerprint.prints import Print
-from lsp.fingerprint.reading import apply_files, corrections_bytes, is_corrections, read_corrections
+from lsp.fingerprint.reading import corrections_bytes, find_corrected
 from lsp.fingerprint.strokes import follow_strokes, stroke_label
 from lsp.fingerprint.synthetic.patterns import PATTERNS
+from lsp.io.labels import is_corrections, read_corrections
 from tests.helpers import saved
 from tests.strokes import along_ridges
 
@@ -101,16 +103,15 @@ def test_a_print_that_the_finder_missed_can_be_painted_in(model):
 
 @pytest.mark.parametrize("foreground", ["finder", "gradient"])
 def test_a_corrected_print_predicts_as_the_function_does(made, model, foreground):
-    model = lsp.OrientationModel.load(saved(model))
-    object.__setattr__(model, "foreground", foreground)
+    model = model.with_learned(model.learned, foreground=foreground)
     corrections = MARKED.without(MARKED.boxes)
     plain = Print("a", made.image, masks=foreground)
     (item,) = plain.corrected(corrections)
     field = lsp.predict_corrected(model, made.image, corrections)
     assert np.array_equal(Prediction.of(model, item).field.angle, field.angle)
-    assert np.array_equal(item.mask, field.mask)
+    assert np.array_equal(mask_of(item), field.mask)
     assert (field.mask[10, 10], field.mask[100, 120]) == (True, False)
-    assert (plain.mask[10, 10], plain.mask[100, 120]) == (False, True)
+    assert (mask_of(plain)[10, 10], mask_of(plain)[100, 120]) == (False, True)
     assert item.digest != plain.digest
 
 
@@ -119,7 +120,7 @@ def test_boxes_cut_the_image_its_label_and_its_marks(made):
     first, second = whole.corrected(MARKED.with_box(left=0, top=330, right=50, bottom=400))
     assert (first.name, second.name) == ("card.png (box 1)", "card.png (box 2)")
     assert np.array_equal(first.image, made.image[60:300, 80:280])
-    assert np.array_equal(first.label, made.angle[60:300, 80:280])
+    assert np.array_equal(first.given, made.angle[60:300, 80:280])
     assert first.corrections.strokes[0].points == ((40, 180), (120, 100))
     assert (len(first.corrections.marks), len(second.corrections.marks)) == (2, 0)
 
@@ -148,14 +149,13 @@ def test_a_file_comes_back_and_finds_its_image_by_the_pixels(made):
     reindented = json.dumps(json.loads(data), indent=2).encode("utf-8-sig")
     assert is_corrections(reindented)
     file = read_corrections(reindented)
-    assert file.corrections == MARKED
     namesake, renamed = Print("a.tif", made.image[::-1]), Print("b.png", made.image)
-    prints, problems = apply_files({"a.tif": namesake, "b.png": renamed}, {"a.json": file})
-    assert (list(prints), problems) == (["a.tif", "b.png (box 1)"], [])
-    _, (problem,) = apply_files({"a.tif": namesake}, {"a.json": file})
+    found = find_corrected({"a.json": file}, [namesake, renamed])
+    assert found == ({renamed.image_digest: MARKED}, [])
+    _, (problem,) = find_corrected({"a.json": file}, [namesake])
     assert "no image here has its pixels" in problem
-    rivals = {"a.json": file, "b.json": replace(file, corrections=DIAGONAL)}
-    assert "Keep one of the two" in apply_files({"b.png": renamed}, rivals)[1][0]
+    rivals = {"a.json": file, "b.json": replace(file, marks=DIAGONAL.stored())}
+    assert "Keep one of the two" in find_corrected(rivals, [renamed])[1][0]
 
 
 @pytest.mark.parametrize(
@@ -168,8 +168,9 @@ def test_a_file_comes_back_and_finds_its_image_by_the_pixels(made):
     ],
 )
 def test_a_bad_file_names_its_fault(made, old, new, cause):
+    data = corrections_bytes(Print("a", made.image), MARKED).replace(old, new)
     with pytest.raises(lsp.InputError, match=cause):
-        read_corrections(corrections_bytes(Print("a", made.image), MARKED).replace(old, new))
+        lsp.Corrections.from_stored(read_corrections(data).marks)
 
 
 def test_the_label_of_a_stroke_is_one_ridge_wide():
@@ -195,7 +196,7 @@ def test_a_sparse_label_trains_a_model_and_is_not_the_mask(made, kind):
     model.fit([item.image for item in training], [sparse_label(item, kind) for item in training])
     assert lsp.score(model.predict(made.image).angle, made.angle, made.mask).rmsd < 7
     item = Print("a", made.image, sparse_label(made, kind), "file")
-    assert item.mask[made.mask].mean() > 0.95
+    assert mask_of(item)[made.mask].mean() > 0.95
     assert np.isfinite(Prediction.of(model, item).score.rmsd)
 
 
@@ -203,7 +204,7 @@ def test_a_whole_label_of_one_print_on_a_card_stays_the_mask(made):
     card = np.tile(made.image, (2, 3))
     label = np.full(card.shape, np.nan, np.float32)
     label[:400, :320] = np.where(made.mask, made.angle, np.nan)
-    assert np.array_equal(Print("card", card, label, "file").mask, ~np.isnan(label))
+    assert np.array_equal(mask_of(Print("card", card, label, "file")), ~np.isnan(label))
 
 
 @pytest.mark.parametrize("exact", [False, True])

@@ -19,7 +19,7 @@ def test_a_saved_model_predicts_identically(small_model, samples, tmp_path):
 
 
 @pytest.mark.parametrize("features", ["raw", "normalized", "gradient"])
-@pytest.mark.parametrize("version", range(1, models.VERSION + 1))
+@pytest.mark.parametrize("version", range(1, models.VERSIONS["orientation model"] + 1))
 def test_every_released_format_still_predicts_what_it_did(version, features):
     model = lsp.OrientationModel.load(FIXTURES / f"model-v{version}-{features}.npz")
     with np.load(FIXTURES / f"model-v{version}-predictions.npz") as expected:
@@ -38,7 +38,7 @@ def altered(model, **changes):
 
 def test_a_newer_file_asks_for_an_upgrade(small_model):
     with pytest.raises(lsp.InputError, match="newer version"):
-        lsp.OrientationModel.load(altered(small_model, version=models.VERSION + 1))
+        lsp.OrientationModel.load(altered(small_model, version=models.VERSIONS[small_model.kind] + 1))
 
 
 def test_damaged_files_are_refused(small_model):
@@ -87,7 +87,7 @@ def test_a_saved_image_model_predicts_identically_and_takes_a_new_lam(kind):
     with pytest.raises(lsp.InputError, match="damaged"):
         kind.load(altered(model, settings=model.settings | {"patch_size": 3}))
     with pytest.raises(lsp.InputError, match="newer version"):
-        kind.load(altered(model, version=2))
+        kind.load(altered(model, version=models.VERSIONS[model.kind] + 1))
 
 
 def test_a_model_of_another_kind_is_named():

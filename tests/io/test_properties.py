@@ -11,9 +11,8 @@ import lsp
 from lsp.fingerprint.reading import PrintSet
 from lsp.io.archives import zip_bytes
 from lsp.io.files import output_stem
-from lsp.io.labels import gt_bytes, read_label
-from tests.helpers import encode, npy, stripes
-from tests.io.test_models import FIXTURES
+from lsp.io.labels import gt_bytes
+from tests.helpers import FIXTURES, encode, npy, stripes
 
 IMAGE = stripes(30, (40, 50))
 GT = gt_bytes(IMAGE, IMAGE, IMAGE > 0.2)
@@ -41,8 +40,13 @@ def test_images(data):
 @pytest.mark.filterwarnings("ignore")
 @given(mangled(GT, npy(3 * IMAGE)))
 def test_labels(data):
-    with suppress(lsp.InputError):
-        angle = read_label(data).angles(IMAGE.shape, "radians")
+    found = PrintSet(units="radians")
+    found.add_files([("a.png", lambda: encode(IMAGE)), ("a.npy", lambda: data)])
+    prints, problems = found.prints()
+    angle = prints["a.png"].given
+    if angle is None:
+        assert problems or found.problems
+    else:
         assert angle.shape == IMAGE.shape
         assert not ((angle < 0) | (angle > np.pi + 1e-6)).any()
 
@@ -50,7 +54,7 @@ def test_labels(data):
 @given(mangled(zip_bytes([("a.png", encode(IMAGE)), ("a.gt", GT)])))
 def test_archives(data):
     found = PrintSet()
-    found.add("a.zip", lambda: data)
+    found.add_files([("a.zip", lambda: data)])
     prints, problems = found.prints()
     assert prints or problems or found.problems
 
