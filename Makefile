@@ -10,7 +10,7 @@ run: $(VENV)/.run
 
 quick: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses 2 --ignore tests/ui --ignore tests/browser \
-		-m 'not slow and not real_data' --quiet $(ARGS)
+		--ignore tests/release -m 'not slow and not real_data' --quiet $(ARGS)
 
 test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)

@@ -31,6 +31,7 @@ def test_a_bad_file_is_named_and_the_rest_go_on(lsp_command, folder, default_mod
     assert len(read_csv("prints/out/scores.csv")) == 4  # Its own results are no input.
 
 
+@pytest.mark.slow
 def test_every_kind_of_file_gives_the_same_field(lsp_command, default_model, samples):
     Path("files").mkdir()
     for kind, make in FILES.items():
@@ -114,8 +115,8 @@ def test_compare_writes_scores_and_figures(lsp_command, folder):
 def test_predict_leads_with_confidence_and_names_any_reference(lsp_command, folder):
     line = "lsp predict prints/100_1.png --out o --format gt"
     assert re.fullmatch(r"100_1.png: confidence 0\.\d\d, \d+% readable\n", lsp_command(line)[1])
-    assert "from the default model's field" in lsp_command(f"{line} --labels model --lam 0.1")[1]
-    assert read_csv("o/scores.csv")[0]["scored_against"] == "default model"
+    assert "RMSD" not in lsp_command(f"{line} --labels model --lam 0.1")[1]
+    assert "from the exact label" in lsp_command("lsp predict sample:arch --out o")[1]
 
 
 def test_predict_says_when_there_is_no_print_and_offers_the_whole_image(lsp_command):

@@ -166,6 +166,7 @@ def test_results_pickle():
     np.testing.assert_equal(pickle.loads(pickle.dumps(comparison)).scores, comparison.scores)
 
 
+@pytest.mark.slow
 def test_the_models_work_without_scikit_learn():
     script = (
         "import sys; sys.modules['sklearn'] = None; import lsp; "

@@ -53,6 +53,7 @@ def test_the_page_on_correcting():
     assert made["enhanced"].shape == made["image"].shape
 
 
+@pytest.mark.slow
 def test_the_library_page():
     made = run_examples("docs/library.md")
     assert made["c"].gamma == pytest.approx(0.1, rel=0.25)

@@ -40,7 +40,7 @@ CASES = {
     "400 megapixels": lambda: lsp.sobel_orientation(VAST),
     "smaller than a patch": lambda: fit([IMAGE]).predict(IMAGE[:10]),
     "NaN": lambda: lsp.locality_map([IMAGE * np.nan]),
-    "no images to train": lambda: fit([]),
+    "There are no images": lambda: fit([]),
     "blank": lambda: fit([np.ones((64, 64))]),
     "label has the shape": lambda: fit([IMAGE], [IMAGE[1:]]),
     "no angle in radians": lambda: fit([IMAGE], [90 * IMAGE]),
@@ -68,6 +68,7 @@ def test_refused(message):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
+@pytest.mark.slow
 def test_all_are_refused_under_a_cap_on_memory():
     script = """
 import resource, psutil
@@ -86,6 +87,7 @@ except MemoryError:
     assert done.stdout == "capped\n", done.stderr
 
 
+@pytest.mark.slow
 def test_a_24_megapixel_photo_is_real_use(default_model, samples):
     photo = np.ones((4000, 6000), np.float32)
     photo[:, 1400:4600] = np.clip(resize(samples[1].image, (4000, 3200), sharp=True), 0, 1)

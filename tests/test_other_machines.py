@@ -29,6 +29,7 @@ def run(code, encoding, folder):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "cp850"])
+@pytest.mark.slow
 def test_commands_print_in_any_encoding(encoding, tmp_path):
     lines = [f"{name} --help" for name in command_group.commands]
     lines += [f"simulate {SMALL} --runs 2", "sequences 指紋.csv"]
@@ -57,6 +58,7 @@ sys.stdin.read()
 """
 
 
+@pytest.mark.slow
 def test_a_lost_cluster_gives_one_line_and_the_run_resumes(tmp_path, lsp_command):
     line = f"simulate {SMALL} --runs 400 --out out"
     journal = tmp_path / "out" / "simulation-journal.jsonl"

@@ -93,5 +93,5 @@ def compare(
     for note in result.comparison.notes:
         complain("Note", note)
     print_table(summarise(result.scores))
-    click.echo(f"Each print is scored against {name_references(prints)}.")
+    click.echo(f"Each print is scored against {name_references(result.comparison.prints)}.")
     return inputs.status

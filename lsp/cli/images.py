@@ -18,7 +18,6 @@ from lsp.imaging.model import MODEL_PARAMETERS, ImageModel, doubts
 from lsp.imaging.reading import MODELS, REGRESS, SEGMENT, fit_to, gather, match
 from lsp.imaging.results import ENDINGS, MODEL, SCORES, answers, stems
 from lsp.io.models import model_bytes
-from lsp.io.pixels import digest
 from lsp.io.tables import Row, csv_bytes
 
 _FITTING = 0.3  # Its share of the progress bar.
@@ -110,9 +109,7 @@ def _run(
         complain("Note", f"{note} That is --black class.")
 
     stem_of = stems(examples)
-    source = made_from(
-        paths=images, contents=[digest(example.image) for example in examples.values()]
-    )
+    source = made_from(paths=images, contents=files.image_digests())
     results.claim([stem + ending for stem in stem_of.values() for ending in ENDINGS[task]], source)
     results.claim([SCORES] if model_file else [SCORES, MODEL], source)
     rows = []

@@ -120,6 +120,13 @@ class ImageSet(FileSet):
         """Each image as `(H, W)` or `(H, W, 3)` float32."""
         return _on_one_scale(self.images)
 
+    def image_digests(self) -> list[str]:
+        """What a results record knows the images by. Each is independent of the other images."""
+        return [
+            digest(_on_one_scale({name: raster}, by_type=True)[name])
+            for name, raster in self.images.items()
+        ]
+
 
 def _on_one_scale(rasters: dict[str, Raster], *, by_type: bool = False) -> dict[str, Array]:
     """The pixels of each. Those of one number type share the highest of their white levels.

@@ -8,7 +8,6 @@ from lsp.core import GaussianKernel, LocalizedEstimator, SquaredLoss, Stochastic
 from lsp.core import estimator as core
 from lsp.evaluation.splits import make_folds, random_split
 from lsp.fingerprint.prints import Print, group_prints
-from lsp.fingerprint.training import examples_of
 from lsp.fingerprint.tuning import sweep
 from lsp.imaging.parts import Probe
 from tests.helpers import rmsd
@@ -27,7 +26,7 @@ MODEL = lsp.OrientationModel(n_samples=1500, n_centers=100)
 def test_probes_decode_what_predict_does(samples, settings):
     model = replace(MODEL, **settings).fit_prints(samples[1:3])
     item = Print("crop", samples[0].image[100:203, 100:191].copy())
-    (picture,), _ = examples_of([item], patch_size=model.patch_size, features=model.features)
+    (picture,), _ = model.examples([item])
     probe = Probe.of(picture, model.estimator.parts, count=3000)
     models = [model.with_lam(lam) for lam in (1e-6, 1e-2)]
     path = np.stack([m.estimator.fitted.coefficients for m in models], axis=1)
@@ -57,7 +56,13 @@ def test_the_search_fits_once_per_bandwidth_and_fold_and_finds_the_sensible_cell
 def test_held_out_images_are_not_trained_on():
     rng = np.random.default_rng(0)
     noise = [
-        Print(str(i), rng.random((24, 24), "f"), np.full((24, 24), i * np.pi / 4, "f"), "file")
+        Print(
+            str(i),
+            rng.random((24, 24), "f"),
+            np.full((24, 24), i * np.pi / 4, "f"),
+            "file",
+            masks="whole",
+        )
         for i in range(4)
     ]
     memorising = lsp.OrientationModel(n_samples=300, n_centers=300)

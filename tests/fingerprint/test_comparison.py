@@ -10,6 +10,8 @@ from lsp.fingerprint.prints import Print
 from lsp.plots.comparison import learning_curves, method_errors
 from tests.helpers import rmsd
 
+pytestmark = pytest.mark.slow
+
 MODEL = lsp.OrientationModel(n_samples=1500, n_centers=120)
 
 
@@ -42,9 +44,8 @@ def test_test_images_reach_neither_training_nor_the_choice_of_parameters(
     monkeypatch.setattr(comparison, "search_grid", recording)
     swapped = list(samples)
     for i in test:
-        swapped[i] = Print(
-            "other", rng.random((400, 320), "f"), 3 * rng.random((400, 320), "f"), "file"
-        )
+        noise, angles = rng.random((2, 400, 320), "f")
+        swapped[i] = Print("other", noise, 3 * angles, "file", masks="gradient")
     other = comparison.Comparison(swapped, MODEL, splits=1, folds=3, quick=True)
     for job in result.comparison.jobs()[:4]:
         first, second = result.comparison(job), other(job)

@@ -4,6 +4,7 @@ import pytest
 import lsp
 from lsp.core.angles import angle_difference
 from lsp.fingerprint.field import READABLE
+from lsp.fingerprint.locating import has_own_mask, mask_of
 from lsp.fingerprint.model import DEFAULT_FILE, RECIPE
 from lsp.fingerprint.samples import generated_prints
 from lsp.fingerprint.synthetic import degradations
@@ -15,6 +16,7 @@ def field_of(model, image, mask):
     return model.predict(image, mask, period=9)
 
 
+@pytest.mark.slow
 def test_a_refit_agrees_with_the_shipped_model(lsp_command, default_model, samples):
     status, output, _ = lsp_command("lsp refit --out fitted --only orientation")
     assert status == 0 and "orientation.npz" in output
@@ -43,8 +45,8 @@ def test_the_training_set_starts_with_every_condition_and_marks_its_masks():
     assert len(CONDITIONS) <= 24  # The page drafts a fit from this many prints.
     prints = generated_prints(count=len(CONDITIONS))
     for item, made in zip(prints.values(), training_prints(count=len(CONDITIONS)), strict=True):
-        assert item.has_own_mask
-        np.testing.assert_array_equal(item.mask, made.mask)
+        assert has_own_mask(item)
+        np.testing.assert_array_equal(mask_of(item), made.mask)
         assert item.image.min() >= 0 and item.image.max() <= 1
 
 

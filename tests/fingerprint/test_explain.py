@@ -3,7 +3,7 @@ import pytest
 
 import lsp
 from lsp.fingerprint.explain import explain
-from lsp.fingerprint.model import holding, with_training_set
+from lsp.fingerprint.model import with_training_set
 from tests.helpers import rmsd, saved
 
 POINT = (170, 141)
@@ -44,7 +44,7 @@ def test_the_default_model_regenerates_its_auxiliary_set(default_model, samples)
 
 @pytest.mark.parametrize("steps", [["borrow"], ["smooth"], ["borrow", "smooth"]])
 def test_borrowed_votes_are_part_of_the_sum(small_model, samples, steps):
-    model = holding(small_model, small_model.estimator.fitted, **dict.fromkeys(steps, True))
+    model = small_model.with_learned(small_model.learned, **dict.fromkeys(steps, True))
     image = samples[0].image.copy()
     image[140:200, 110:170] = np.random.default_rng(0).random((60, 60))
     assert check(model, image).borrowed.any()

@@ -26,6 +26,7 @@ def centres_among(classifier, examples):
     return np.count_nonzero(distances.min(axis=1) < 0.01)
 
 
+@pytest.mark.slow
 def test_the_shipped_centres_are_cells_of_the_scenes_as_they_are_drawn_now():
     shipped = shipped_classifiers()
     pieces = ScenePieces(finder_training.N_SCENES // finder_training.SCENES_PER_PIECE)
@@ -40,6 +41,7 @@ def test_the_shipped_centres_are_cells_of_the_scenes_as_they_are_drawn_now():
     assert centres_among(shipped.outline, for_outline) >= 4
 
 
+@pytest.mark.slow
 def test_a_smaller_refit_finds_the_same_prints(samples, tmp_path):
     small = Classifiers(*(replace(each, n_samples=12_000, n_centers=200) for each in UNFITTED))
     finder_training.fit_finder(small, n_scenes=126).save(tmp_path / "finder.npz")

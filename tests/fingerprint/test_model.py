@@ -6,7 +6,6 @@ import pytest
 import lsp
 from lsp.fingerprint.exports import segments
 from lsp.fingerprint.finder.period import ridge_period
-from lsp.fingerprint.model import holding
 from lsp.fingerprint.tuning import bandwidth_hint
 from lsp.imaging.filters import resize
 from tests.helpers import rmsd, stripes
@@ -123,8 +122,8 @@ def test_other_resolutions_are_rescaled(default_model, samples, zoom):
 
 
 def test_borrowing_mends_a_lost_region_and_spares_a_core(default_model, samples):
-    plain = holding(default_model, default_model.estimator.fitted, smooth=False)
-    borrowing = holding(plain, plain.estimator.fitted, borrow=True)
+    plain = default_model.with_learned(default_model.learned, smooth=False)
+    borrowing = plain.with_learned(plain.learned, borrow=True)
     image, lost = stripes(30, (240, 240)), np.s_[85:155, 85:155]
     image[lost] = np.random.default_rng(0).random((70, 70))
     errors = [rmsd(m.predict(image).angle[lost], np.radians(30)) for m in (borrowing, plain)]

@@ -12,10 +12,14 @@ pytestmark = pytest.mark.real_data
     ("features", "bandwidth", "limit"), [("normalized", 0.8, 0.009), ("raw", 0.15, 0.025)]
 )
 def test_the_papers_setting_on_db1(data_dir, features, bandwidth, limit):
-    prints = list(lsp.read_prints(data_dir / "fvc2004/DB1_B").values())
+    as_in_the_paper = {"labels": "sobel", "masks": "gradient"}
+    prints = list(lsp.read_prints(data_dir / "fvc2004/DB1_B", **as_in_the_paper).values())
     order = np.random.default_rng(0).permutation(80)
-    model = lsp.OrientationModel(20, 5, 1e-6, bandwidth, features, n_centers=2000)
-    model.fit([prints[i].image for i in order[:50]])
+    model = lsp.OrientationModel(
+        20, 5, 1e-6, bandwidth, features, n_centers=2000, foreground="gradient"
+    )
+    training = [prints[i] for i in order[:50]]
+    model.fit([p.image for p in training], [p.label for p in training])
     held_out = [prints[i] for i in order[50:]]
     errors = [lsp.score(model.predict(p.image).angle, p.label, p.mask).sin2 for p in held_out]
     assert np.mean(errors) <= limit

@@ -78,6 +78,7 @@ def test_a_point_is_matched_once_and_only_to_its_kind():
 
 
 @pytest.mark.real_data
+@pytest.mark.slow
 def test_real_prints_against_the_model_labelled_reference(data_dir):
     model, counts = lsp.OrientationModel.default(), []
     for name in ("DB1_B", "DB2_B"):

@@ -3,7 +3,7 @@ import pytest
 
 import lsp
 from lsp.core.angles import angle_difference
-from lsp.fingerprint.samples import write_samples
+from lsp.fingerprint.samples import sample_files
 from lsp.fingerprint.synthetic.patterns import PATTERNS, Flow
 from lsp.fingerprint.synthetic.synthesis import Anatomy, draw_finger
 from tests.helpers import iou, rmsd
@@ -31,10 +31,10 @@ def test_damage_spoils_the_same_finger():
     assert errors[1] > 1.3 * errors[0]
 
 
-def test_the_bundled_samples_are_what_the_generator_makes(samples, tmp_path):
-    write_samples(tmp_path)
+def test_the_bundled_samples_are_what_the_generator_makes(samples):
+    files = dict(sample_files())
     for item in samples:
-        made = lsp.read_image(tmp_path / f"{item.name.removeprefix('sample:')}.png")
+        made = lsp.read_image(files[f"{item.name.removeprefix('sample:')}.png"])
         assert np.abs(made - item.image).mean() < 0.01
 
 

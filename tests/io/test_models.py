@@ -38,7 +38,9 @@ def altered(model, **changes):
 
 def test_a_newer_file_asks_for_an_upgrade(small_model):
     with pytest.raises(lsp.InputError, match="newer version"):
-        lsp.OrientationModel.load(altered(small_model, version=models.VERSIONS[small_model.kind] + 1))
+        lsp.OrientationModel.load(
+            altered(small_model, version=models.VERSIONS[small_model.kind] + 1)
+        )
 
 
 def test_damaged_files_are_refused(small_model):

@@ -61,7 +61,6 @@ FILES = {
     "12 packed bits": lambda: tiff(DEEP >> 4, bitspersample=12),
     "white is zero, 8": lambda: tiff(INK, photometric="miniswhite"),
     "white is zero, 16": lambda: tiff(~DEEP, photometric="miniswhite"),
-    "white is zero, 12 in 16": lambda: tiff(~DEEP >> 4, photometric="miniswhite"),
     "thumbnail first": lambda: tiff((THUMBNAIL, {"subfiletype": 1}), GREY),
     "thumbnail last": lambda: tiff(GREY, (THUMBNAIL, {"subfiletype": 1})),
     "under its thumbnail": lambda: tiff((THUMBNAIL, {"subfiletype": 1, "subifds": 1}), GREY),

@@ -66,6 +66,7 @@ def test_models(data):
 
 
 @given(st.lists(st.text(), max_size=5))
+@pytest.mark.slow
 def test_output_names(names):
     taken = set()
     stems = [output_stem(name, taken) for name in names * 2]

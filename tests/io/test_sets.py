@@ -11,7 +11,7 @@ from tests.imaging.scenes import bright_blobs
 
 IMAGE, CLASSES = bright_blobs(0, shape=(48, 64))
 IMAGE = (IMAGE - IMAGE.min()) / np.ptp(IMAGE)
-OBJECTS = CLASSES == CLASSES.max()
+OBJECTS = CLASSES.max() == CLASSES
 
 
 @pytest.mark.parametrize("white", [255, 4095, 65535])
@@ -44,8 +44,8 @@ def test_namesakes_in_two_zips_keep_their_own_masks(tmp_path):
         files = [("001.png", encode(IMAGE[::flip])), ("001_mask.png", encode(OBJECTS[::flip]))]
         (tmp_path / f"{name}.zip").write_bytes(zip_bytes(files))
     first, second = lsp.read_examples(tmp_path / "a.zip", tmp_path / "b.zip").values()
-    assert np.array_equal(first.label == first.label.max(), OBJECTS)
-    assert np.array_equal(second.label == second.label.max(), OBJECTS[::-1])
+    assert np.array_equal(first.label == 255, OBJECTS)
+    assert np.array_equal(second.label == 255, OBJECTS[::-1])
 
 
 @pytest.mark.parametrize(("kind", "level"), [(np.uint8, 255), (np.uint16, 65535), (np.uint16, 1)])
@@ -59,8 +59,14 @@ def test_a_min_is_white_mask_reads_as_the_same_picture_does(tmp_path, kind, leve
 
     mask = (OBJECTS * level).astype(kind)
     plain = label("plain", mask, "minisblack")
-    assert np.array_equal(plain == plain.max(), OBJECTS)
+    assert np.array_equal(plain == level, OBJECTS)
     assert np.array_equal(label("inverted", np.iinfo(kind).max - mask, "miniswhite"), plain)
+
+
+def test_a_faint_min_is_white_image_is_as_faint_as_its_picture(tmp_path):
+    faint = np.rint(65535 - 3000 * IMAGE).astype(np.uint16)
+    tifffile.imwrite(tmp_path / "faint.tif", ~faint, photometric="miniswhite")
+    assert lsp.read_image(tmp_path / "faint.tif") == pytest.approx(faint / 65535, abs=1e-6)
 
 
 def test_the_written_samples_read_as_ten_labelled_prints(lsp_command, samples):

@@ -20,6 +20,7 @@ def holds(interval, value):
 
 
 @pytest.mark.parametrize("gamma", [0.05, 0.1, 0.2])
+@pytest.mark.slow
 def test_the_fit_recovers_gamma_and_its_interval_covers_it(gamma):
     fits = [
         lsp.locality_map(random_fields(gamma, 100, 90, seed), 20, 5, similarity="linear")
@@ -66,6 +67,7 @@ def test_noise_on_a_field_lowers_s_and_leaves_gamma():
     assert found.s - 1 == pytest.approx((clean.s - 1) / 2, rel=0.15)
 
 
+@pytest.mark.slow
 def test_a_spike_on_a_tail_is_called_a_bad_fit():
     levels = np.random.default_rng(1).normal(size=(400, 1, 1))
     images = 4 * random_fields(0.5, 400, 80) + levels
@@ -118,6 +120,7 @@ def test_a_decay_too_slow_for_the_stationary_estimate_is_flagged():
 
 @pytest.mark.real_data
 @pytest.mark.parametrize("sensor", ["DB1_B", "DB2_B"])
+@pytest.mark.slow
 def test_gamma_and_s_are_the_sensors_whatever_the_number_of_prints(data_dir, sensor):
     prints = list(lsp.read_prints(data_dir / "fvc2004" / sensor).values())
 

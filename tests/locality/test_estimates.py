@@ -44,6 +44,7 @@ def crops(samples):
 @pytest.mark.parametrize(("size", "stride"), [(10, 5), (7, 3), (8, 8)])
 @pytest.mark.parametrize("features", ["raw", "normalized"])
 @pytest.mark.parametrize("similarity", ["gaussian", "linear"])
+@pytest.mark.slow
 def test_the_map_is_the_definition(crops, similarity, features, size, stride, n):
     settings = crops[:n], size, stride, features, similarity, 0.6, (1, 3)
     plain, found = plain_map(*settings), lsp.locality_map(*settings)
@@ -80,6 +81,7 @@ def test_pairing_in_batches_changes_little():
     assert 0 < np.abs(batched - whole).max() < 0.02 * whole.max()
 
 
+@pytest.mark.slow
 def test_a_costly_set_is_paired_in_batches_unasked():
     """The patches of a row are equal here, which makes the test cheap and leaves the guess high."""
     images = np.random.default_rng(0).random((300, 88, 1), np.float32).repeat(88, axis=2)

@@ -52,6 +52,7 @@ def test_neighbours_with_one_key_share_a_batch_of_limited_size():
     assert sorted(seen) == [[0, 1, 2], [3, 4, 5], [6, 7]]
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_numbers():
     settings = [0, 2], [1, 6], 20, 10, 0.5, 3
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}

@@ -20,6 +20,7 @@ def errors(outcomes):
 
 @pytest.mark.parametrize("settings", SETTINGS)
 @pytest.mark.parametrize(("dim", "n_parts", "n"), SHAPES)
+@pytest.mark.slow
 def test_a_batch_gives_the_literal_trials_numbers(dim, n_parts, n, settings):
     problem = Problem(dim=dim, **settings)
     for run in range(2):

@@ -62,6 +62,7 @@ def test_cells_with_different_numbers_of_runs_fall_into_whole_studies():
     assert {job for study in studies for job in study.jobs} == done
 
 
+@pytest.mark.slow
 def test_full_size_matches_the_prototype():
     result = lsp.simulate([0, 0.6, 10], [10, 50], runs=6)
     local = result.mean("local")[0]

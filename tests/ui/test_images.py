@@ -37,7 +37,7 @@ def board(app):
 def paint(app, name, label, *points):
     own = board(app)
     stroke = ClassStroke(label=label, width=3, points=points)
-    own.strokes.setdefault(own.files.images[name].digest, []).append(stroke)
+    own.strokes.setdefault(own.files.catalogue.images[name].digest, []).append(stroke)
     return run(app)
 
 
@@ -102,9 +102,9 @@ def test_painting_an_upload_undoing_and_reproducing():
     assert charts(app)
     for label in (1, 2, 3):
         for y, x in np.argwhere(classes == label)[::400].tolist():
-            board(app).strokes.setdefault(board(app).files.images["a.png"].digest, []).append(
-                ClassStroke(label=label, width=3, points=((x, y),))
-            )
+            board(app).strokes.setdefault(
+                board(app).files.catalogue.images["a.png"].digest, []
+            ).append(ClassStroke(label=label, width=3, points=((x, y),)))
     before = answer(run(app)).value
     assert np.mean(before == classes) > 0.9
     assert_reproduced(app)

@@ -62,7 +62,7 @@ def test_one_upload_alone_trains_and_says_so(png):
     assert "also trained on" in texts(app.info)
     assert scene(app).training.listed[0].label_source == "default model"
     assert scene(change(app, labels="sobel")).training.listed[0].label_source == "Sobel"
-    assert "against the default model's field" in texts(app.caption)
+    assert "no label to score" in texts(app.caption)
     assert "also trained on" not in texts(change(app, train_on="samples").info)
 
 
@@ -146,7 +146,7 @@ def test_an_ambiguous_label_asks_for_its_unit():
     assert "radians or degrees" in texts(app.error)
     app.radio(key="label-units").set_value("degrees")
     assert "the label file" in texts(run(app).caption)
-    assert scene(app).prediction.item.label[0, 0] == pytest.approx(np.radians(3))
+    assert scene(app).prediction.item.given[0, 0] == pytest.approx(np.radians(3))
 
 
 def test_history_goes_back():
@@ -192,9 +192,8 @@ def test_a_first_upload_gets_the_best_model_and_no_score_against_itself(png, def
     assert [item.label for item in app.metric] == ["Confidence", "Readable"]
     assert metric(app, "Confidence") == f"{field.confidence[field.mask].mean():.3f}"
     assert app.query_params["train_on"] == "generated"
-    tuned = scene(change(app, lam=0.01)).prediction.field
-    assert metric(app, "RMSD") == f"{rmsd(tuned.angle, field.angle, field.mask):.2f}°"
-    assert "against the default model's field" in texts(app.caption)
+    assert [item.label for item in change(app, lam=0.01).metric] == ["Confidence", "Readable"]
+    assert "no label to score" in texts(app.caption)
 
 
 def test_only_a_first_upload_with_untouched_settings_changes_them(png):

@@ -75,11 +75,22 @@ def test_orientation(shell, files, settings):
     change(upload(app, files, keep=True) if "train_on" in settings else app, **settings)
     made, lines = snippets(app)
     shown, field = made["shown"], made["field"]
-    found = lsp.score(field.angle, shown.label, shown.mask & field.mask)
-    assert metric(app, "RMSD") == f"{found.rmsd:.2f}°"
+    assert_same_prediction(shell, lines, shown, field, shelved(app, SCENES)[-1].prediction)
+    if shown.given is not None:
+        found = lsp.score(field.angle, shown.label, shown.mask & field.mask)
+        assert metric(app, "RMSD") == f"{found.rmsd:.2f}°"
+
+
+def assert_same_prediction(shell, lines, shown, field, on_page):
+    """The page, the Python and the command agree, and only a label gives an error."""
+    np.testing.assert_array_equal(field.angle, on_page.field.angle)
     shell(lines)
     row = next(row for row in read_csv("fields/scores.csv") if row["name"] == shown.name)
-    assert float(row["rmsd"]) == pytest.approx(found.rmsd, rel=1e-7)
+    assert float(row["confidence"]) == pytest.approx(on_page.quality.confidence, rel=1e-6)
+    if shown.given is None:
+        assert row["rmsd"] == ""
+    else:
+        assert float(row["rmsd"]) == pytest.approx(on_page.score.rmsd, rel=1e-6)
 
 
 def held(prints):
@@ -153,10 +164,7 @@ def test_whatever_the_library_holds(shell, samples, history, needs_download):
     on_page = shelved(app, SCENES)[-1]
     assert held(made["training"]) == [item.digest for item in on_page.training.listed]
     assert made["shown"].digest == on_page.prediction.item.digest
-    np.testing.assert_array_equal(made["field"].angle, on_page.prediction.field.angle)
-    shell(lines)
-    row = next(row for row in read_csv("fields/scores.csv") if row["name"] == made["shown"].name)
-    assert float(row["rmsd"]) == pytest.approx(on_page.prediction.score.rmsd, rel=1e-6)
+    assert_same_prediction(shell, lines, made["shown"], made["field"], on_page.prediction)
 
 
 def test_the_command_is_named_in_full_when_it_is_not_on_the_path(monkeypatch):
@@ -178,9 +186,9 @@ def test_start(shell):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"row": 20, "column": 9},
+        {"anchor_y": 0.3, "anchor_x": 0.6},
         {"images": "field", "field_gamma": 0.05, "similarity": "linear"},
-        {"estimate": "stationary", "row": 3},
+        {"estimate": "stationary", "anchor_y": 0.1},
         {"images": "noise", "stride": 2, "patch_size": 8},  # This many patches are batched.
     ],
 )

@@ -1,6 +1,7 @@
 """What the server keeps, for how long, within what memory, and whom it talks to."""
 
 import gc
+import weakref
 import socket
 import subprocess
 import sys
@@ -21,7 +22,6 @@ def world(monkeypatch):
     """A clock that the test moves, and sessions that are connected if it says so."""
     state = SimpleNamespace(now=0.0, connected={"session"}, closed=[])
     monkeypatch.setattr(tabs, "time", SimpleNamespace(monotonic=lambda: state.now))
-    monkeypatch.setattr(tabs, "_by_secret", type(tabs._by_secret)())
     monkeypatch.setattr(internals, "is_connected", lambda name: name in state.connected)
     monkeypatch.setattr(internals, "close_session", state.closed.append)
     return state
@@ -53,11 +53,13 @@ def test_tabs_share_work_on_the_samples_and_none_on_an_upload():
     sharing.clear_all()
     first, second = (visit("orientation", m=500, centres=50) for _ in range(2))
     assert shelved(first, scene.SCENES)[-1] is shelved(second, scene.SCENES)[-1]
-    shared = [len(shelf._shared_cache._results) for shelf in (scene.FITS, scene.SCENES)]
     for app in (first, second):
         change(upload(app, {"mine.png": encode(stripes(30))}), train_on="uploads")
     assert shelved(first, scene.FITS)[-1] is not shelved(second, scene.FITS)[-1]
-    assert [len(shelf._shared_cache._results) for shelf in (scene.FITS, scene.SCENES)] == shared
+    fit = weakref.ref(shelved(first, scene.FITS)[-1])
+    tab(first).shelves.clear()
+    gc.collect()
+    assert fit() is None  # Nothing that outlives the tab has kept it.
 
 
 def fill_memory(monkeypatch, *, gigabytes, budget):
