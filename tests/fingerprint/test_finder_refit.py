@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from scipy.spatial.distance import cdist
 
 from lsp.fingerprint.finder.classifiers import (

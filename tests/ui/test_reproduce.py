@@ -186,9 +186,9 @@ def test_start(shell):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"anchor_y": 0.3, "anchor_x": 0.6},
+        {"anchor_y": 30, "anchor_x": 60},
         {"images": "field", "field_gamma": 0.05, "similarity": "linear"},
-        {"estimate": "stationary", "anchor_y": 0.1},
+        {"estimate": "stationary", "anchor_y": 20},
         {"images": "noise", "stride": 2, "patch_size": 8},  # This many patches are batched.
     ],
 )

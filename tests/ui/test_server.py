@@ -1,10 +1,10 @@
 """What the server keeps, for how long, within what memory, and whom it talks to."""
 
 import gc
-import weakref
 import socket
 import subprocess
 import sys
+import weakref
 from types import SimpleNamespace
 
 import pytest
