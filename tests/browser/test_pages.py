@@ -26,14 +26,19 @@ def test_every_page_opens_by_deep_link_with_a_result_in_view(visit, address, pat
 def test_a_real_print_answers_each_of_the_four_controls(visit, data_dir):
     page = visit("orientation?lam=1e-3")
     upload(page, data_dir / "fvc2004/DB1_B/103_5.tif")
-    seen = [metrics(page)]
+
+    def answer():
+        settle(page)
+        return metrics(page), page.locator(f"{PLOT} .shapelayer path").first.get_attribute("d")
+
+    seen = [answer()]
     for label in ("Patch size", "Stride", "Regularisation λ", "Bandwidth σ"):
         move(page, label)
-        seen.append(metrics(settle(page)))
+        seen.append(answer())
         assert seen[-1] != seen[-2], label
     assert page.url.endswith("?patch_size=21&stride=6&lam=0.003&bandwidth=1")
     page.go_back()
-    assert metrics(settle(page)) == seen[-2]
+    assert answer() == seen[-2]
 
 
 def test_two_tabs_keep_their_own_images_and_the_strokes_follow_the_ridges(visit, tmp_path):

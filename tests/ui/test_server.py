@@ -20,6 +20,8 @@ from tests.ui.pages import change, metric, shelved, tab, texts, upload, visit
 @pytest.fixture
 def world(monkeypatch):
     """A clock that the test moves, and sessions that are connected if it says so."""
+    for earlier in tabs.all_tabs():
+        tabs.discard(earlier)
     state = SimpleNamespace(now=0.0, connected={"session"}, closed=[])
     monkeypatch.setattr(tabs, "time", SimpleNamespace(monotonic=lambda: state.now))
     monkeypatch.setattr(internals, "is_connected", lambda name: name in state.connected)
