@@ -37,6 +37,7 @@ def test_the_weights_rebuild_the_predicted_part(samples, settings):
         np.testing.assert_array_equal(neighbour.pixels, source[:20, :20])
 
 
+@pytest.mark.slow
 def test_the_default_model_regenerates_its_auxiliary_set(default_model, samples):
     stored = lsp.OrientationModel.load(saved(default_model))
     check(with_training_set(stored), samples[0].image)
