@@ -108,8 +108,9 @@ def learning_sobels_labels(features: str, bandwidth: float) -> None:
     prints, errors = db1(), []
     for seed in range(5):
         training, test = split(prints, seed)
-        model = lsp.OrientationModel(bandwidth=bandwidth, features=features, n_centers=2000)
-        model.fit([p.image for p in training])
+        model = lsp.OrientationModel(
+            bandwidth=bandwidth, features=features, n_centers=2000, foreground="gradient"
+        ).fit_prints(training)
         scores = [lsp.score(model.predict(p.image).angle, p.label, p.mask) for p in test]
         errors.append(np.mean([score.sin2 for score in scores]))
     print(

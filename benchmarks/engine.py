@@ -21,8 +21,11 @@ def main() -> None:
 
     peer, image = peers.fit(training, M, CENTERS), test[0].image
     ours, theirs = (
-        np.mean([lsp.score(predict(p.image), p.label, p.mask).sin2 for p in test])
-        for predict in (lambda x: model.predict(x).angle, lambda x: peers.predict(peer, x))
+        np.mean([lsp.score(predict(p), p.label, p.mask).sin2 for p in test])
+        for predict in (
+            lambda p: model.predict(p.image, p.mask).angle,
+            lambda p: peers.predict(peer, p.image),
+        )
     )
     print(
         f"test sin²: {ours:.5f} against {theirs:.5f} ({ours / theirs - 1:+.1%}; target +5% at most)"

@@ -11,7 +11,7 @@ import lsp
 from benchmarks import release
 from benchmarks.measure import data_dir, once, peak_memory, report
 from lsp.fingerprint.exports import USUAL_FORMATS
-from lsp.fingerprint.predictions import Batch, Exported, file_names, summary, unscored
+from lsp.fingerprint.predictions import Batch, Exported, file_names, summary
 from lsp.io.archives import zip_bytes
 
 _COMMAND_PRINTS = 24
@@ -33,7 +33,7 @@ def on_the_page(files: list[Path]) -> None:
         made = (made for _, made in batch.export(prints, names=names, sources=sources))
         zip_bytes(file for one in made if isinstance(one, Exported) for file in one.files.items())
 
-    rows = once(lambda: list(batch.each(list(map(unscored, prints)), row_of)))
+    rows = once(lambda: list(batch.each(prints, row_of)))
     print(f"The table of {len(prints)} prints: {rows:.1f} s")
     print(f"Then their ZIP, in four formats: {once(pack):.1f} s; peak memory {peak_memory()}")
 

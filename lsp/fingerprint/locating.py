@@ -86,7 +86,9 @@ def mask_of(item: Print) -> Array:
     That is its label's foreground if the label marks one, and otherwise what is found, with all of
     a sparse label. The corrections' paint has the last word.
     """
-    if item.given is None or item.given_mask is not None:
+    if item.given_mask is not None:
+        return item.corrections.painted(item.given_mask)
+    if item.given is None:
         return finding_of(item).mask
     label = item.given
 
