@@ -7,6 +7,7 @@ import numpy as np
 import lsp
 from benchmarks import peers
 from benchmarks.measure import db1, peak_memory, report, seconds, split
+from lsp.fingerprint.finder.period import USUAL_PERIOD
 
 M, CENTERS, D = 30_000, 1_000, 400
 
@@ -40,10 +41,14 @@ def main() -> None:
     report("fit", fit, peer_fit, 3)
     report("a new λ, against our own refit", new_lam, fit, 30)
     everywhere = np.ones(image.shape, bool)
-    predict, peer_predict = seconds(
-        lambda: model.predict(image, everywhere), lambda: peers.predict(peer, image), repeats=11
+    predict, with_period, peer_predict = seconds(
+        lambda: model.predict(image, everywhere, period=USUAL_PERIOD),
+        lambda: model.predict(image, everywhere),
+        lambda: peers.predict(peer, image),
+        repeats=11,
     )
     report("predict, all patches", predict, peer_predict, 4)
+    report("the same, while we also measure the ridge period", with_period, peer_predict, 4)
 
     square = np.ones((3000, 3000), np.float32)
     other = square.copy()
@@ -58,7 +63,9 @@ def main() -> None:
 
     tiled, tiled_mask = np.tile(image, (2, 5)), np.tile(everywhere, (2, 5))
     more_pixels, more_pairs = seconds(
-        lambda: model.predict(tiled, tiled_mask), lambda: larger.fit(*examples), repeats=3
+        lambda: model.predict(tiled, tiled_mask, period=USUAL_PERIOD),
+        lambda: larger.fit(*examples),
+        repeats=3,
     )
     print(
         f"ten times the pixels: {more_pixels / predict:.1f}× the time; ten times m: "

@@ -45,7 +45,8 @@ def main() -> None:
     report("search", ours, once(theirs), 15)
     for name, best in chosen.items():
         fitted = replace(model, n_samples=M, **best).fit_prints(training)
-        errors = [lsp.score(fitted.predict(p.image).angle, p.label, p.mask).sin2 for p in test]
+        fields = [fitted.predict(p.image, p.mask).angle for p in test]
+        errors = [lsp.score(f, p.label, p.mask).sin2 for f, p in zip(fields, test, strict=True)]
         noise = np.std(errors, ddof=1) / np.sqrt(len(errors))
         print(
             f"{name}: σ {best['bandwidth']:g}, λ {best['lam']:.0e}, test sin² "
