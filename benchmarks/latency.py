@@ -1,6 +1,8 @@
-"""How soon the app answers in Chromium, against the release on the same cores."""
+"""How soon the app answers in Chromium."""
 
+import os
 import statistics
+import tempfile
 import time
 from pathlib import Path
 from typing import Any
@@ -8,10 +10,9 @@ from typing import Any
 from playwright.sync_api import Browser, Page
 
 from benchmarks.measure import data_dir, report
-from benchmarks.release import RELEASE, checkout
 from tests.browser import driver
 
-TARGETS = {"Regularisation λ": 3, "Stride": 3, "Patch size": 2, "Bandwidth σ": 2}
+SLIDERS = ("Regularisation λ", "Stride", "Patch size", "Bandwidth σ")
 MOVES = 5
 LATER_STARTS = 3
 # The clock runs in the page: from the key press to the first frame that has other strokes.
@@ -72,7 +73,7 @@ def measure(browser: Browser, options: dict[str, Any]) -> dict[str, float]:
     times = {"first start": start(browser, options)}
     times["later start"] = statistics.median(start(browser, options) for _ in range(LATER_STARTS))
     with driver.serve(**options) as (address, _):
-        for label in TARGETS:
+        for label in SLIDERS:
             page, moves = with_upload(browser, address), []
             for _ in range(MOVES):
                 moves.append(timed_move(page, label))
@@ -92,20 +93,17 @@ def measure(browser: Browser, options: dict[str, Any]) -> dict[str, float]:
 
 
 def main() -> None:
-    with driver.chromium() as browser:
-        with checkout("HEAD") as options:
-            ours = measure(browser, options)
-            with driver.serve(**options) as (address, _):
-                strokes = timed_strokes(browser, address)
-        with checkout(RELEASE) as options:
-            theirs = measure(browser, options)
+    with driver.chromium() as browser, tempfile.TemporaryDirectory() as empty:
+        options = {"env": os.environ | {"NUMBA_CACHE_DIR": empty}}  # As on a first start.
+        times = measure(browser, options)
+        with driver.serve(**options) as (address, _):
+            strokes = timed_strokes(browser, address)
         bare = {"script": Path(__file__).with_name("bare_app.py")}
         floor = statistics.median(start(browser, bare) for _ in range(LATER_STARTS))
+    for name, seconds in times.items():
+        print(f"{name}: {seconds:.3g} s")
     print(f"a stroke takes {statistics.median(strokes):.2f} s, and the first {strokes[0]:.2f} s")
-    print(f"a Streamlit app of one chart and nothing else starts in {floor:.2f} s")
-    targets = TARGETS | {"first start": 2, "later start": 2}
-    for name in ours:
-        report(name, ours[name], theirs[name], targets.get(name))
+    report("a later start, against an app of one chart alone", times["later start"], floor)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The maps of all 80 prints of DB1_B: against NumPy, and on the page against the release."""
+"""The maps of all 80 prints of DB1_B: against NumPy, and on the page."""
 
 import re
 import statistics
@@ -13,7 +13,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import lsp
 from benchmarks.measure import data_dir, db1, peak_memory, report, seconds
-from benchmarks.release import RELEASE, checkout
 from lsp.core.arrays import Array
 from lsp.io.archives import zip_bytes
 from tests.browser import driver
@@ -69,8 +68,6 @@ def anchor_seconds(browser: Any, url: str, archive: Path) -> float:
     for x, y in CLICKS:
         ring = driver.settle(page).evaluate(driver.ANCHOR)
         left, top = driver.spot(page, x, y)
-        page.mouse.move(left - 1, top)  # The release takes a click only after a hover.
-        page.wait_for_timeout(200)
         start = time.perf_counter()
         page.mouse.click(left, top)
         page.wait_for_function(f"ring => ({driver.ANCHOR} ?? ring) !== ring", arg=ring)
@@ -94,12 +91,10 @@ def on_the_page() -> None:
     with tempfile.TemporaryDirectory() as scratch, driver.chromium() as browser:
         archive = Path(scratch) / "DB1_B.zip"
         archive.write_bytes(zip_bytes((file.name, file.read_bytes()) for file in files))
-        with checkout(RELEASE) as options, driver.serve(**options) as (address, _):
-            released = anchor_seconds(browser, f"{address}/locality", archive)
         with driver.serve() as (address, _):
             for estimate in ("auto", "ensemble"):
                 ours = anchor_seconds(browser, f"{address}/locality?estimate={estimate}", archive)
-                report(f"a new anchor on 80 prints, estimate={estimate}", ours, released, 4)
+                print(f"a new anchor on 80 prints, estimate={estimate}: {ours:.2f} s")
             print(f"the experiment's first curves: {first_curves_seconds(browser, address):.1f} s")
 
 

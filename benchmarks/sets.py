@@ -1,15 +1,13 @@
-"""A whole set: the table's rows, the ZIP of all fields, and `lsp predict` beside the release."""
+"""A whole set: the table's rows, the ZIP of all fields, and `lsp predict`."""
 
 import subprocess
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import lsp
-from benchmarks import release
-from benchmarks.measure import data_dir, once, peak_memory, report
+from benchmarks.measure import data_dir, once, peak_memory
 from lsp.fingerprint.exports import USUAL_FORMATS
 from lsp.fingerprint.predictions import Batch, Exported, file_names, summary
 from lsp.io.archives import zip_bytes
@@ -17,9 +15,9 @@ from lsp.io.archives import zip_bytes
 _COMMAND_PRINTS = 24
 
 
-def _lsp(*words: object, **where: Any) -> None:
+def _lsp(*words: object) -> None:
     command = [sys.executable, "-m", "lsp", *map(str, words)]
-    subprocess.run(command, check=True, capture_output=True, **where)
+    subprocess.run(command, check=True, capture_output=True)
 
 
 def on_the_page(files: list[Path]) -> None:
@@ -39,16 +37,10 @@ def on_the_page(files: list[Path]) -> None:
 
 
 def in_a_shell(files: list[Path]) -> None:
-    """Both predict with one model, which the release has fitted, and write four formats."""
-    with release.checkout(release.RELEASE) as there, tempfile.TemporaryDirectory() as folder:
-        model = Path(folder, "model.npz")
-        _lsp("train", "samples", "--out", model, **there)
-        times = []
-        for name, where in (("ours", {}), ("theirs", there)):
-            options = ["--model", model, "--out", Path(folder, name)]
-            _lsp("predict", files[0], *options, **where)  # It compiles the kernels.
-            times.append(once(partial(_lsp, "predict", *files, *options, **where)))
-    report(f"lsp predict on {len(files)} prints, against the release", *times)
+    with tempfile.TemporaryDirectory() as folder:
+        _lsp("predict", files[0], "--out", folder)  # It compiles the kernels.
+        taken = once(partial(_lsp, "predict", *files, "--out", folder))
+    print(f"lsp predict on {len(files)} prints: {taken:.1f} s")
 
 
 if __name__ == "__main__":

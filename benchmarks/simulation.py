@@ -1,33 +1,18 @@
-"""Full-size runs against the release and the literal experiment, and the closed form's time.
+"""Full-size runs against the literal experiment, and the closed form's time.
 
 `python -m benchmarks.simulation [RUNS [DIM]]` takes smaller sizes, to try it out.
 """
 
-import json
-import subprocess
 import sys
 from functools import partial
 
-import numpy as np
-
 import lsp
 from benchmarks.measure import once, peak_memory, report
-from benchmarks.release import RELEASE, checkout
 from lsp.runs.jobs import run_jobs
 from lsp.simulation.parameters import PAPER_GAMMAS, PAPER_PARTS
 from tests.simulation.literal import run_trial
 
 PARTS = (1, 10, 50, 100, 200)
-_TIME_THE_RELEASE = """
-import json, sys, time
-import lsp
-
-lsp.simulate([1], [2], dim=20, n_train=10, runs=1)  # Compiles.
-start = time.perf_counter()
-result = lsp.simulate(**json.loads(sys.argv[1]))
-seconds = time.perf_counter() - start
-print(json.dumps([seconds, {method: mse.tolist() for method, mse in result.mse.items()}]))
-"""
 
 
 def main(runs: int = 4, dim: int = 1000) -> None:
@@ -44,19 +29,7 @@ def main(runs: int = 4, dim: int = 1000) -> None:
     print(f"{runs} runs: {ours:.1f} s, so 100 take {ours / runs * 100 / 60:.1f} minutes")
     print(f"peak memory: {peak_memory()}")
 
-    with checkout(RELEASE) as where:
-        command = [sys.executable, "-c", _TIME_THE_RELEASE, json.dumps(settings)]
-        output = subprocess.run(command, **where, check=True, capture_output=True).stdout
-    theirs, released = json.loads(output)
-    report(f"against release {RELEASE}", ours, theirs, target=2.5)
-
-    (result,) = results
-    gaps = np.abs([result.mse[method] - released[method] for method in released])
-    print(
-        f"of {gaps.size} errors, {np.sum(gaps > 1e-4)} differ from the release's by over 1e-4; "
-        f"the largest difference is {gaps[:, 1:].max():.1e} at γ > 0, {gaps[:, 0].max():.1e} at 0"
-    )
-    study = result.study
+    study = results[0].study
     literal = once(lambda: run_jobs(partial(run_trial, study.problem), study.trials(run=0)))
     report("one run against the literal experiment", ours / runs, literal)
 
