@@ -100,6 +100,7 @@ def test_simulate_extends_its_journal_on_a_cluster(lsp_command):
     assert "other settings" in lsp_command(f"{SIMULATE} --noise 1")[2]
 
 
+@pytest.mark.slow
 def test_compare_writes_scores_and_figures(lsp_command, folder):
     line = "lsp compare prints --out o --quick --by-finger --curves --n-samples 600 --n-centers 40"
     status, output, errors = lsp_command(line)

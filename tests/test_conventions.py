@@ -116,6 +116,7 @@ def test_cross_val_score_gives_the_held_out_scores(task):
 
 
 @pytest.mark.filterwarnings("ignore:The model has almost no confidence")
+@pytest.mark.slow
 def test_a_grid_search_over_a_pipeline_finds_the_useful_setting(task):
     model, xs, ys = task
     pipeline = make_pipeline(FunctionTransformer(list), model)

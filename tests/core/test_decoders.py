@@ -29,6 +29,7 @@ class Given:
 @given(
     st.integers(1, 3), st.integers(1, 4), st.integers(0, 3), st.integers(1, 9), st.integers(0, 999)
 )
+@pytest.mark.slow
 def test_decoders_reach_the_optimum_with_any_weights(name, letters, length, extra, m, seed):
     rng, size = np.random.default_rng(seed), length + extra
     cover = replace(
@@ -55,6 +56,7 @@ def test_the_symbol_kernel_is_the_gaussian_on_one_hot_letters():
 
 
 @pytest.mark.parametrize("name", ["angular", "squared"])
+@pytest.mark.slow
 def test_the_stochastic_decoder_approaches_the_closed_form(name):
     rng = np.random.default_rng(0)
     xs = rng.uniform(-1, 1, (30, 8))

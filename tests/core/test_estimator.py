@@ -190,6 +190,7 @@ def test_a_wrong_number_of_channels_is_named():
         fitted(Wrong())
 
 
+@pytest.mark.slow
 def test_python_exits_after_an_exception_in_a_custom_loss():
     script = """
 import numpy as np

@@ -67,6 +67,7 @@ def patches_and_votes(kind, seed, count):
 
 @pytest.mark.parametrize("features", list(FEATURE_KINDS))
 @pytest.mark.parametrize(("widening", "lam"), [(1, 1e-9), (4, 1e-6)])
+@pytest.mark.slow
 def test_float32_parts_give_the_votes_of_float64_products(features, widening, lam):
     """The solver may multiply in float32 only where that does not show.
 

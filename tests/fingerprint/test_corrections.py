@@ -232,6 +232,7 @@ def scratched(made):
 
 
 @pytest.mark.parametrize("as_array", [False, True])
+@pytest.mark.slow
 def test_strokes_on_two_fingers_improve_a_third(model, as_array):
     *taught, tested = (lsp.generate_print("arch", seed=seed) for seed in range(3))
     labels = []

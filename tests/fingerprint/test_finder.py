@@ -136,6 +136,7 @@ NO_PRINT = {
 
 
 @pytest.mark.parametrize("name", NO_PRINT)
+@pytest.mark.slow
 def test_nothing_is_claimed_without_a_print(name):
     pixels = as_image(NO_PRINT[name]())
     found = find_print(pixels)

@@ -77,6 +77,7 @@ def test_compressed_outputs_change_little(samples):
     assert rmsd(a.predict(image).angle, b.predict(image).angle, samples[0].mask) < 1
 
 
+@pytest.mark.slow
 def test_stride_one_needs_no_more_memory_for_more_patches(small_model, samples):
     image = np.tile(samples[0].image[80:320, 80:240], (2, 4))
     tracemalloc.start()

@@ -33,6 +33,7 @@ def test_an_exact_field_gives_the_points_it_was_made_from(pattern, period, rotat
     assert len(found) == count_matches(found, made.points, within=period / 3) == len(made.points)
 
 
+@pytest.mark.slow
 def test_predicted_points_of_generated_prints():
     model = lsp.OrientationModel.default()
     counts = []

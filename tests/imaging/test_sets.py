@@ -182,6 +182,7 @@ def test_the_command_can_run_again_in_its_folder_but_overwrites_no_other_file(fo
     assert "No image has a usable label" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_examples_in_the_manual_run():
     made = run_examples("docs/images.md")
     assert np.mean(made["classes"] == example("textures").truth["mosaic 2"]) > 0.85

@@ -77,6 +77,7 @@ def test_a_spike_on_a_tail_is_called_a_bad_fit():
     assert "fits badly" in found.notes[0]
 
 
+@pytest.mark.slow
 def test_a_c_that_changes_sign_is_fitted_by_its_square():
     waves = np.arange(90) * 2 * np.pi / 9
     first, second = (random_fields(0.05, 300, 90, seed) for seed in (0, 1))

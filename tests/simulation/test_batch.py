@@ -41,6 +41,7 @@ def test_copies_give_the_literal_trials_numbers_in_float64(dim, n_parts, n, sett
     np.testing.assert_allclose(errors(run_batch(problem, [trial])), errors([literal]), rtol=1e-3)
 
 
+@pytest.mark.slow
 def test_a_full_size_cell_gives_the_literal_numbers():
     trial = SimulationTrial(gamma=0.1, n_parts=50, n_train=100, run=0)
     fast, literal = run_batch(Problem(), [trial]), [run_trial(Problem(), trial)]

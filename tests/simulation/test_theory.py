@@ -61,6 +61,7 @@ def test_global_ls_suffers_from_the_end_of_the_range_of_lam_as_predicted():
     assert limited > 1.15 * result.expected()["global"].item()
 
 
+@pytest.mark.slow
 def test_local_ls_lies_above_its_curve_because_few_examples_choose_lam():
     """On the same training data, the gap goes when λ is chosen by the true error or the formula."""
     problem, gamma, n_parts, n, runs = Problem(dim=150), 0.2, 20, 20, 60
