@@ -3,8 +3,8 @@
 import streamlit as st
 
 from lsp.paths import APP_ROOT
-from lsp.ui import internals, routes, warm_up, web_files
-from lsp.ui.server import housekeeping, report_failure
+from lsp.ui.runtime import internals, routes, warm_up, web_files
+from lsp.ui.runtime.server import housekeeping, report_failure
 
 PAGES = (
     "start",

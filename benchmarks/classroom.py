@@ -17,8 +17,8 @@ import psutil
 from benchmarks.clients import Client, tab
 from lsp.core.parameters import LAM
 from lsp.ui.orientation.controls import BEST
-from lsp.ui.settings import as_word
 from lsp.ui.simulation.controls import SEED
+from lsp.ui.widgets.settings import as_word
 from tests.browser import driver
 
 STUDENTS = 30

@@ -5,14 +5,14 @@ from functools import partial
 import streamlit as st
 
 from lsp.imaging.reading import SEGMENT
-from lsp.ui import preview
-from lsp.ui.feedback import guarded
-from lsp.ui.frame import page
 from lsp.ui.images import brush, controls, exports, numbers, panel, views
 from lsp.ui.images.scene import current_labels, current_scene
-from lsp.ui.links import bind_to_url
-from lsp.ui.reproduce import reproduce
-from lsp.ui.settings import stops
+from lsp.ui.runtime import preview
+from lsp.ui.runtime.feedback import guarded
+from lsp.ui.widgets.frame import page
+from lsp.ui.widgets.links import bind_to_url
+from lsp.ui.widgets.reproduce import reproduce
+from lsp.ui.widgets.settings import stops
 
 with page("Images"):
     panel.take_uploads()

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from lsp.ui import library, table
-from lsp.ui.feedback import guarded
-from lsp.ui.frame import page
-from lsp.ui.links import bind_to_url
 from lsp.ui.locality import controls, payoff, views
+from lsp.ui.prints import library, table
+from lsp.ui.runtime.feedback import guarded
+from lsp.ui.widgets.frame import page
+from lsp.ui.widgets.links import bind_to_url
 
 with page("Locality") as afterwards:
     if library.news_for("locality") and controls.DATA.value != "uploads":

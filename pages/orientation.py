@@ -4,9 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from lsp.ui import library, preview, slider, table
-from lsp.ui.feedback import guarded
-from lsp.ui.frame import page
 from lsp.ui.orientation import (
     controls,
     correcting,
@@ -21,8 +18,13 @@ from lsp.ui.orientation import (
 )
 from lsp.ui.orientation.current import current_scenes, refine
 from lsp.ui.orientation.scene import prepare_drafting
-from lsp.ui.reproduce import reproduce
-from lsp.ui.settings import stops
+from lsp.ui.prints import library, table
+from lsp.ui.runtime import preview
+from lsp.ui.runtime.feedback import guarded
+from lsp.ui.widgets import slider
+from lsp.ui.widgets.frame import page
+from lsp.ui.widgets.reproduce import reproduce
+from lsp.ui.widgets.settings import stops
 
 with page("Orientation") as afterwards:
     if added := library.news_for("orientation"):

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from lsp.ui import preview
-from lsp.ui.frame import page
-from lsp.ui.links import bind_to_url
-from lsp.ui.reproduce import reproduce
+from lsp.ui.runtime import preview
 from lsp.ui.sequences import controls, own_pairs, views
-from lsp.ui.settings import stops
+from lsp.ui.widgets.frame import page
+from lsp.ui.widgets.links import bind_to_url
+from lsp.ui.widgets.reproduce import reproduce
+from lsp.ui.widgets.settings import stops
 
 with page("Sequences"):
     bind_to_url(controls.ALL)

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from lsp.ui.frame import page
-from lsp.ui.links import bind_to_url
 from lsp.ui.simulation import controls, views
+from lsp.ui.widgets.frame import page
+from lsp.ui.widgets.links import bind_to_url
 
 with page("Simulation"):
     bind_to_url(controls.ALL)

@@ -8,12 +8,13 @@ import streamlit as st
 
 from lsp.core import theory
 from lsp.paths import ASSETS
-from lsp.ui import library, tour
-from lsp.ui.feedback import guarded
-from lsp.ui.frame import let_browser_draw, page
-from lsp.ui.links import bind_to_url
+from lsp.ui import tour
 from lsp.ui.orientation import exports, panel
-from lsp.ui.reproduce import reproduce
+from lsp.ui.prints import library
+from lsp.ui.runtime.feedback import guarded
+from lsp.ui.widgets.frame import let_browser_draw, page
+from lsp.ui.widgets.links import bind_to_url
+from lsp.ui.widgets.reproduce import reproduce
 
 
 class Step(NamedTuple):

@@ -1,9 +1,10 @@
 """The rest of the framework on small generated problems: tasks as parts, and any loss."""
 
-from lsp.ui import demos, preview
-from lsp.ui.frame import page
-from lsp.ui.links import bind_to_url
-from lsp.ui.settings import stops
+from lsp.ui import demos
+from lsp.ui.runtime import preview
+from lsp.ui.widgets.frame import page
+from lsp.ui.widgets.links import bind_to_url
+from lsp.ui.widgets.settings import stops
 
 with page("Tasks and losses"):
     bind_to_url(demos.ALL)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lsp.ui.frame import page
+from lsp.ui.widgets.frame import page
 from lsp.ui.workspace import views
 
 with page("Workspace"):

@@ -6,9 +6,9 @@ from lsp.core.parameters import steps
 from lsp.plots import tour as plots
 from lsp.plots.style import Figure
 from lsp.simulation import demos
-from lsp.ui.charts import chart
-from lsp.ui.session import Shelf
-from lsp.ui.settings import Setting
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets.charts import chart
+from lsp.ui.widgets.settings import Setting
 
 _DRAWN_PAIRS = 80
 

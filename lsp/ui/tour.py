@@ -22,14 +22,14 @@ from lsp.plots import tour as plots
 from lsp.plots.locality import covariance_map, parts_curves
 from lsp.plots.orientation import directions
 from lsp.plots.style import Figure, figure_json
-from lsp.ui import session
-from lsp.ui.charts import chart, illustration
-from lsp.ui.feedback import off_the_page
 from lsp.ui.orientation import panel
 from lsp.ui.orientation.scene import Scene, Training, build_scene
-from lsp.ui.session import Shelf
-from lsp.ui.settings import Setting
-from lsp.ui.tabs import Tab
+from lsp.ui.runtime import session
+from lsp.ui.runtime.feedback import off_the_page
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.runtime.tabs import Tab
+from lsp.ui.widgets.charts import chart, illustration
+from lsp.ui.widgets.settings import Setting
 
 _HEIGHT = 340
 _OPENING_HEIGHT = 470

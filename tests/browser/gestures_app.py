@@ -6,9 +6,9 @@ import numpy as np
 import streamlit as st
 
 from lsp.plots.orientation import directions
-from lsp.ui import routes
-from lsp.ui.charts import chart
-from lsp.ui.frame import page
+from lsp.ui.runtime import routes
+from lsp.ui.widgets.charts import chart
+from lsp.ui.widgets.frame import page
 
 
 def main():

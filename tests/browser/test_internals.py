@@ -1,4 +1,4 @@
-"""Notice when an upgrade of Streamlit or Starlette takes away what lsp.ui.internals relies on."""
+"""Notice when an upgrade of Streamlit or Starlette takes away what `internals` relies on."""
 
 import inspect
 
@@ -6,7 +6,7 @@ import pytest
 from starlette.formparsers import MultiPartParser
 from streamlit.runtime import Runtime
 
-from lsp.ui import internals
+from lsp.ui.runtime import internals
 from tests.browser import driver
 from tests.helpers import encode, stripes
 

@@ -1,8 +1,8 @@
 import pytest
 
 from lsp.ui.compare import controls as compare
-from lsp.ui.feedback import as_text
 from lsp.ui.locality import controls as locality
+from lsp.ui.runtime.feedback import as_text
 from lsp.ui.sequences import controls as sequences
 from lsp.ui.simulation import controls as simulation
 from tests.ui.pages import change, charts, components, finish, visit

@@ -17,7 +17,7 @@ from lsp.io.archives import zip_bytes
 from lsp.simulation.experiment import SimulationResult
 from lsp.ui.orientation.controls import BEST
 from lsp.ui.orientation.scene import SCENES
-from lsp.ui.reproduce import command
+from lsp.ui.widgets.reproduce import command
 from tests.helpers import encode, npy, read_csv, stripes
 from tests.ui.pages import (
     change,

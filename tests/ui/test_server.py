@@ -11,8 +11,8 @@ import pytest
 
 from lsp.paths import MEMORY_VARIABLE
 from lsp.runs import sharing
-from lsp.ui import addresses, internals, memory, tabs
 from lsp.ui.orientation import scene
+from lsp.ui.runtime import addresses, internals, memory, tabs
 from tests.helpers import ROOT, encode, stripes
 from tests.ui.pages import change, metric, shelved, tab, texts, upload, visit
 
@@ -111,7 +111,8 @@ def test_the_welcome_names_the_addresses_that_students_can_reach(monkeypatch):
 
 def test_the_first_page_loads_no_library_that_it_does_not_need():
     script = (
-        "import sys, lsp.ui.warm_up as w; w._importing.acquire(); w._load(); print(*sys.modules)"
+        "import sys, lsp.ui.runtime.warm_up as w; w._importing.acquire(); w._load(); "
+        "print(*sys.modules)"
     )
     run = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     loaded = set(run.stdout.split())

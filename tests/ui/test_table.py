@@ -13,7 +13,7 @@ import lsp
 from lsp.io import sets
 from lsp.io.archives import zip_bytes
 from lsp.ui.orientation import exports
-from lsp.ui.table import BOX, GRID
+from lsp.ui.prints.table import BOX, GRID
 from tests.helpers import encode, npy, read_csv, stripes
 from tests.ui.pages import change, metric, press, run, shelved, tab, texts, upload, visit
 

@@ -17,7 +17,7 @@ from lsp.io.archives import zip_bytes
 from lsp.io.labels import gt_bytes
 from lsp.io.workspaces import VERSION, workspace_bytes
 from lsp.runs import live, sharing
-from lsp.ui import session
+from lsp.ui.runtime import session
 from lsp.ui.workspace.contents import current_workspace
 from tests.helpers import FIXTURES, encode, npy, stripes
 from tests.ui.pages import change, charts, finish, metric, press, run, tab, texts, upload, visit

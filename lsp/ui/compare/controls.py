@@ -14,11 +14,12 @@ from lsp.fingerprint.comparison import PAPER_MODEL, Comparison
 from lsp.fingerprint.model import OrientationModel
 from lsp.fingerprint.prints import Print, fingers, name_references
 from lsp.imaging.parts import EDGES
-from lsp.ui import library, patches
-from lsp.ui.ours import is_sample
-from lsp.ui.reproduce import call, command
-from lsp.ui.session import Shelf
-from lsp.ui.settings import Setting, preset_buttons, toggle
+from lsp.ui.prints import library
+from lsp.ui.prints.ours import is_sample
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets import patches
+from lsp.ui.widgets.reproduce import call, command
+from lsp.ui.widgets.settings import Setting, preset_buttons, toggle
 
 DATA = Setting(
     key="prints",

@@ -16,12 +16,12 @@ from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import comparison as plots
 from lsp.runs.jobs import Job, Outcome
 from lsp.runs.live import LiveRun, Plan
-from lsp.ui.charts import chart
 from lsp.ui.compare import controls
-from lsp.ui.feedback import warn
-from lsp.ui.live import LivePage
-from lsp.ui.reproduce import reproduce
-from lsp.ui.session import Shelf
+from lsp.ui.runtime.feedback import warn
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets.charts import chart
+from lsp.ui.widgets.live import LivePage
+from lsp.ui.widgets.reproduce import reproduce
 
 Predictors = dict[str, Callable[[int], Array]]
 

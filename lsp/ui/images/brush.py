@@ -9,9 +9,9 @@ from lsp.imaging.labels import ERASER, ClassStroke
 from lsp.imaging.segmenter import MAX_CLASSES
 from lsp.plots.images import class_colours
 from lsp.plots.style import GREY
-from lsp.ui.charts import Point
 from lsp.ui.images import controls, state
 from lsp.ui.images.scene import Labels, name_of
+from lsp.ui.widgets.charts import Point
 
 _KEY = "brush-class"
 _FEWEST_OFFERED = 2

@@ -7,8 +7,8 @@ import streamlit as st
 from lsp.imaging import labels, reading
 from lsp.imaging.model import MODEL_PARAMETERS
 from lsp.imaging.reading import MODELS, REGRESS, SEGMENT
-from lsp.ui.patches import warn_of_gaps
-from lsp.ui.settings import Setting, toggle
+from lsp.ui.widgets.patches import warn_of_gaps
+from lsp.ui.widgets.settings import Setting, toggle
 
 UPLOADS = "uploads"
 _MAIN = ("patch_size", "stride", "lam", "bandwidth")

@@ -17,10 +17,10 @@ from lsp.io.images import exact_image_file
 from lsp.io.models import model_bytes
 from lsp.io.records import with_record
 from lsp.io.tables import csv_bytes
-from lsp.ui.charts import download
 from lsp.ui.images import controls, state
 from lsp.ui.images.scene import Scene
-from lsp.ui.reproduce import call, command, offer_file
+from lsp.ui.widgets.charts import download
+from lsp.ui.widgets.reproduce import call, command, offer_file
 
 IMAGES_ZIP, LABELS_ZIP = "page-images.zip", "page-labels.zip"
 _TITLES = {

@@ -8,9 +8,9 @@ import streamlit as st
 from lsp.imaging.model import doubts
 from lsp.imaging.reading import SEGMENT
 from lsp.io.tables import Row
-from lsp.ui.feedback import warn
 from lsp.ui.images import brush, state
 from lsp.ui.images.scene import Scene, name_of
+from lsp.ui.runtime.feedback import warn
 
 
 class Metric(NamedTuple):

@@ -6,10 +6,10 @@ import streamlit as st
 
 from lsp.imaging.reading import SEGMENT
 from lsp.paths import APP_ROOT
-from lsp.ui import internals
-from lsp.ui.feedback import as_text, working
 from lsp.ui.images import controls, state
 from lsp.ui.images.scene import matched
+from lsp.ui.runtime import internals
+from lsp.ui.runtime.feedback import as_text, working
 
 LOCALITY_IMAGES = "images-page"
 """What the Locality page calls the images that are chosen here."""

@@ -14,9 +14,9 @@ from lsp.imaging.labels import ClassStroke, class_name, painted
 from lsp.imaging.model import ImageModel
 from lsp.imaging.reading import MODELS, REGRESS, SEGMENT, Example, Matched, fit_to, match
 from lsp.imaging.results import Answer
-from lsp.ui.feedback import Prompt
 from lsp.ui.images import controls, state
-from lsp.ui.session import Shelf
+from lsp.ui.runtime.feedback import Prompt
+from lsp.ui.runtime.session import Shelf
 
 _BYTES_PER_PIXEL = 250  # About what fitting and predicting take, for the largest image.
 

@@ -9,8 +9,8 @@ from lsp.imaging.examples import Shipped, example
 from lsp.imaging.labels import ClassStroke
 from lsp.imaging.reading import ImageSet
 from lsp.io.sets import Reader
-from lsp.ui import memory, session
 from lsp.ui.images import controls
+from lsp.ui.runtime import memory, session
 
 NO_EXAMPLE = Shipped(images={})
 

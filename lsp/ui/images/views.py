@@ -15,11 +15,11 @@ from lsp.imaging.results import answers, viewable
 from lsp.io.tables import Row, csv_bytes
 from lsp.plots import images as plots
 from lsp.plots.style import Figure, ask_of_page
-from lsp.ui.charts import chart, illustration
 from lsp.ui.images import brush, controls, numbers, state
 from lsp.ui.images.scene import Labels, Scene, current_labels, current_scene, matched
-from lsp.ui.preview import Preview
-from lsp.ui.session import Shelf
+from lsp.ui.runtime.preview import Preview
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets.charts import chart, illustration
 
 CHART = "image"
 _MOST_THUMBNAILS = 12

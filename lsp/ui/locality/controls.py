@@ -7,9 +7,11 @@ from lsp.fingerprint.parts_curves import QUICK_MODEL
 from lsp.imaging.features import FEATURE_KINDS
 from lsp.locality import fields, similarity
 from lsp.locality import map as maps
-from lsp.ui import library, patches, session
 from lsp.ui.images.panel import LOCALITY_IMAGES
-from lsp.ui.settings import Setting, toggle
+from lsp.ui.prints import library
+from lsp.ui.runtime import session
+from lsp.ui.widgets import patches
+from lsp.ui.widgets.settings import Setting, toggle
 
 CENTRAL = -1
 _PLACES = range(CENTRAL, 10**5)

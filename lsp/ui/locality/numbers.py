@@ -6,9 +6,9 @@ import streamlit as st
 
 from lsp.fingerprint.prints import fingers
 from lsp.locality.stationary import IMAGES_AS_UNITS
-from lsp.ui.feedback import warn
 from lsp.ui.locality import controls
 from lsp.ui.locality.scene import Scene
+from lsp.ui.runtime.feedback import warn
 
 _UNKNOWN = "cannot tell"
 _NAMED_COPIES = 5

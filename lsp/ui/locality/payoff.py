@@ -19,14 +19,14 @@ from lsp.fingerprint.parts_curves import (
 from lsp.plots.locality import parts_curves
 from lsp.runs.jobs import Job, Outcome
 from lsp.runs.live import LiveRun, Plan
-from lsp.ui import patches
-from lsp.ui.charts import chart
-from lsp.ui.library import chosen_prints
-from lsp.ui.live import LivePage
 from lsp.ui.locality import controls, numbers
 from lsp.ui.locality.scene import Images, Scene, build_scene, current_similarity, snippets
-from lsp.ui.reproduce import call, reproduce
-from lsp.ui.session import Shelf
+from lsp.ui.prints.library import chosen_prints
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets import patches
+from lsp.ui.widgets.charts import chart
+from lsp.ui.widgets.live import LivePage
+from lsp.ui.widgets.reproduce import call, reproduce
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import streamlit as st
 
 from lsp.locality.decay import Decay
-from lsp.ui import session
 from lsp.ui.locality.numbers import written
 from lsp.ui.locality.scene import Scene
+from lsp.ui.runtime import session
 
 _MOST_PINNED = 6
 

@@ -19,16 +19,16 @@ from lsp.locality.fields import EXAMPLES, example_images
 from lsp.locality.map import Survey
 from lsp.locality.result import LocalityMap
 from lsp.locality.similarity import Similarity
-from lsp.ui import patches
-from lsp.ui.feedback import Prompt
 from lsp.ui.images import state
 from lsp.ui.images.exports import images_zip
 from lsp.ui.images.panel import LOCALITY_IMAGES
-from lsp.ui.library import chosen_prints, library
 from lsp.ui.locality import controls
-from lsp.ui.ours import is_sample
-from lsp.ui.reproduce import call, command, offer_file
-from lsp.ui.session import Shelf
+from lsp.ui.prints.library import chosen_prints, library
+from lsp.ui.prints.ours import is_sample
+from lsp.ui.runtime.feedback import Prompt
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets import patches
+from lsp.ui.widgets.reproduce import call, command, offer_file
 
 _BATCH_SIZE = 8
 _GREY_ZIP = "grey-images.zip"

@@ -10,13 +10,13 @@ from lsp.core.arrays import Array
 from lsp.locality.result import FILES, coarse_matrix, export_map
 from lsp.plots import locality as plots
 from lsp.plots.style import ask_of_page
-from lsp.ui import feedback
-from lsp.ui.charts import chart, download
-from lsp.ui.links import bind_to_url
 from lsp.ui.locality import controls, numbers, pins
 from lsp.ui.locality.scene import Scene, current_scene, snippets
-from lsp.ui.reproduce import reproduce
-from lsp.ui.session import Shelf
+from lsp.ui.runtime import feedback
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets.charts import chart, download
+from lsp.ui.widgets.links import bind_to_url
+from lsp.ui.widgets.reproduce import reproduce
 
 _DOWNLOADS = ("Map (CSV)", "Profile (CSV)", "Both (NPZ)")
 

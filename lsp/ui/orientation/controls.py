@@ -10,9 +10,9 @@ from lsp.fingerprint.model import RECIPE
 from lsp.fingerprint.predictions import Damage
 from lsp.imaging import parts
 from lsp.imaging.features import FEATURE_KINDS
-from lsp.ui.library import UPLOAD_LABELS
-from lsp.ui.patches import BANDWIDTH, FEATURE_KIND, PATCH_SIZE, STRIDE
-from lsp.ui.settings import Setting, as_word, toggle
+from lsp.ui.prints.library import UPLOAD_LABELS
+from lsp.ui.widgets.patches import BANDWIDTH, FEATURE_KIND, PATCH_SIZE, STRIDE
+from lsp.ui.widgets.settings import Setting, as_word, toggle
 
 LAM = Setting.of(core.LAM)
 LOSS = Setting.of(orientation.LOSS)

@@ -18,14 +18,14 @@ from lsp.plots import orientation
 from lsp.plots.orientation import directions
 from lsp.plots.pictures import data_uri
 from lsp.plots.style import GREEN, GREY, ask_of_page
-from lsp.ui.charts import Point, chart, download
-from lsp.ui.corrections import correction_history, key_of
-from lsp.ui.feedback import as_text
-from lsp.ui.library import library
 from lsp.ui.orientation import controls, lessons
 from lsp.ui.orientation.pictures import backdrop, finish_picture, points_of
 from lsp.ui.orientation.scene import Scene
-from lsp.ui.session import Shelf
+from lsp.ui.prints.corrections import correction_history, key_of
+from lsp.ui.prints.library import library
+from lsp.ui.runtime.feedback import as_text
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets.charts import Point, chart, download
 
 _HEIGHT = 450
 _STROKE_WIDTH = 0.35  # In ridge periods.

@@ -8,12 +8,12 @@ import streamlit as st
 from lsp.fingerprint.model import RECIPE, OrientationModel
 from lsp.fingerprint.predictions import Damage
 from lsp.fingerprint.prints import Print
-from lsp.ui import library
-from lsp.ui.feedback import Prompt, inform
 from lsp.ui.orientation import controls, saved
 from lsp.ui.orientation.lessons import learned
 from lsp.ui.orientation.scene import Scene, Training, build_scene
-from lsp.ui.settings import values
+from lsp.ui.prints import library
+from lsp.ui.runtime.feedback import Prompt, inform
+from lsp.ui.widgets.settings import values
 
 
 def _training(tuned: Mapping[str, Any], shown: Print) -> Training:

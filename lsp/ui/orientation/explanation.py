@@ -12,12 +12,12 @@ from lsp.fingerprint.model import OrientationModel, label_of, with_training_set
 from lsp.io.tables import Row
 from lsp.plots import explain as plots
 from lsp.plots.orientation import directions
-from lsp.ui.charts import chart
-from lsp.ui.feedback import Prompt, guarded
 from lsp.ui.orientation import controls
 from lsp.ui.orientation.pictures import backdrop, finish_picture
 from lsp.ui.orientation.scene import Scene
-from lsp.ui.session import Shelf
+from lsp.ui.runtime.feedback import Prompt, guarded
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets.charts import chart
 
 _WITH_EXAMPLES: Shelf[OrientationModel] = Shelf(
     name="with_examples", doing="Drawing the training set", keep=1

@@ -19,13 +19,13 @@ from lsp.io.models import model_bytes
 from lsp.io.pixels import digest
 from lsp.io.records import with_record
 from lsp.io.tables import Row, csv_bytes
-from lsp.ui import table
-from lsp.ui.charts import download
-from lsp.ui.library import library
 from lsp.ui.orientation import saved
 from lsp.ui.orientation.scene import Scene
-from lsp.ui.reproduce import Source, call, command, offer_file
-from lsp.ui.session import Shelf
+from lsp.ui.prints import table
+from lsp.ui.prints.library import library
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets.charts import download
+from lsp.ui.widgets.reproduce import Source, call, command, offer_file
 
 _TITLES = {
     "npz": "Field (NPZ)",

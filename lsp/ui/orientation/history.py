@@ -9,11 +9,12 @@ import streamlit as st
 
 from lsp.fingerprint.field import Score
 from lsp.io.tables import Row, csv_bytes
-from lsp.ui import session, slider
-from lsp.ui.charts import download
 from lsp.ui.orientation import controls
 from lsp.ui.orientation.scene import Scene
-from lsp.ui.settings import as_word, values
+from lsp.ui.runtime import session
+from lsp.ui.widgets import slider
+from lsp.ui.widgets.charts import download
+from lsp.ui.widgets.settings import as_word, values
 
 _KEPT = 50
 _RECORDED = (*controls.TUNED, *controls.DAMAGE)

@@ -14,13 +14,13 @@ from lsp.fingerprint.prints import Print
 from lsp.io.tables import Row
 from lsp.plots import orientation as plots
 from lsp.plots.style import ask_of_page
-from lsp.ui.charts import chart
-from lsp.ui.corrections import correction_history, key_of
-from lsp.ui.feedback import Prompt, as_text
-from lsp.ui.library import library
 from lsp.ui.orientation.lessons import counted
 from lsp.ui.orientation.scene import Scene
-from lsp.ui.session import Shelf
+from lsp.ui.prints.corrections import correction_history, key_of
+from lsp.ui.prints.library import library
+from lsp.ui.runtime.feedback import Prompt, as_text
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets.charts import chart
 
 _MOST_PRINTS = 100  # Of a larger set, this many are taken at even steps.
 

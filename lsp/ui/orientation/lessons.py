@@ -10,8 +10,8 @@ from lsp.core.threads import Progress
 from lsp.fingerprint.adaptation import adapt
 from lsp.fingerprint.corrections import Corrections
 from lsp.fingerprint.model import OrientationModel
-from lsp.ui.corrections import correction_history, key_of
-from lsp.ui.library import library
+from lsp.ui.prints.corrections import correction_history, key_of
+from lsp.ui.prints.library import library
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ import streamlit as st
 
 from lsp.fingerprint.prints import Print, without_box
 from lsp.fingerprint.samples import sample_prints
-from lsp.ui import library, session
-from lsp.ui.links import bind_to_url
 from lsp.ui.orientation import controls
-from lsp.ui.settings import Setting
+from lsp.ui.prints import library
+from lsp.ui.runtime import session
+from lsp.ui.widgets.links import bind_to_url
+from lsp.ui.widgets.settings import Setting
 
 SAMPLE = Setting(
     key="sample",

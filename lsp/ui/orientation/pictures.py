@@ -6,8 +6,8 @@ from lsp.plots.orientation import mark_as_draft, put_field_readout
 from lsp.plots.pictures import data_uri, faded
 from lsp.plots.style import Figure, ask_of_page
 from lsp.ui.orientation.scene import Scene
-from lsp.ui.ours import is_sample
-from lsp.ui.session import Shelf
+from lsp.ui.prints.ours import is_sample
+from lsp.ui.runtime.session import Shelf
 
 _BACKDROPS: Shelf[str] = Shelf(name="backdrops", doing="Drawing the print", keep=2)
 _ORIGINALS: Shelf[str] = Shelf(name="originals", doing="Drawing the print", keep=1)

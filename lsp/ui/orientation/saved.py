@@ -8,9 +8,9 @@ import streamlit as st
 from lsp.errors import InputError
 from lsp.fingerprint.model import OrientationModel
 from lsp.io.files import read_bytes
-from lsp.ui import internals, session
-from lsp.ui.feedback import as_text
 from lsp.ui.orientation import controls
+from lsp.ui.runtime import internals, session
+from lsp.ui.runtime.feedback import as_text
 
 
 @dataclass(kw_only=True)

@@ -20,8 +20,8 @@ from lsp.fingerprint.synthetic.training_set import N_PRINTS
 from lsp.runs.sharing import SharedCache
 from lsp.ui.orientation import controls
 from lsp.ui.orientation.lessons import NO_LESSONS, Lessons
-from lsp.ui.ours import is_sample
-from lsp.ui.session import Shelf
+from lsp.ui.prints.ours import is_sample
+from lsp.ui.runtime.session import Shelf
 
 # A fit beyond this m · M, or to the generated prints, is first drafted at these sizes.
 _QUICK_FIT = 20_000_000

@@ -7,10 +7,10 @@ from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import REFERENCES
 from lsp.fingerprint.tuning import bandwidth_hint
-from lsp.ui import library
-from lsp.ui.feedback import warn
 from lsp.ui.orientation import lessons
 from lsp.ui.orientation.scene import Scene
+from lsp.ui.prints import library
+from lsp.ui.runtime.feedback import warn
 
 _LITTLE = 0.5  # Of the print, as under a sparse label.
 

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from lsp.ui import patches
-from lsp.ui.library import UPLOAD_LABELS
 from lsp.ui.orientation import controls, saved, tuning
-from lsp.ui.settings import Setting, preset_buttons, values
+from lsp.ui.prints.library import UPLOAD_LABELS
+from lsp.ui.widgets import patches
+from lsp.ui.widgets.settings import Setting, preset_buttons, values
 
 _ADVANCED = (
     controls.N_SAMPLES,

@@ -15,13 +15,13 @@ from lsp.fingerprint.prints import DEFAULT_MODEL, Print, fingers, name_reference
 from lsp.fingerprint.tuning import affordable, sweep, tune_for
 from lsp.io.tables import Row
 from lsp.plots.comparison import search_map, sweep_curve
-from lsp.ui import library
-from lsp.ui.charts import chart, illustration
-from lsp.ui.feedback import Prompt, guarded, warn
 from lsp.ui.orientation import controls
 from lsp.ui.orientation.scene import Scene
-from lsp.ui.patches import BANDWIDTH
-from lsp.ui.session import Shelf
+from lsp.ui.prints import library
+from lsp.ui.runtime.feedback import Prompt, guarded, warn
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets.charts import chart, illustration
+from lsp.ui.widgets.patches import BANDWIDTH
 
 _SYMBOLS = {"lam": "λ", "bandwidth": "σ"}
 

@@ -14,14 +14,14 @@ from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import orientation as plots
 from lsp.plots.orientation import put_points, put_user_strokes
 from lsp.plots.style import Figure
-from lsp.ui.charts import chart
-from lsp.ui.feedback import Prompt
 from lsp.ui.orientation import controls, correcting, explanation, learning, scores, tuning
 from lsp.ui.orientation.current import current_scenes
 from lsp.ui.orientation.pictures import backdrop, finish_picture, original, points_of
 from lsp.ui.orientation.scene import Scene
-from lsp.ui.preview import Preview
-from lsp.ui.settings import values
+from lsp.ui.runtime.feedback import Prompt
+from lsp.ui.runtime.preview import Preview
+from lsp.ui.widgets.charts import chart
+from lsp.ui.widgets.settings import values
 
 _CSV_STEP = 8
 _WITH_CONTROLS = {

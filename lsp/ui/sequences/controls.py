@@ -8,10 +8,10 @@ import streamlit as st
 from lsp.sequences import parameters
 from lsp.sequences.model import SequenceModel
 from lsp.sequences.study import SequenceTask
-from lsp.ui.reproduce import call, command, offer_file
+from lsp.ui.runtime.session import Shelf
 from lsp.ui.sequences import own_pairs
-from lsp.ui.session import Shelf
-from lsp.ui.settings import Setting
+from lsp.ui.widgets.reproduce import call, command, offer_file
+from lsp.ui.widgets.settings import Setting
 
 _PREFIX = "seq_"  # The other pages have settings of the same names, which must not be these.
 _PASTED_FILE = "pasted-pairs.csv"

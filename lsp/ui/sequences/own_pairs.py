@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import streamlit as st
 
 from lsp.io.pairs import MAX_BYTES, PairsRead, Switches, parse_pairs
-from lsp.ui import internals, session
-from lsp.ui.feedback import Prompt, as_text, warn
-from lsp.ui.settings import Setting
+from lsp.ui.runtime import internals, session
+from lsp.ui.runtime.feedback import Prompt, as_text, warn
+from lsp.ui.widgets.settings import Setting
 
 FIRST_LINE = Setting(
     key="first_line",

@@ -10,10 +10,10 @@ from lsp.io.tables import Row
 from lsp.plots import sequences as plots
 from lsp.plots.locality import covariance_matrix
 from lsp.plots.style import Figure
-from lsp.ui.charts import chart
-from lsp.ui.preview import Preview
+from lsp.ui.runtime.preview import Preview
+from lsp.ui.runtime.session import Shelf
 from lsp.ui.sequences import controls
-from lsp.ui.session import Shelf
+from lsp.ui.widgets.charts import chart
 
 _SCORE = "Right test letters"
 

@@ -6,7 +6,7 @@ from lsp.core.parameters import SEED as ANY_SEED
 from lsp.errors import InputError
 from lsp.simulation import parameters
 from lsp.simulation.data import Problem
-from lsp.ui.settings import Setting, preset_buttons, toggle
+from lsp.ui.widgets.settings import Setting, preset_buttons, toggle
 
 _PAPER_TEST_EXAMPLES = 1000
 _TENTHS_OF_A_DECADE = (1, 1.3, 1.6, 2, 2.5, 3, 4, 5, 6, 8)

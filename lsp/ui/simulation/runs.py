@@ -12,8 +12,8 @@ from lsp.simulation.data import Problem
 from lsp.simulation.experiment import SimulationResult
 from lsp.simulation.study import Study, finished_studies, guess_seconds, most_parts, work_for
 from lsp.simulation.trial import SimulationTrial
-from lsp.ui.live import LivePage
-from lsp.ui.reproduce import call, command
+from lsp.ui.widgets.live import LivePage
+from lsp.ui.widgets.reproduce import call, command
 
 LIVE = LivePage("simulation", unit="run", holds_uploads=False, every=0.5)
 

@@ -13,9 +13,9 @@ from lsp.simulation import tables
 from lsp.simulation.experiment import SimulationResult
 from lsp.simulation.study import Study
 from lsp.simulation.trial import SimulationTrial
-from lsp.ui.charts import chart, download, illustration
-from lsp.ui.reproduce import reproduce
 from lsp.ui.simulation import controls, notes, runs
+from lsp.ui.widgets.charts import chart, download, illustration
+from lsp.ui.widgets.reproduce import reproduce
 
 _SCALING_FACTORS = (0.25, 0.5, 1, 2, 4)  # On n.
 _SCALING_CURVES = 4

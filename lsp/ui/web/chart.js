@@ -1,4 +1,4 @@
-// The one chart of the app: it keeps its node and updates in place. See lsp/ui/charts.py.
+// The one chart of the app: it keeps its node and updates in place. See lsp/ui/widgets/charts.py.
 
 import { download, merged, pageLayout, themeAt } from "./figure.js";
 import { answerTo, element, loadPlotly, nextSerial } from "./page.js";

@@ -1,6 +1,6 @@
 // What the charts and the sliders of a page share: Plotly, the tab, and the server's pace.
 
-/** What the server's last markers have said. See lsp/ui/frame.py. */
+/** What the server's last markers have said. See lsp/ui/widgets/frame.py. */
 export const run = { answers: 0, started: null, finished: null, previews: [] };
 /** Sends "finished" when a whole run has. */
 export const runNews = new EventTarget();

@@ -1,4 +1,4 @@
-// Figures for a slider that is still moving, straight from the server. See lsp/ui/preview.py.
+// Figures for a slider that is still moving, straight from the server. See lsp/ui/runtime/preview.py.
 
 import { run, runNews } from "./page.js";
 

@@ -1,4 +1,4 @@
-// A slider that reports while it is dragged. Its Python side is lsp/ui/slider.py.
+// A slider that reports while it is dragged. Its Python side is lsp/ui/widgets/slider.py.
 
 import { answerTo, element, nextSerial, run } from "./page.js";
 import { preview } from "./preview.js";

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from lsp.io.files import damage_reported
 from lsp.io.workspaces import read_workspace, workspace_bytes
-from lsp.ui import live, memory, session, settings
 from lsp.ui.orientation import panel
+from lsp.ui.runtime import memory, session
+from lsp.ui.widgets import live, settings
 from lsp.ui.workspace.contents import current_workspace, store_of, tab_objects
 
 

@@ -18,16 +18,17 @@ from lsp.io.sets import FileSet
 from lsp.io.workspaces import Workspace
 from lsp.locality.decay import Decay
 from lsp.runs.live import Store
-from lsp.ui import live, session, settings
-from lsp.ui.corrections import CorrectionHistory, correction_history
 from lsp.ui.images import state
 from lsp.ui.images.state import ImagesState
-from lsp.ui.library import Library, library
 from lsp.ui.locality.pins import Pin, pins
 from lsp.ui.orientation import panel
 from lsp.ui.orientation.saved import ModelFile, model_file
+from lsp.ui.prints.corrections import CorrectionHistory, correction_history
+from lsp.ui.prints.library import Library, library
+from lsp.ui.runtime import session
 from lsp.ui.sequences import own_pairs
 from lsp.ui.sequences.own_pairs import OwnPairs
+from lsp.ui.widgets import live, settings
 
 
 def current_workspace() -> Workspace:

@@ -4,15 +4,16 @@ import streamlit as st
 
 from lsp.errors import InputError
 from lsp.io.workspaces import SUFFIX
-from lsp.ui import internals, live
-from lsp.ui.charts import download
-from lsp.ui.corrections import correction_history
-from lsp.ui.feedback import as_text
 from lsp.ui.images import state
-from lsp.ui.library import library
 from lsp.ui.locality.pins import pins
 from lsp.ui.orientation.saved import model_file
+from lsp.ui.prints.corrections import correction_history
+from lsp.ui.prints.library import library
+from lsp.ui.runtime import internals
+from lsp.ui.runtime.feedback import as_text
 from lsp.ui.sequences import own_pairs
+from lsp.ui.widgets import live
+from lsp.ui.widgets.charts import download
 from lsp.ui.workspace import actions
 
 _UPLOADS, _OUTCOME = "_workspace_uploads", "_workspace_outcome"

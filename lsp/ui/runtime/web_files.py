@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
 _PLOTLY = Path(str(resources.files("plotly"))) / "package_data" / "plotly.min.js"
-_FILES = {path.name: path for path in (*Path(__file__).with_name("web").glob("*.js"), _PLOTLY)}
+_FILES = {path.name: path for path in (*(Path(__file__).parents[1] / "web").glob("*.js"), _PLOTLY)}
 _VERSIONS = [(name, path.stat().st_mtime_ns) for name, path in sorted(_FILES.items())]
 
 FOLDER = f"lsp-web/{hashlib.sha256(repr(_VERSIONS).encode()).hexdigest()[:12]}"

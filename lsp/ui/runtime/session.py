@@ -11,9 +11,9 @@ import streamlit as st
 
 from lsp.core.threads import Progress
 from lsp.runs.sharing import SharedCache
-from lsp.ui import internals, memory, tabs
-from lsp.ui.feedback import working
-from lsp.ui.tabs import Tab, Visit
+from lsp.ui.runtime import internals, memory, tabs
+from lsp.ui.runtime.feedback import working
+from lsp.ui.runtime.tabs import Tab, Visit
 
 T = TypeVar("T")
 

@@ -14,8 +14,8 @@ import streamlit as st
 from lsp.core import priority
 from lsp.errors import InputError
 from lsp.plots.style import Figure, figure_json
-from lsp.ui import feedback, session
-from lsp.ui.tabs import Tab
+from lsp.ui.runtime import feedback, session
+from lsp.ui.runtime.tabs import Tab
 
 _OFFER, _FOLLOWED = "preview", "_previews"
 

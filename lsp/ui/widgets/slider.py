@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from lsp.ui import components
+from lsp.ui.widgets import components
 
 _DRAGGING = "_dragging"
 

@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parents[2]
 # Plotly uses pandas if that is in `sys.modules`, and fails while a table in another tab imports it.
-_PAGE_MODULES = ("lsp.ui.frame", "lsp.ui.tour", "lsp.ui.orientation.exports", "pandas")
+_PAGE_MODULES = ("lsp.ui.widgets.frame", "lsp.ui.tour", "lsp.ui.orientation.exports", "pandas")
 _OBJECTS_PER_COLLECTION = 200_000  # At Python's usual 700, imports spend much time on collecting.
 
 _importing = threading.Lock()

@@ -12,7 +12,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from lsp.ui import internals
+from lsp.ui.runtime import internals
 
 GRACE_SECONDS = 60  # For a session to reconnect. It must be less than Streamlit's two minutes.
 KEPT_SECONDS = 30 * 60

@@ -7,7 +7,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from lsp.ui import memory, tabs, web_files
+from lsp.ui.runtime import memory, tabs, web_files
 
 _SECRET_HEADER = "X-LSP-Tab"  # Unlike an address, a header is not written to logs.
 _NOTHING, _NO_ROOM = 204, 507
@@ -18,7 +18,7 @@ async def _preview(request: Request) -> Response:
     tab = tabs.find(request.headers.get(_SECRET_HEADER))
     if tab is None:
         return Response(status_code=_NOTHING)
-    from lsp.ui import preview  # It loads the engine, which the server must not wait for.
+    from lsp.ui.runtime import preview  # It loads the engine, which the server must not wait for.
 
     asked = {name: request.path_params[name] for name in ("visit", "key", "index")}
     text = await run_in_threadpool(preview.answer, tab, **asked)

@@ -9,7 +9,8 @@ import streamlit as st
 
 from lsp.io.tables import Row, csv_bytes
 from lsp.plots.style import Figure, figure_json, figure_rows, plain
-from lsp.ui import components, session
+from lsp.ui.runtime import session
+from lsp.ui.widgets import components
 
 Point = tuple[float, float]
 

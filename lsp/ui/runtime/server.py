@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from lsp.ui import addresses, internals, memory, tabs, warm_up
+from lsp.ui.runtime import addresses, internals, memory, tabs, warm_up
 
 _PATROL_SECONDS = 5
 _QUIET_SECONDS = 3

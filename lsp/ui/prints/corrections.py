@@ -12,7 +12,7 @@ from lsp.fingerprint.samples import sample_prints
 from lsp.io.archives import zip_bytes
 from lsp.io.files import output_stem
 from lsp.io.labels import CORRECTIONS_SUFFIX, StoredCorrections
-from lsp.ui import session
+from lsp.ui.runtime import session
 
 _UNDO_STEPS = 200  # For each image.
 

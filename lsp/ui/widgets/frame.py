@@ -10,7 +10,8 @@ import streamlit as st
 
 from lsp.core import priority
 from lsp.paths import ASSETS
-from lsp.ui import components, feedback, internals, links, preview, server, session
+from lsp.ui.runtime import feedback, internals, preview, server, session
+from lsp.ui.widgets import components, links
 
 _FIRST_DRAWING_SECONDS = 0.6
 _HAS_CLAIMED, _HAS_EXPIRED = "_has_claimed", "_has_expired"

@@ -16,7 +16,7 @@ import psutil
 
 from lsp.errors import InputError
 from lsp.paths import MEMORY_VARIABLE
-from lsp.ui import tabs
+from lsp.ui.runtime import tabs
 
 _SHARE_OF_MACHINE = 0.5
 _SHARE_FOR_KEEPING = 0.75  # Uploads stop here, so that there is room left to work on them.

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from lsp.ui import session, web_files
+from lsp.ui.runtime import session, web_files
 
 Listener = Callable[[dict[str, Any]], None]
 

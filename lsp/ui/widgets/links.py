@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from lsp.ui import slider
-from lsp.ui.settings import Setting, as_word, drawn_on_this_page
+from lsp.ui.widgets import slider
+from lsp.ui.widgets.settings import Setting, as_word, drawn_on_this_page
 
 _PAGE, _WRITTEN = "_page", "_written"
 

@@ -13,9 +13,9 @@ from lsp.io.catalogue import CORRECTIONS, LABEL, Catalogue, Origin
 from lsp.io.files import npy_bytes
 from lsp.io.images import exact_image_file
 from lsp.io.labels import CORRECTIONS_SUFFIX
-from lsp.ui import session
-from lsp.ui.corrections import correction_history
-from lsp.ui.reproduce import Source, offer_file
+from lsp.ui.prints.corrections import correction_history
+from lsp.ui.runtime import session
+from lsp.ui.widgets.reproduce import Source, offer_file
 
 
 def source_of_samples(prints: Sequence[Print]) -> Source:

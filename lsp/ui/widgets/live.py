@@ -11,10 +11,10 @@ from lsp.core import priority
 from lsp.runs.jobs import Job, Outcome
 from lsp.runs.live import LiveRun, Plan, SharedBatches, Store
 from lsp.runs.sharing import SharedCache
-from lsp.ui import internals, memory, session
-from lsp.ui.feedback import as_text
-from lsp.ui.session import Shelf
-from lsp.ui.slider import dragging
+from lsp.ui.runtime import internals, memory, session
+from lsp.ui.runtime.feedback import as_text
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets.slider import dragging
 
 _STORES_KEPT = 256  # A store holds only numbers, so even a long walk over the sliders loses none.
 _MOST_VIEWS = 4

@@ -13,12 +13,12 @@ from lsp.fingerprint.prints import WHOLE as WHOLE_IMAGE
 from lsp.fingerprint.reading import LABELS, PrintSet, Reading
 from lsp.fingerprint.samples import sample_prints
 from lsp.io.sets import Reader, some_of
-from lsp.ui import internals, memory, session
-from lsp.ui.corrections import correction_history
-from lsp.ui.feedback import as_text, inform, warn, working
-from lsp.ui.reproduce import Source
-from lsp.ui.settings import Setting, toggle
-from lsp.ui.sources import source_of_samples, source_of_uploads
+from lsp.ui.prints.corrections import correction_history
+from lsp.ui.prints.sources import source_of_samples, source_of_uploads
+from lsp.ui.runtime import internals, memory, session
+from lsp.ui.runtime.feedback import as_text, inform, warn, working
+from lsp.ui.widgets.reproduce import Source
+from lsp.ui.widgets.settings import Setting, toggle
 
 UPLOAD_LABELS = Setting.of(LABELS, default="model")
 WHOLE = toggle(

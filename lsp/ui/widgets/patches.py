@@ -5,7 +5,7 @@ import streamlit as st
 from lsp.core import parameters as core
 from lsp.imaging import parts
 from lsp.imaging.features import FEATURE_KINDS
-from lsp.ui.settings import Setting
+from lsp.ui.widgets.settings import Setting
 
 
 def _use_usual_bandwidth() -> None:

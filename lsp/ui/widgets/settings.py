@@ -8,7 +8,8 @@ import streamlit as st
 
 from lsp.core.parameters import Parameter
 from lsp.errors import check_float
-from lsp.ui import session, slider
+from lsp.ui.runtime import session
+from lsp.ui.widgets import slider
 
 Kind = Literal["slider", "select", "buttons", "number", "toggle", "several"]
 

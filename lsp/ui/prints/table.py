@@ -17,10 +17,10 @@ from lsp.fingerprint.predictions import Batch, Prediction, summary
 from lsp.fingerprint.prints import Print
 from lsp.io.images import to_pillow
 from lsp.io.tables import Row, csv_bytes
-from lsp.ui import slider
-from lsp.ui.charts import download
-from lsp.ui.library import library, news_for
-from lsp.ui.session import Shelf
+from lsp.ui.prints.library import library, news_for
+from lsp.ui.runtime.session import Shelf
+from lsp.ui.widgets import slider
+from lsp.ui.widgets.charts import download
 
 BOX, GRID = "library", "library-table"
 """The keys of the expander and of the table in it."""

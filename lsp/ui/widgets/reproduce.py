@@ -14,9 +14,9 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from lsp.fingerprint.reading import Reading
-from lsp.ui import session
-from lsp.ui.charts import download
-from lsp.ui.feedback import as_text
+from lsp.ui.runtime import session
+from lsp.ui.runtime.feedback import as_text
+from lsp.ui.widgets.charts import download
 
 _WIDTH = 80
 

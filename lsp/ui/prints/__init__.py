@@ -1,0 +1,1 @@
+"""A tab's prints, which several pages work on."""

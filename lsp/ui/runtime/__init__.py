@@ -1,0 +1,1 @@
+"""What keeps the app running: tabs, results, memory, routes and start-up."""

@@ -1,0 +1,1 @@
+"""The controls, charts and frame that all pages use."""
