@@ -2,32 +2,24 @@
 
 import streamlit as st
 
-from lsp.paths import APP_ROOT
-from lsp.ui.runtime import internals, routes, warm_up, web_files
+from lsp.paths import APP_ROOT, MAIN_PAGES, OTHER_PAGES
+from lsp.ui.runtime import internals, mailbox, routes, warm_up
 from lsp.ui.runtime.server import housekeeping, report_failure
-
-PAGES = (
-    "start",
-    "orientation",
-    "images",
-    "locality",
-    "simulation",
-    "compare",
-    "sequences",
-    "tasks_and_losses",
-    "workspace",
-)
 
 
 def main() -> None:
-    web_files.preload()
-    warm_up.wait_for_imports()
     # No icons: the browser would fetch a page's Material icon from Google, as its favicon.
-    pages = [
-        st.Page(APP_ROOT / "pages" / f"{name}.py", title=name.replace("_", " ").capitalize())
-        for name in PAGES
-    ]
-    st.navigation(pages, position="top").run()
+    sections = {
+        section: [
+            st.Page(APP_ROOT / "pages" / f"{name}.py", title=name.replace("_", " ").capitalize())
+            for name in names
+        ]
+        for section, names in {"": MAIN_PAGES, "More": OTHER_PAGES}.items()
+    }
+    page = st.navigation(sections, position="top")
+    if mailbox.connect():
+        warm_up.wait_for_imports()
+        page.run()
 
 
 # As a plain script, a deep link to a fresh server would skip this file for the pages/ folder.

@@ -77,7 +77,7 @@ def forgotten_tab(browser: Browser, address: str, server: psutil.Process) -> Non
         driver.upload(page, archive)
         page.get_by_text("The library at a glance").click()  # Or else its rows are filled in.
     loaded = megabytes(server)
-    page.get_by_role("link", name="Workspace").click()
+    driver.go_to(page, "Workspace")
     page.get_by_role("button", name="Forget my data").click()
     driver.settle(page).wait_for_timeout(10_000)
     print(

@@ -5,22 +5,21 @@ import streamlit as st
 from lsp.ui.compare import controls, views
 from lsp.ui.prints import library, table
 from lsp.ui.runtime.feedback import guarded
+from lsp.ui.uploads import uploader
 from lsp.ui.widgets.frame import page
-from lsp.ui.widgets.links import bind_to_url
 
-with page("Compare") as afterwards:
-    if library.news_for("compare") and len(library.library().uploads) >= 3:
-        controls.DATA.set("uploads")
-    bind_to_url(controls.ALL)
-    controls.sidebar()
+QUESTION = "How much is gained by learning from parts, and how much by the right loss?"
+
+with page("compare", controls.ALL, question=QUESTION) as afterwards:
+    with controls.sidebar():
+        uploader()
 
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = controls.VIEW.show(label_visibility="collapsed", wrap=True)
         controls.MEASURE.show(label_visibility="collapsed")
     with st.container(), guarded():
         library.note_unused_uploads(controls.DATA)
-        scene = controls.current_scene()
-        views.legend(scene.work)
-        controls.name_the_reference(scene)
-        views.show(scene, view)
+        protocol = controls.current_protocol()
+        views.legend(protocol.work)
+        views.show(protocol, view)
     table.show(afterwards)

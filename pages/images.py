@@ -4,48 +4,41 @@ from functools import partial
 
 import streamlit as st
 
-from lsp.imaging.reading import SEGMENT
-from lsp.ui.images import brush, controls, exports, numbers, panel, views
-from lsp.ui.images.scene import current_labels, current_scene
+from lsp.ui.images import controls, exports, numbers, panel, views
+from lsp.ui.images.result import current_labels, current_result
 from lsp.ui.runtime import preview
 from lsp.ui.runtime.feedback import guarded
 from lsp.ui.widgets.frame import page
-from lsp.ui.widgets.links import bind_to_url
 from lsp.ui.widgets.reproduce import reproduce
-from lsp.ui.widgets.settings import stops
+from lsp.ui.widgets.settings import values, view_buttons
 
-with page("Images"):
+QUESTION = "Can the same estimator learn to segment or to clean any image, from a few strokes?"
+
+with page("images", controls.ALL, question=QUESTION):
     panel.take_uploads()
-    bind_to_url(controls.ALL)
     controls.sidebar()
 
     figure, side = st.columns([5, 2], gap="medium")
     with figure:
-        controls.VIEW.show(label_visibility="collapsed", wrap=True)
-        tools, messages, picture = st.container(), st.container(), st.container()
+        view_buttons(controls.VIEW, controls.VIEWS)
+        messages, picture = st.container(), st.container()
     with side:
-        choice, scores = st.container(), st.container()
+        panel.choose_image()
+        scores = st.container()
         panel.uploaders()
         panel.actions()
-    with choice:
-        panel.choose_image()
 
-    labels = scene = None
+    labels = result = None
     with messages, guarded():
         panel.messages()
         labels = current_labels()
-        scene = current_scene(labels)
-    if labels and labels.task == SEGMENT and controls.VIEW.value != "all":
-        with tools:
-            brush.toolbar(labels)
-        with choice:
-            controls.BRUSH_WIDTH.show(live=False)
+        result = current_result(labels)
     if labels:
         with picture, guarded():
-            views.show(labels, scene)
-    if scene:
+            views.show(labels, result)
+    if result:
         with scores, guarded():
-            numbers.show(scene)
-        preview.offer(views.preview, following=stops(controls.MODEL[scene.labels.task].values()))
-        exports.show(scene)
-        reproduce(partial(exports.snippets, scene))
+            numbers.show(result)
+        preview.offer(views.preview, following=values(controls.MODEL[result.labels.task].values()))
+        exports.show(result)
+        reproduce(*result.headline(), commands=partial(exports.commands, result))

@@ -9,59 +9,60 @@ from lsp.ui.orientation import (
     correcting,
     exports,
     history,
-    panel,
     saved,
     scores,
     sidebar,
-    switcher,
     views,
 )
-from lsp.ui.orientation.current import current_scenes, refine
-from lsp.ui.orientation.scene import prepare_drafting
-from lsp.ui.prints import library, table
+from lsp.ui.orientation.models import prepare_drafting
+from lsp.ui.orientation.result import current_choice, pinned_result, refine, result_of
+from lsp.ui.prints import table
+from lsp.ui.prints.choice import note_missing_upload
 from lsp.ui.runtime import preview
 from lsp.ui.runtime.feedback import guarded
-from lsp.ui.widgets import slider
+from lsp.ui.uploads import uploader
 from lsp.ui.widgets.frame import page
 from lsp.ui.widgets.reproduce import reproduce
-from lsp.ui.widgets.settings import stops
+from lsp.ui.widgets.settings import dragging, values, view_buttons
 
-with page("Orientation") as afterwards:
-    if added := library.news_for("orientation"):
-        panel.show_print(added[0])
-    panel.follow_url()
+QUESTION = "Which way do a print's ridges run, and how well can that be learned from its patches?"
+
+with page("orientation", controls.ALL, question=QUESTION) as afterwards:
     sidebar.show()
 
     figure, side = st.columns([5, 2], gap="medium")
     with side:
-        item = panel.choose_print()
+        item = sidebar.choose_print()
         numbers = st.container()
         saved.show()
-        library.uploader()
-        panel.damage_controls()
+        uploader()
+        sidebar.damage_controls()
 
-    scene = pinned = None
+    choice = result = pinned = None
     with figure:
-        view = switcher.show()
+        view = view_buttons(controls.VIEW, controls.VIEWS)
         picture, messages = st.container(), st.container()
     with messages, guarded():
-        scene, pinned = current_scenes(item)
-    if scene:
+        note_missing_upload()
+        choice = current_choice()
+        result, pinned = result_of(choice, item), pinned_result(item)
+    if choice is None or result is None:
+        table.show(afterwards, can_open=True)
+    else:
         with picture, guarded():
-            views.show(scene, view, pinned)
+            views.show(result, view, pinned)
         with numbers:
-            scores.show(scene, before=history.record(scene), pinned=pinned)
-            if view in switcher.GROUPS["Correct"]:
+            scores.show(result, before=history.record(result), pinned=pinned)
+            if view in controls.VIEWS["Correct"]:
                 correcting.actions()
-        preview.offer(partial(views.preview, item), following=stops(controls.ALL))
-    basis = exports.basis_of(scene) if scene else None
-    table.show(afterwards, basis, shown=item.name, choose=panel.show_print)
-    if scene:
-        exports.show(scene)
+        preview.offer(partial(views.preview, item), following=values(controls.ALL))
+        basis = exports.basis_of(choice, result)
+        table.show(afterwards, basis, can_open=True)
+        exports.show(result, basis)
         history.show()
-        reproduce(partial(exports.snippets, scene))
-        drafts = [shown for shown in (scene, pinned) if shown and shown.is_draft]
-        if drafts and not slider.dragging():
+        reproduce(*result.headline(), commands=partial(exports.commands, result))
+        drafts = [shown for shown in (result, pinned) if shown and shown.choice.is_draft]
+        if drafts and not dragging():
             afterwards.append(partial(refine, drafts))
-        if scene.is_default:
+        if result.is_default:
             prepare_drafting()

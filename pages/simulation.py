@@ -4,10 +4,10 @@ import streamlit as st
 
 from lsp.ui.simulation import controls, views
 from lsp.ui.widgets.frame import page
-from lsp.ui.widgets.links import bind_to_url
 
-with page("Simulation"):
-    bind_to_url(controls.ALL)
+QUESTION = "When do more parts help, and how does that depend on how alike they are (γ)?"
+
+with page("simulation", controls.ALL, question=QUESTION):
     controls.sidebar()
 
     main, side = st.columns([5, 2], gap="medium")

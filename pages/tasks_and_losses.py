@@ -1,13 +1,16 @@
 """The rest of the framework on small generated problems: tasks as parts, and any loss."""
 
+from functools import partial
+
 from lsp.ui import demos
 from lsp.ui.runtime import preview
 from lsp.ui.widgets.frame import page
-from lsp.ui.widgets.links import bind_to_url
-from lsp.ui.widgets.settings import stops
+from lsp.ui.widgets.reproduce import reproduce
+from lsp.ui.widgets.settings import values
 
-with page("Tasks and losses"):
-    bind_to_url(demos.ALL)
+QUESTION = "What else can be a part, and what if a loss has no closed form?"
+
+with page("tasks_and_losses", demos.ALL, question=QUESTION):
     view = demos.VIEW.show(label_visibility="collapsed", wrap=True)
     demos.sidebar(view)
 
@@ -15,4 +18,5 @@ with page("Tasks and losses"):
         demos.show_tasks()
     else:
         demos.show_stochastic()
-    preview.offer(lambda: preview.Preview(figures=demos.figures(view)), following=stops(demos.ALL))
+    reproduce()
+    preview.offer(partial(demos.preview, view), following=values(demos.ALL))

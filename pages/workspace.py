@@ -5,8 +5,9 @@ import streamlit as st
 from lsp.ui.widgets.frame import page
 from lsp.ui.workspace import views
 
-with page("Workspace"):
-    st.title("Your workspace", anchor=False)
+QUESTION = "What does this tab hold, and how can you keep it or have it forgotten?"
+
+with page("workspace", question=QUESTION):
     with st.container():
         views.summary()
     sections = (views.saving, views.opening, views.forgetting)

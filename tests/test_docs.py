@@ -7,25 +7,8 @@ import pytest
 
 import lsp
 from lsp.cli import lsp as command_group
-from lsp.ui import tour
-from lsp.ui.compare import controls as compare
-from lsp.ui.images import controls as images
-from lsp.ui.locality import controls as locality
-from lsp.ui.orientation import controls as orientation
-from lsp.ui.orientation.panel import SAMPLE
-from lsp.ui.sequences import controls as sequences
-from lsp.ui.simulation import controls as simulation
+from lsp.ui.workspace.actions import PAGE_SETTINGS
 from tests.helpers import ROOT
-
-PAGE_SETTINGS = {
-    "start": tour.ALL,
-    "orientation": (*orientation.ALL, SAMPLE),
-    "images": images.ALL,
-    "locality": locality.ALL,
-    "simulation": simulation.ALL,
-    "compare": compare.ALL,
-    "sequences": sequences.ALL,
-}
 
 
 def run_examples(name):

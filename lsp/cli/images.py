@@ -115,7 +115,7 @@ def _run(
     rows = []
     with progress_bar() as progress:
         if not model_file:
-            fit_to(model, examples.values(), portion(progress, 0, _FITTING))
+            fit_to(model, examples, portion(progress, 0, _FITTING))
             results.write(MODEL, model_bytes(model))
         for answer in answers(model, examples, portion(progress, _FITTING, 1)):
             for ending in ENDINGS[task]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,12 +14,14 @@ from lsp.core.estimator import Fit
 from lsp.core.threads import Progress, silent
 from lsp.errors import InputError
 from lsp.fingerprint.corrections import UNCORRECTED, Corrections
-from lsp.fingerprint.field import OrientationField, resize_field
+from lsp.fingerprint.field import OrientationField, resize_field, score
 from lsp.fingerprint.finder.finding import Finding
 from lsp.fingerprint.finder.period import USUAL_PERIOD
 from lsp.fingerprint.locating import locate
 from lsp.fingerprint.model import OrientationModel
 from lsp.fingerprint.parameters import PERIOD
+from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction
+from lsp.fingerprint.prints import Prints, as_prints
 from lsp.fingerprint.strokes import follow_strokes, stroke_label
 from lsp.fingerprint.training import fill_label
 from lsp.imaging.filters import resize
@@ -140,6 +143,47 @@ def adapt(
     )
     coefficients = solution.coefficients(model.lam)
     return model.with_fit(Fit(solution, coefficients, channels=fit.channels, auxiliary=None))
+
+
+class Effect(NamedTuple):
+    """What adapting a model does to one print. The errors are NaN without a label of its own."""
+
+    name: str
+    change_degrees: float
+    confidence_before: float
+    confidence_after: float
+    rmsd_before: float
+    rmsd_after: float
+
+
+def effects(
+    model: OrientationModel,
+    adapted: OrientationModel,
+    prints: Prints,
+    *,
+    damage: Damage = UNDAMAGED,
+    period: float | None = None,
+    progress: Progress = silent,
+) -> list[Effect]:
+    """The effect on each image that has a print. Those whose field has moved most come first."""
+    found = []
+    for done, item in enumerate(as_prints(prints)):
+        progress(done / len(prints), "")
+        before, after = (
+            Prediction.of(own, item, damage=damage, period=period) for own in (model, adapted)
+        )
+        if after.found_print:
+            change = score(after.field.angle, before.field.angle, after.field.mask)
+            effect = Effect(
+                name=item.name,
+                change_degrees=change.rmsd,
+                confidence_before=before.quality.confidence,
+                confidence_after=after.quality.confidence,
+                rmsd_before=before.score.rmsd,
+                rmsd_after=after.score.rmsd,
+            )
+            found.append(effect)
+    return sorted(found, key=lambda effect: -effect.change_degrees)
 
 
 def _locate(

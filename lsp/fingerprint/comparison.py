@@ -333,6 +333,15 @@ class ComparisonResult:
     outcomes: dict[Job, Outcome]
     outdated: bool = False
 
+    def predictors(self, progress: Progress = silent) -> dict[str, Callable[[int], Array]]:
+        """Each method, refitted to the first split. It gives a print's angles by its number."""
+        jobs = [job for job in self.comparison.jobs() if job.split == 0]
+        found = {}
+        for done, job in enumerate(jobs):
+            progress(done / len(jobs), job.method)
+            found[job.method] = self.comparison.predictor(job, self.outcomes[job])
+        return found
+
     def plot(self, view: str = "errors", *, measure: str = "sin2") -> "Figure":
         """The Compare page's Plotly figure.
 

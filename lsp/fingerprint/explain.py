@@ -1,5 +1,6 @@
 """Why a model predicts an angle at a pixel: the votes of the patches, and the weights α."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ from lsp.fingerprint.prints import FINDER
 from lsp.imaging.features import Picture
 from lsp.imaging.filters import blur
 from lsp.imaging.patches import gather
+from lsp.io.tables import Row
 
 _MOST_POSITIVE, _MOST_NEGATIVE = 6, 3  # The neighbours that are shown.
 _NODES_ACROSS = 80  # A telling point is sought on a grid about this fine.
@@ -58,6 +60,19 @@ class Explanation:
     votes: Array
     borrowed: Array
     angle: float
+
+    def neighbour_rows(self, names: Sequence[str] = ()) -> list[Row]:
+        """A table of the `neighbours`. Without `names`, the training prints are generated ones."""
+        return [
+            {
+                "patch": number,
+                "weight α": patch.alpha,
+                "from": names[patch.example] if names else f"generated:{patch.example + 1}",
+                "x": patch.corner[1],
+                "y": patch.corner[0],
+            }
+            for number, patch in enumerate(self.neighbours, 1)
+        ]
 
 
 def telling_point(angle: Array, mask: Array) -> tuple[int, int]:

@@ -11,13 +11,14 @@ from lsp.fingerprint.singularities import singular_points
 from lsp.io.files import npz_bytes
 from lsp.io.images import png_bytes, to_pillow
 from lsp.io.labels import gt_bytes
-from lsp.io.tables import csv_bytes, numbers_csv_bytes
+from lsp.io.tables import Row, columns_to_rows, csv_bytes, numbers_csv_bytes
 
 CONVENTION = (
     "Ridge directions in radians in [0, pi), counter-clockwise from the x axis as displayed: "
     "horizontal ridges are 0 and vertical ones pi/2."
 )
 ENHANCED = "A print that LSP Explorer has filtered along its predicted ridges."
+_TABLE_STEP = 8
 ENDINGS = {
     "npz": ".npz",
     "csv": ".csv",
@@ -105,3 +106,10 @@ def _field_csv(field: OrientationField) -> bytes:
         confidence=field.confidence[y, x],
         foreground=field.mask[y, x],
     )
+
+
+def angle_rows(mask: Array, **angles: Array) -> list[Row]:
+    """A table of several fields over one print, at every eighth pixel."""
+    y, x = np.mgrid[0 : mask.shape[0] : _TABLE_STEP, 0 : mask.shape[1] : _TABLE_STEP]
+    columns = {f"{name}_radians": angle[y, x] for name, angle in angles.items()}
+    return columns_to_rows(x=x, y_down=y, foreground=mask[y, x], **columns)

@@ -43,6 +43,7 @@ from lsp.fingerprint.prints import (
     FINDER,
     SOBEL,
     Print,
+    Prints,
     as_prints,
     group_prints,
     labelled_prints,
@@ -222,9 +223,9 @@ class OrientationModel(Saveable):
         )
         return self.fit_prints(prints, progress)
 
-    def fit_prints(self, prints: Sequence[Print], progress: Progress = silent) -> Self:
+    def fit_prints(self, prints: Prints, progress: Progress = silent) -> Self:
         """`fit` to prints as they were read."""
-        examples = self.examples(prints, portion(progress, 0, _PREPARING))
+        examples = self.examples(as_prints(prints), portion(progress, 0, _PREPARING))
         fitted = self.estimator.fit(*examples, progress=portion(progress, _PREPARING, 1))
         self._learned = Learned(fitted.fitted, arrays={})
         for note in self.notes:

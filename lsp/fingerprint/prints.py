@@ -146,6 +146,10 @@ class Print:
         return name
 
 
+Prints = Mapping[str, Print] | Sequence[Print]
+"""A list of prints, or what `read_prints` gives."""
+
+
 def without_box(name: str) -> str:
     """The name of the image that a crop of this name is cut from."""
     return re.sub(r" \(box \d+\)$", "", name)

@@ -1,7 +1,7 @@
 """Help with choosing a model's settings: a hint, sweeps, and a search for another set of prints."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from lsp.fingerprint.field import mean_score, score
 from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.model import OrientationModel, label_of
 from lsp.fingerprint.predictions import Prediction
-from lsp.fingerprint.prints import Print, group_prints
+from lsp.fingerprint.prints import Print, Prints, as_prints, group_prints
 from lsp.imaging.features import FEATURE_KINDS
 from lsp.io.tables import Row
 
@@ -52,27 +52,28 @@ def bandwidth_hint(model: OrientationModel) -> str | None:
 
 
 def sweep(
-    model: OrientationModel, prints: Sequence[Print], setting: str, progress: Progress = silent
-) -> Iterator[Row]:
+    model: OrientationModel, examples: Prints, setting: str, progress: Progress = silent
+) -> list[Row]:
     """Vary "patch_size" or "stride", and score on up to six prints of a held-out fifth.
 
     `seconds` is what the setting costs: a fit and one prediction, or for a stride the prediction.
     """
+    prints, rows = as_prints(examples), list[Row]()
     split = make_folds(group_prints(prints), FOLDS.default, np.random.default_rng(model.seed))[0]
     training = [prints[number] for number in split.training]
     scored = [prints[number] for number in split.test[:_MOST_SCORED]]
     if setting == "stride":
         values = sorted({max(1, round(model.patch_size / count)) for count in _STRIDES_PER_PATCH})
+        model = replace(model).fit_prints(training, portion(progress, 0, _FIRST_FIT))
     else:
         shortest_side = min(min(item.image.shape) for item in prints)
         values = [size for size in _PATCH_SIZES if size <= shortest_side]
-    current = replace(model).fit_prints(training, portion(progress, 0, _FIRST_FIT))
     sweeping = portion(progress, _FIRST_FIT, 1)
     for done, value in enumerate(values):
         step = portion(sweeping, done / len(values), (done + 1) / len(values))
         started = time.perf_counter()
         if setting == "stride":
-            trial = current.with_stride(value)
+            trial = model.with_stride(value)
         else:
             resized = replace(model, patch_size=value, stride=min(model.stride, value))
             trial = resized.fit_prints(training, step)
@@ -83,7 +84,9 @@ def sweep(
             score(angle, label_of(item), mask_of(item))
             for angle, item in zip(angles, scored, strict=True)
         )
-        yield {setting: value, **found._asdict(), "seconds": fitted - started + one_prediction}
+        seconds = fitted - started + one_prediction
+        rows.append({setting: value, **found._asdict(), "seconds": seconds})
+    return rows
 
 
 def affordable(targets: Sequence[Print]) -> list[Print]:
@@ -96,8 +99,8 @@ def affordable(targets: Sequence[Print]) -> list[Print]:
 def tune_for(
     model: OrientationModel,
     *,
-    training: Sequence[Print],
-    targets: Sequence[Print],
+    training: Prints,
+    targets: Prints,
     progress: Progress = silent,
     watch: Callable[[Search], None] | None = None,
 ) -> Search:
@@ -113,7 +116,7 @@ def tune_for(
             tuned = fitted.with_lam(lam)
             return mean_score(
                 score(made.field.angle, label_of(made.item), made.scored)
-                for made in (Prediction.of(tuned, item) for item in targets)
+                for made in (Prediction.of(tuned, item) for item in as_prints(targets))
             ).sin2
 
         scoring = portion(step, _FITTING, 1)

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.core.parameters import Parameter
-from lsp.core.threads import Progress
+from lsp.core.threads import Progress, silent
 from lsp.errors import InputError
 from lsp.imaging.examples import EXAMPLES, PREFIX, Shipped, example
 from lsp.imaging.labels import BLACK, Sheet, black_is_class, painted
@@ -252,9 +252,16 @@ def gather(paths: Paths, labels: Paths = ()) -> ImageSet:
     return files
 
 
-def fit_to(model: ImageModel, examples: Iterable[Example], progress: Progress) -> ImageModel:
+def without_label(examples: Mapping[str, Example], name: str, task: str) -> dict[str, Example]:
+    """The examples, with the label of one of them held out."""
+    return {**examples, name: Example.unlabelled(examples[name].image, task)}
+
+
+def fit_to(
+    model: ImageModel, examples: Mapping[str, Example], progress: Progress = silent
+) -> ImageModel:
     """Fit `model` to the examples that have labels, and return it."""
-    labelled = [example for example in examples if example.known.any()]
+    labelled = [example for example in examples.values() if example.known.any()]
     if not labelled:
         raise InputError("No image has a usable label, so there is nothing to learn. Add one.")
     images, labels = zip(*labelled, strict=True)

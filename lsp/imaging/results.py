@@ -1,7 +1,7 @@
 """A model's answers for a set of images, as numbers and as files."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,6 +64,17 @@ class Answer:
             "accuracy" if self.task == SEGMENT else "rmse": score,
         }
 
+    def rows(
+        self, *, trained_on: bool, truth: Array | None, classes: Mapping[int, str]
+    ) -> list[Row]:
+        """Its `row`, once for each of the named `classes` if there are any, with their areas."""
+        row, value = self.row(trained_on=trained_on, truth=truth), self.decoded.value
+        areas = {name: int(np.count_nonzero(value == label)) for label, name in classes.items()}
+        return [
+            {**row, "class": name, "pixels": pixels, "share": pixels / value.size}
+            for name, pixels in areas.items()
+        ] or [row]
+
     def file(self, ending: str) -> bytes:
         """The contents of the file with one of the task's `ENDINGS`."""
         value = self.decoded.value
@@ -83,6 +94,16 @@ def answers(
         report = portion(progress, done / len(examples), (done + 1) / len(examples))
         decoded = model.decode(example.image, progress=report)
         yield Answer(name=name, example=example, decoded=decoded)
+
+
+def score_rows(
+    found: Iterable[Answer], *, held_out: str | None, truth: Mapping[str, Array]
+) -> list[Row]:
+    """A row for each answer, scored against its exact `truth` if there is one."""
+    return [
+        answer.row(trained_on=answer.name != held_out, truth=truth.get(answer.name))
+        for answer in found
+    ]
 
 
 def stems(names: Mapping[str, object]) -> dict[str, str]:

@@ -9,7 +9,7 @@ import io
 import json
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_origin
 
 import numpy as np
@@ -17,6 +17,7 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.errors import InputError
 from lsp.io.files import damage_reported, read_npy
+from lsp.paths import PAGES
 
 Marks = list[dict[str, Any]]
 """Corrections, as `labels.MARK_FIELDS` describes them."""
@@ -26,6 +27,8 @@ SUFFIX = ".lspw"
 _RECORD = "lsp-workspace.json"
 _FIRST_NAME_AT = 30  # The length of a member's header in a ZIP.
 _FASTEST = 1  # The compression level.
+_VERSION_1_MODEL = "00000001"  # The tag of its one loaded model.
+_VERSION_1_UNDO_STEPS = 200
 _VERSION_1_RUNS = {
     "Simulating-outcomes": "simulation",
     "Comparing-outcomes": "comparison",
@@ -107,12 +110,11 @@ class StoredStroke:
 
 @dataclass(kw_only=True)
 class StoredImages:
-    """The Images page's uploads, and its `strokes` by the digest of their image."""
+    """The Images page's uploads, and its `strokes` and undo steps by the digest of their image."""
 
     files: StoredSet
     strokes: dict[str, list[StoredStroke]]
-    shown: str
-    brush: int
+    earlier: dict[str, list[list[StoredStroke]]]
     edited: bool
 
 
@@ -159,7 +161,10 @@ class StoredPairs:
 
 @dataclass(kw_only=True)
 class StoredModelFile:
+    """A loaded model. Addresses know it by its `tag`."""
+
     name: str
+    tag: str
     file: bytes
 
 
@@ -184,17 +189,19 @@ class Workspace:
     """All of a tab's work that cannot be computed again at once.
 
     Attributes:
-        settings: each control's value as a link writes it, by its key.
-        shown: the name of the print that was chosen on the Orientation page, if any was.
+        addresses: for each page, its settings as a link writes them.
+        shown: for a page, the name of the print or image that it shows, if its address lacks that.
+        whole: whether all of each upload counts as a print.
         label_units: the answer about labels that could be radians or degrees.
     """
 
-    settings: dict[str, str]
-    shown: str
+    addresses: dict[str, dict[str, str]]
+    shown: dict[str, str] = field(default_factory=dict)
+    whole: bool
     prints: StoredSet
     label_units: str
     corrections: StoredHistory
-    model: StoredModelFile | None
+    models: list[StoredModelFile]
     pins: list[StoredPin]
     pairs: StoredPairs
     images: StoredImages
@@ -317,9 +324,23 @@ def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
             for mark in corrections["marks"]
         ]
 
-    return old | {
-        # Compare shared the Orientation page's choice of labels.
-        "settings": old["settings"] | {"compare_labels": old["settings"].get("labels", "model")},
+    earlier = {  # Its Undo took back one stroke at a time.
+        key: [strokes[:count] for count in range(len(strokes))][-_VERSION_1_UNDO_STEPS:]
+        for key, strokes in page["strokes"].items()
+    }
+    # All pages shared their settings, and Compare had the Orientation page's choice of labels.
+    words = old["settings"] | {"compare_labels": old["settings"].get("labels", "model")}
+    words["paint_with"] = str(page["brush"])
+    if old["model"] and words.get("train_on") == "saved":
+        words["model"] = _VERSION_1_MODEL
+    if "train_on:saved" in words.get("pinned", ""):
+        words["pinned"] += f",model:{_VERSION_1_MODEL}"
+    return {
+        "addresses": dict.fromkeys(PAGES, words),
+        "shown": {"start": old["shown"], "orientation": old["shown"], "images": page["shown"]},
+        "whole": words.get("whole") == "true",
+        "models": [old["model"] | {"tag": _VERSION_1_MODEL}] if old["model"] else [],
+        "pairs": old["pairs"],
         "prints": {"files": print_files, "brought": prints["brought"], "uploads": prints["batch"]},
         "label_units": prints["units"],
         "corrections": {
@@ -331,7 +352,7 @@ def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
             dict(zip(("number", "images", "description", "decay"), pin, strict=True))
             for pin in old["pins"]
         ],
-        "images": {name: page[name] for name in ("strokes", "shown", "brush", "edited")}
+        "images": {"strokes": page["strokes"], "earlier": earlier, "edited": page["edited"]}
         | {"files": {"files": image_files, "brought": [], "uploads": page["batch"]}},
         "runs": [{"experiment": _VERSION_1_RUNS[run.pop("shelf")], **run} for run in old["runs"]],
     }

@@ -13,7 +13,7 @@ from lsp.core.kernels import GaussianKernel, LinearKernel
 from lsp.core.theory import part_covariance
 from lsp.errors import InputError, check_choice
 from lsp.io.files import npz_bytes
-from lsp.io.tables import columns_to_rows, csv_bytes
+from lsp.io.tables import Row, columns_to_rows, csv_bytes
 from lsp.locality.decay import Decay
 from lsp.locality.similarity import Similarity, check_anchor
 
@@ -229,20 +229,29 @@ def summary(result: LocalityMap) -> dict[str, Any]:
     }
 
 
-def export_map(result: LocalityMap, name: str) -> bytes:
-    """One of the `FILES`; docs/formats.md describes them."""
-    decay = result.decay
-    profile = {
+def _profile_columns(decay: Decay) -> dict[str, Array]:
+    return {
         "radius": decay.radius,
         "profile": decay.profile,
         "low": decay.band[0],
         "high": decay.band[1],
         "ring_floor": decay.ring_floor,
         "negative": decay.negative,
+        "signed_profile": np.where(decay.negative, -decay.profile, decay.profile),
     }
+
+
+def profile_rows(decay: Decay) -> list[Row]:
+    """A row for each ring around the anchor."""
+    return columns_to_rows(**_profile_columns(decay))
+
+
+def export_map(result: LocalityMap, name: str) -> bytes:
+    """One of the `FILES`; docs/formats.md describes them."""
     if name == "map.csv":
         top, left = np.indices(result.values.shape) * result.similarity.stride
         return csv_bytes(columns_to_rows(top=top, left=left, c=result.values))
     if name == "profile.csv":
-        return csv_bytes(columns_to_rows(**profile))
+        return csv_bytes(profile_rows(result.decay))
+    profile = _profile_columns(result.decay)
     return npz_bytes(values=result.values, summary=json.dumps(summary(result)), **profile)

@@ -56,13 +56,13 @@ def method_errors(rows: Sequence[Row], measure: str = "sin2") -> Figure:
     return fig
 
 
-def predictions(item: Print, fields: Mapping[str, Array]) -> Figure:
-    """A test print's label beside each method's field, with its mean sin²."""
+def predictions(item: Print, fields: Mapping[str, Array], measure: str = "sin2") -> Figure:
+    """A test print's label beside each method's field, with its error."""
     titled = {REFERENCES[item.label_source].removeprefix("the ").capitalize(): label_of(item)}
     for name, angle in fields.items():
-        titled[f"{METHODS[name].title}: {score(angle, label_of(item), mask_of(item)).sin2:.3f}"] = (
-            angle
-        )
+        found = score(angle, label_of(item), mask_of(item))
+        error = f"{found.sin2:.3f}" if measure == "sin2" else f"{found.rmsd:.1f}°"
+        titled[f"{METHODS[name].title}: {error}"] = angle
     fig = side_by_side(item.image, titled, mask_of(item), columns=3, height=620)
     return ask_of_page(fig, zoom=item.image_digest)
 

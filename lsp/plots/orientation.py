@@ -8,7 +8,7 @@ import numpy as np
 from lsp.core.angles import angle_difference
 from lsp.core.arrays import Array
 from lsp.fingerprint.corrections import Box, Stroke
-from lsp.fingerprint.exports import segment_step
+from lsp.fingerprint.exports import segment_step, segments
 from lsp.fingerprint.field import CORE, DELTA, OrientationField, SingularPoint, score
 from lsp.imaging.patches import grid_starts
 from lsp.plots import pictures
@@ -40,6 +40,12 @@ def directions(
     put_picture(fig, picture or pictures.faded(image), image.shape)
     put_field(fig, angle, mask)
     return fig
+
+
+def put_field_over_colours(fig: Figure, field: OrientationField) -> None:
+    """Thin grey strokes, which show on every colour of a map and are taken for none of them."""
+    strokes = segments(field.angle, field.mask, segment_step(field.angle.shape))
+    pictures.put_strokes(fig, strokes, GREY, width=1)
 
 
 def put_field_readout(fig: Figure, field: OrientationField) -> None:

@@ -38,7 +38,7 @@ _STUB = 1.3  # A curve of one point is drawn this factor to either side.
 def _gamma_colours(gammas: Sequence[float]) -> dict[float, str]:
     """Ordered by lightness, without the ends that vanish on a dark or a light page."""
     ordered = sorted(set(gammas))
-    shades = sample_colorscale("Plasma", np.linspace(0.24, 0.88, len(ordered)).tolist())
+    shades = sample_colorscale("Plasma", np.linspace(0.38, 0.84, len(ordered)).tolist())
     return dict(zip(ordered, shades, strict=True))
 
 

@@ -100,8 +100,6 @@ def ask_of_page(fig: Figure, **wishes: Any) -> Figure:
         narrow: changes to the layout on a phone, where legends also move below the plot.
         min_width: in pixels. In a narrower place the figure scrolls sideways.
         readout: values to show under the pointer, as `pictures.put_readout` writes them.
-        tool: "stroke" or "box", for a mouse to start with in place of zooming.
-        brush: the `colour`, and the `width` on the x axis, of a stroke while it is drawn.
     """
     fig.layout.meta = (fig.layout.meta or {}) | wishes
     return fig

@@ -150,14 +150,13 @@ class LiveRun:
             self._waiting.clear()
 
     def reset(self) -> None:
-        """Stop, and forget the outcomes of this plan's jobs, of those under way too."""
+        """Stop, and forget all the outcomes in the store, and those under way too."""
         with self.store.lock:
             self.pause()
             self.interrupted, self.error = False, None
-            for job in self._jobs:
-                self.store.done.pop(job, None)
-                self.store.shown.pop(job, None)
-                self.store.under_way.discard(job)
+            self.store.done.clear()
+            self.store.shown.clear()
+            self.store.under_way.clear()
 
     def news(self) -> tuple[int, bool, str | None]:
         """What changes when there is more to show. Asking takes up work that is wanted again."""

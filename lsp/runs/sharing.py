@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from cachetools import LRUCache
+
 from lsp.core import priority
 from lsp.core.threads import Progress, silent
 
@@ -26,8 +28,7 @@ class SharedCache(Generic[T]):
     """The last `keep` results of one kind, for every thread of the process."""
 
     def __init__(self, keep: int) -> None:
-        self._keep = keep
-        self._results: dict[Hashable, T] = {}
+        self._results: LRUCache[Hashable, T] = LRUCache(keep)
         self._under_way: dict[Hashable, _UnderWay] = {}
         self._lock = threading.Lock()
         _all_caches.add(self)
@@ -43,7 +44,6 @@ class SharedCache(Generic[T]):
             own = _UnderWay()
             with self._lock:
                 if key in self._results:
-                    self._results[key] = self._results.pop(key)  # The newest stands last.
                     return self._results[key]
                 work = self._under_way.setdefault(key, own)
             if work is own:
@@ -52,9 +52,10 @@ class SharedCache(Generic[T]):
                 while not work.ended.wait(_REPORT_SECONDS):
                     progress(*work.reached)
 
-    def peek(self, key: Hashable) -> T | None:
-        """The result for `key` if it is ready."""
-        return self._results.get(key)
+    def peek(self, key: Hashable, default: Any = None) -> T:
+        """The result for `key` if it is ready, and otherwise the `default`."""
+        with self._lock:
+            return self._results.get(key, default)
 
     def clear(self) -> None:
         with self._lock:
@@ -71,8 +72,6 @@ class SharedCache(Generic[T]):
             result = compute(report)
             with self._lock:
                 self._results[key] = result
-                for old in list(self._results)[: -self._keep]:
-                    del self._results[old]
             return result
         finally:
             with self._lock:

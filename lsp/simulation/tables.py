@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -115,6 +115,35 @@ def advantage_plane(problem: Problem, n_train: int) -> list[Advantage]:
     """The expected advantage on a grid that is fine enough to be drawn as a smooth picture."""
     grid = expected_table(problem, gammas=_PLANE_GAMMAS, n_parts=_PLANE_PARTS, n_train=n_train)
     return advantages(grid)
+
+
+def advantage_table(
+    problem: Problem,
+    results: Iterable[SimulationResult],
+    *,
+    gamma: float,
+    n_parts: int,
+    n_train: int,
+) -> list[Advantage]:
+    """The `advantage_plane`, with one more cell and all those that were simulated."""
+    point = expected_table(problem, gammas=(gamma,), n_parts=(n_parts,), n_train=n_train)
+    cells = (*advantage_plane(problem, n_train), *advantages(with_results(point, results)))
+    by_place = {(cell.gamma, cell.n_parts): cell for cell in cells}
+    return [by_place[place] for place in sorted(by_place)]
+
+
+def scaling_table(
+    problem: Problem,
+    results: Iterable[SimulationResult],
+    *,
+    gamma: float,
+    n_parts: tuple[int, ...],
+    sizes: Iterable[int],
+) -> list[MeanError]:
+    """Local-LS's errors at one γ, for each of several `sizes` n."""
+    expected = (expected_table(problem, gammas=(gamma,), n_parts=n_parts, n_train=n) for n in sizes)
+    table = with_results(chain.from_iterable(expected), results)
+    return [row for row in table if row.method == "local"]
 
 
 def _ratio(rows: dict[str, MeanError], column: str) -> float:

@@ -6,9 +6,10 @@ from lsp.core.parameters import steps
 from lsp.plots import tour as plots
 from lsp.plots.style import Figure
 from lsp.simulation import demos
-from lsp.ui.runtime.session import Shelf
-from lsp.ui.widgets.charts import chart
-from lsp.ui.widgets.settings import Setting
+from lsp.ui.runtime.calls import Call, cached
+from lsp.ui.runtime.preview import Preview
+from lsp.ui.widgets.charts import Chart
+from lsp.ui.widgets.settings import Setting, describe
 
 _DRAWN_PAIRS = 80
 
@@ -53,7 +54,7 @@ VIEW = Setting(
 _SLIDERS = {"tasks": (DISTANCE, TILT), "stochastic": (OUTLIERS, STEPS)}
 ALL = (DISTANCE, TILT, OUTLIERS, STEPS, VIEW)
 
-_DESCENTS: Shelf[demos.Descent] = Shelf(name="descents", doing="Descending", holds_uploads=False)
+_descend = cached("Descending", keep=3)(demos.decode_signal)
 
 
 def sidebar(view: str) -> None:
@@ -62,18 +63,22 @@ def sidebar(view: str) -> None:
             setting.show()
 
 
-def _describe(view: str) -> str:
-    return ", ".join(f"{item.label} = {item.title_of(item.value)}" for item in _SLIDERS[view])
-
-
-def figures(view: str) -> dict[str, Figure]:
+def _figures(view: str) -> dict[str, Call[Figure]]:
     """A view's figures, by the names of their charts."""
     if view == "tasks":
-        fit = demos.fit_tasks(distance=DISTANCE.value, tilt=TILT.value, n_samples=_DRAWN_PAIRS)
-        return {"tasks": plots.task_curves(fit)}
-    settings = OUTLIERS.value, STEPS.value
-    descent = _DESCENTS.get(settings, lambda _: demos.decode_signal(*settings), shared=True)
-    return {"signal": plots.robust_signal(descent), "convergence": plots.convergence(descent)}
+        fit = Call(
+            demos.fit_tasks, distance=DISTANCE.value, tilt=TILT.value, n_samples=_DRAWN_PAIRS
+        )
+        return {"tasks": Call(plots.task_curves, fit.named("fit"))}
+    descent = Call(_descend, outliers=OUTLIERS.value, steps=STEPS.value).named("descent")
+    return {
+        "signal": Call(plots.robust_signal, descent),
+        "convergence": Call(plots.convergence, descent),
+    }
+
+
+def preview(view: str) -> Preview:
+    return Preview(figures={name: figure.value for name, figure in _figures(view).items()})
 
 
 def show_tasks() -> None:
@@ -82,12 +87,12 @@ def show_tasks() -> None:
         "task $p$, and its input is $x$ with the task's name. Bring the tasks closer, and the one "
         "with the fewest samples borrows from the others."
     )
-    chart(
-        figures("tasks")["tasks"],
+    Chart(
+        _figures("tasks")["tasks"],
         "tasks",
         "Markers are the samples, solid lines the predictions, and dotted lines the truth.",
-        title=f"{demos.N_TASKS} generated tasks: {_describe('tasks')}",
-    )
+        title=f"{demos.N_TASKS} generated tasks: {describe(_SLIDERS['tasks'])}",
+    ).show()
     st.write(
         f"**The data** are generated. Each of the {demos.N_TASKS} tasks maps a number $x$ to "
         r"$y = \sin 2x$, plus a small wave of its own, plus noise with a standard deviation of "
@@ -101,15 +106,15 @@ def show_stochastic() -> None:
         "**A loss needs no closed form.** Stochastic gradient descent decodes the absolute loss, "
         "which outliers hardly move. Where a loss does have an exact answer, it finds that."
     )
-    drawn = figures("stochastic")
+    drawn = _figures("stochastic")
     left, right = st.columns(2, gap="medium")
     with left:
-        chart(
+        Chart(
             drawn["signal"],
             "signal",
             "One unseen signal is decoded from the same weights α under two losses.",
-            title=f"A generated signal under two losses: {_describe('stochastic')}",
-        )
+            title=f"A generated signal under two losses: {describe(_SLIDERS['stochastic'])}",
+        ).show()
         st.write(
             f"**The data** are {demos.N_SIGNALS} generated waves $x$ of {demos.SIGNAL_LENGTH} "
             r"values, with the outputs $y_t = 1.5 + \sin x_t$. The training labels have noise with "
@@ -119,12 +124,12 @@ def show_stochastic() -> None:
             "reads the same outputs as angles."
         )
     with right:
-        chart(
+        Chart(
             drawn["convergence"],
             "convergence",
             "These two losses have an exact answer, and the decoder comes ever closer to it.",
-            title=f"The stochastic decoder on a generated signal: {_describe('stochastic')}",
-        )
+            title=f"The stochastic decoder, on a signal: {describe(_SLIDERS['stochastic'])}",
+        ).show()
         st.write(
             r"**A step** draws windows $p$ of the answer $z$, and for each a training window $j$ "
             r"with a "

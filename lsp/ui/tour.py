@@ -1,7 +1,6 @@
 """The live figures of the start page's tour, each under its own control."""
 
 import math
-from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -11,7 +10,7 @@ from lsp.core.parameters import N_SAMPLES
 from lsp.core.threads import Progress
 from lsp.fingerprint.comparison import METHODS, compare
 from lsp.fingerprint.model import RECIPE, OrientationModel
-from lsp.fingerprint.parts_curves import PartsCurves, error_against_parts
+from lsp.fingerprint.parts_curves import error_against_parts
 from lsp.fingerprint.prints import Print
 from lsp.fingerprint.samples import sample_prints
 from lsp.imaging.parts import PATCH_SIZE
@@ -22,13 +21,15 @@ from lsp.plots import tour as plots
 from lsp.plots.locality import covariance_map, parts_curves
 from lsp.plots.orientation import directions
 from lsp.plots.style import Figure, figure_json
-from lsp.ui.orientation import panel
-from lsp.ui.orientation.scene import Scene, Training, build_scene
+from lsp.ui.orientation.models import ModelChoice
+from lsp.ui.orientation.result import PrintResult
+from lsp.ui.prints import choice
+from lsp.ui.prints.sources import given_prints
 from lsp.ui.runtime import session
+from lsp.ui.runtime.calls import Call, cached
 from lsp.ui.runtime.feedback import off_the_page
-from lsp.ui.runtime.session import Shelf
-from lsp.ui.runtime.tabs import Tab
-from lsp.ui.widgets.charts import chart, illustration
+from lsp.ui.runtime.tabs import Connection, Tab
+from lsp.ui.widgets.charts import Chart
 from lsp.ui.widgets.settings import Setting
 
 _HEIGHT = 340
@@ -66,67 +67,66 @@ SPREAD = Setting(
     options=(1, 3, 10, 30, 100, 300, 1000),
     help="The grey rate supposes that parts resemble each other in groups of up to this many.",
 )
-ALL = (SIZE, DIRECTION, GAMMA, SAMPLES, *LABELS, SPREAD)
+ALL = (SIZE, DIRECTION, GAMMA, SAMPLES, *LABELS, SPREAD, *choice.ALL)
 
-_Comparison = tuple[Print, dict[str, Array], int]
-_MAPS: Shelf[LocalityMap] = Shelf(name="tour maps", doing="Measuring C")
-_COMPARISONS: Shelf[_Comparison] = Shelf(name="tour methods", doing="Comparing the four methods")
-_CURVES: Shelf[PartsCurves] = Shelf(name="tour curves", doing="Training on a few parts")
+_train_on_parts = cached("Training on a few parts", keep=1)(error_against_parts)
 
 
-def _scene(item: Print, m: int) -> Scene:
+def _predict(item: Print, m: int) -> PrintResult:
     """`item`, predicted from `m` patches of the other samples."""
-    others = [other for other in sample_prints().values() if other is not item]
+    others = [other for other in sample_prints().values() if other.name != item.whole_name]
     model = OrientationModel(n_samples=m, n_centers=min(m, _MOST_CENTRES), period=RECIPE.period)
-    return build_scene(model, Training("samples", others), item)
+    return PrintResult.of(ModelChoice(model, "samples", others), item)
 
 
-def _directions(scene: Scene, height: int) -> Figure:
-    field = scene.prediction.field
-    return directions(scene.prediction.image, field.angle, field.mask, height)
+def _directions(result: PrintResult, height: int) -> Figure:
+    field = result.prediction.field
+    return directions(result.prediction.image, field.angle, field.mask, height)
 
 
 def prepare_opening() -> None:
     """Work out what a first visit opens on, which all tabs share, before any has asked."""
-    with session.acting_for(Tab(), settings={}), off_the_page(seconds=math.inf):
-        scene = _scene(sample_prints()[f"sample:{panel.SAMPLE.default}"], _OPENING_PATCHES)
-    figure_json(_directions(scene, _OPENING_HEIGHT))  # Plotly loads its parts on first use.
+    with session.acting_for(Tab(), Connection()), off_the_page(seconds=math.inf):
+        result = _predict(choice.shown_print(), _OPENING_PATCHES)
+    figure_json(_directions(result, _OPENING_HEIGHT))  # Plotly loads its parts on first use.
 
 
-def opening() -> Scene:
+def opening() -> PrintResult:
     """The print that is shown, with its predicted ridge directions."""
-    item = panel.shown_print()
-    if item.name in sample_prints():
-        scene = _scene(item, _OPENING_PATCHES)
-        source = f"a model of patches from {len(scene.training.listed)} other generated prints"
+    item = choice.shown_print()
+    choice.note_missing_upload()
+    if item.whole_name in sample_prints():
+        result = _predict(item, _OPENING_PATCHES)
+        source = f"a model of patches from {len(result.choice.prints)} other generated prints"
     else:  # An upload deserves the best model, and a first visit the quickest.
-        scene = build_scene(RECIPE, Training("generated"), item)
+        result = PrintResult.of(ModelChoice(RECIPE, "generated"), item)
         source = "the default model"
-    if not scene.prediction.found_print:
+    if not result.prediction.found_print:
         st.warning("No print was found in this image, so there are no directions to draw.")
-    chart(
-        _directions(scene, _OPENING_HEIGHT),
+    Chart(
+        _directions(result, _OPENING_HEIGHT),
         "opening",
         f"These directions were predicted just now, by {source}.",
-        data=scene.field_csv,
+        table=result.field_table(),
         title=f"Ridge directions of {item.name}\nPredicted by {source}",
-    )
-    return scene
+    ).show()
+    return result
 
 
 def parts() -> None:
     image, size = sample_prints()["sample:right-loop"].image, SIZE.show()
     rows, columns = ((side - size) // (size // 2) + 1 for side in image.shape)
     caption = f"One print gives about {rows * columns:,} parts. Two neighbours are outlined."
-    illustration(plots.parts(image, size), "parts", caption)
+    Chart(plots.parts(image, size), "parts", caption).show()
 
 
 def between() -> None:
     prints = [sample_prints()[f"sample:{name}"] for name in _SIX_FINGERS]
     caption = "These patches are from six places on six fingers, and have the same answer."
-    illustration(plots.same_direction(prints, DIRECTION.show()), "between", caption)
+    Chart(plots.same_direction(prints, DIRECTION.show()), "between", caption).show()
 
 
+@cached("Measuring C", keep=3)
 def _field_map(gamma: float, progress: Progress) -> LocalityMap:
     result = locality_map(example_images("field", gamma), similarity="linear", progress=progress)
     _ = result.decay  # Once this is read, the map no longer holds the images.
@@ -135,19 +135,19 @@ def _field_map(gamma: float, progress: Progress) -> LocalityMap:
 
 def within() -> None:
     gamma = GAMMA.show()
-    result = _MAPS.get(gamma, partial(_field_map, gamma), shared=True)
+    result = _field_map(gamma)
     caption = (
         f"This is measured on a hundred random images. The {result.n_parts:,} patches of each are "
         f"worth about {result.independent_parts:,.0f} independent ones."
     )
-    illustration(covariance_map(result, log=False, height=_HEIGHT), "within", caption)
+    Chart(covariance_map(result, log=False, height=_HEIGHT), "within", caption).show()
 
 
 def estimator() -> None:
-    scene = _scene(sample_prints()["sample:left-loop"], SAMPLES.show())
-    rmsd = scene.prediction.score.rmsd
+    result = _predict(sample_prints()["sample:left-loop"], SAMPLES.show())
+    rmsd = result.prediction.score.rmsd
     caption = f"The directions are off by {rmsd:.1f}° (RMSD), on a print that was not trained on."
-    illustration(_directions(scene, _HEIGHT), "estimator", caption)
+    Chart(_directions(result, _HEIGHT), "estimator", caption).show()
 
 
 def loss() -> None:
@@ -156,10 +156,11 @@ def loss() -> None:
         with column:
             chosen.append(setting.show())
     caption = "The thick lines are the best single answer to both labels, under each loss."
-    illustration(plots.two_means(*chosen), "loss", caption)
+    Chart(plots.two_means(*chosen), "loss", caption).show()
 
 
-def _four_methods(progress: Progress) -> _Comparison:
+@cached("Comparing the four methods", keep=1)
+def _four_methods(progress: Progress) -> tuple[Print, dict[str, Array], int]:
     """A test print, each method's field for it, and the number of training prints."""
     result = compare(
         sample_prints(), _SMALL_MODEL, splits=1, folds=2, quick=True, progress=progress
@@ -167,37 +168,31 @@ def _four_methods(progress: Progress) -> _Comparison:
     work = result.comparison
     (split,) = work.splits
     shown = int(split.test[0])
-    fields = {
-        trial.method: work.predictor(trial, result.outcomes[trial])(shown)
-        for trial in work.jobs()
-        if METHODS[trial.method].loss
-    }
+    predictors = result.predictors().items()
+    fields = {method: predict(shown) for method, predict in predictors if METHODS[method].loss}
     return work.prints[shown], fields, len(split.training)
 
 
 def methods() -> None:
-    item, fields, n_train = _COMPARISONS.get("samples", _four_methods, shared=True)
+    item, fields, n_train = _four_methods()
     caption = (
         f"Each method was tuned and trained on the same {n_train} prints. The numbers are its "
         "mean sin² on this other one, where 0 is perfect and guessing gives 0.5."
     )
-    illustration(plots.four_methods(item, fields), "methods", caption)
-
-
-def _measured_curves(progress: Progress) -> PartsCurves:
-    return error_against_parts(
-        sample_prints(), n_train=[_THEOREM_PRINTS], repeats=1, progress=progress
-    )
+    Chart(plots.four_methods(item, fields), "methods", caption).show()
 
 
 def theorem() -> None:
     together = SPREAD.show()
-    curves = _CURVES.get("samples", _measured_curves, shared=True)
+    samples = given_prints(list(sample_prints().values()), "prints")
+    call = Call(_train_on_parts, samples, n_train=[_THEOREM_PRINTS], repeats=1).named("curves")
+    curves = call.value
     s = np.minimum(curves.experiment.n_parts, together)
-    chart(
+    Chart(
         parts_curves(curves, {f"s up to {together}": s}, height=_HEIGHT),
         "promise",
         "The blue errors were measured just now. The grey rate is moved to start where they do, so "
         "only its slope means anything.",
+        table=call.attribute("scores"),
         title=f"Test error against the number of parts\nTrained on {_THEOREM_PRINTS} sample prints",
-    )
+    ).show()

@@ -142,3 +142,23 @@ def errors(page):
     return page.locator(
         "[data-testid=stException], [data-testid=stAlertContentError], .katex-error"
     ).all_inner_texts()
+
+
+def go_to(page, title, wait=True):
+    """Follow the top bar's link to a page, which may be in its menu."""
+    link = page.get_by_test_id("stTopNavLink").filter(has_text=title)
+    if not link.count():
+        page.get_by_test_id("stTopNavSection").last.click()
+        link = page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title)
+    link.first.click()
+    page.wait_for_function("title => document.title.startsWith(title)", arg=title)
+    return settle(page) if wait else page
+
+
+def from_menu(page, label, chart=0):
+    """Download a file from a chart's menu, and return its path."""
+    menu = page.locator(".lsp-toolbar details:visible").nth(chart)
+    menu.get_by_text("Download").click()
+    with page.expect_download() as saved:
+        menu.get_by_role("button", name=label, exact=True).click()
+    return saved.value.path()

@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from lsp.fingerprint.samples import sample_prints
-from lsp.ui.orientation.switcher import GROUPS
+from lsp.ui.orientation.controls import VIEWS
 from tests.browser import driver
 from tests.browser.driver import PHONE, PLOT, STROKES, click_at, drag, move, settle, spot
 
@@ -26,7 +26,7 @@ def x_ranges(page):
 def show_view(page, name):
     """Press a group's button, or choose a view from the list of the group that is shown."""
     before = page.url
-    if name in GROUPS:
+    if name in VIEWS:
         page.get_by_role("radio", name=name).click()
     else:
         page.get_by_role("combobox", name="Show").click()
@@ -46,7 +46,7 @@ def test_a_zoom_outlasts_settings_and_views_but_not_the_print(visit):
         move(page, label)
         assert x_ranges(settle(page)) == [zoomed]
     assert page.locator(PLOT).first.evaluate("plot => plot === window.firstNode")
-    views = {"Confidence": 1, "Errors": 3, "Enhanced": 2, "Explain": 1, "Field": 1}
+    views = {"Colour by confidence": 1, "Side by side": 3, "Enhanced": 2, "Explain": 1, "Field": 1}
     for view, panels in views.items():
         show_view(page, view)
         assert x_ranges(page) == [pytest.approx(zoomed, abs=1)] * panels, view
@@ -120,11 +120,7 @@ def test_a_swipe_on_the_print_scrolls_the_page(visit):
 
 def test_figures_download_with_a_title(visit):
     page = visit("orientation?patch_size=16&sample=arch")
-    files = {}
-    for kind in ("SVG", "PNG"):
-        with page.expect_download() as saved:
-            page.get_by_role("button", name=kind).click()
-        files[kind] = Path(saved.value.path())
+    files = {kind: Path(driver.from_menu(page, kind)) for kind in ("SVG", "PNG")}
     drawing = files["SVG"].read_text("utf-8")
     assert all(words in drawing for words in ("sample:arch", "patch size 16", "data:image/png"))
     assert Image.open(files["PNG"]).size == (2560, 1440)
@@ -150,10 +146,10 @@ def test_clicks_boxes_and_strokes_are_reported_every_time(browser):
             kind, points = reports(count)
             assert (kind, points) == ("click", pytest.approx(np.array([[40, 150]]), abs=0.5))
         path = [(30, 20), (90, 120), (250, 60)]
-        page.get_by_role("button", name="Box").click()
+        page.get_by_role("radio", name="Frame").click()
         drag(page, path)
         assert reports(3) == ("box", pytest.approx(np.array(path[::2]), abs=0.5))
-        page.get_by_role("button", name="Stroke").click()
+        page.get_by_role("radio", name="Line").click()
         drag(page, path)
         kind, points = reports(4)
         assert kind == "stroke"

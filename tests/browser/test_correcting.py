@@ -43,6 +43,7 @@ def test_stroke_paint_crop_and_undo(visit):
 def test_a_finger_draws_once_it_has_chosen_to(visit):
     page = visit("orientation?view=correct", **PHONE)
     plain = page.evaluate(STROKES)
+    assert spot(page, 320, 0)[0] - spot(page, 0, 0)[0] > 300
     page.get_by_role("button", name="Stroke").tap()
     page.locator(PLOT).first.scroll_into_view_if_needed()
     swipe(page, spot(page, 100, 120), spot(page, 200, 140))

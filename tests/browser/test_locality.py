@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import PLOT, click_at, metrics, settle
+from tests.browser.driver import PLOT, click_at, from_menu, metrics, settle
 from tests.helpers import read_csv
 
 pytestmark = pytest.mark.browser
@@ -43,9 +43,7 @@ def test_the_download_after_a_click_is_the_moved_map(visit):
     page = visit("locality")
     click_at(page, 109.5, 59.5)
     page.wait_for_url(re.compile("anchor_y="))
-    with settle(page).expect_download(timeout=20_000) as saved:
-        page.get_by_role("button", name="Map (CSV)").click()
-    peak = max(read_csv(saved.value.path()), key=lambda row: float(row["c"]))
+    peak = max(read_csv(from_menu(settle(page), "CSV")), key=lambda row: float(row["c"]))
     assert (int(peak["left"]), int(peak["top"])) == (100, 50)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import PLOT, STROKES, click_at, metrics, move, settle, upload
+from tests.browser.driver import PLOT, STROKES, click_at, from_menu, metrics, move, settle, upload
 from tests.helpers import encode, read_csv, stripes
 
 pytestmark = pytest.mark.browser
@@ -36,7 +36,7 @@ def test_a_real_print_answers_each_of_the_four_controls(visit, data_dir):
         move(page, label)
         seen.append(answer())
         assert seen[-1] != seen[-2], label
-    assert page.url.endswith("?patch_size=21&stride=6&lam=0.003&bandwidth=1")
+    assert "?patch_size=21&stride=6&lam=0.003&bandwidth=1&upload=" in page.url
     page.go_back()
     assert answer() == seen[-2]
 
@@ -76,14 +76,13 @@ def test_a_link_restores_the_page_and_downloads_work(visit):
     expect(page.get_by_test_id("stMetricValue").first).to_be_visible()
     assert float(metrics(settle(page))[1].rstrip("°")) > 15
     assert metrics(visit(page.url.split("/")[-1])) == metrics(page)
-    with page.expect_download() as saved:
-        page.get_by_role("button", name="CSV").click()
-    assert len(read_csv(saved.value.path())) == 100 * 80
+    assert len(read_csv(from_menu(page, "CSV"))) == 100 * 80
 
 
 def test_auto_tuning_repairs_a_bad_setting(visit):
     page = visit("orientation?bandwidth=0.05&m=2000&centres=100")
     before = float(metrics(page)[0])
+    page.get_by_role("radio", name="Tune").click()
     page.get_by_role("button", name="Auto-tune").click()
     page.get_by_role("button", name="Apply the best").click()
     assert float(metrics(settle(page))[0]) < before / 5

@@ -1,10 +1,10 @@
-import csv
 import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import PLOT, click_at, settle
+from tests.browser.driver import PLOT, click_at, from_menu, settle
+from tests.helpers import read_csv
 
 pytestmark = pytest.mark.browser
 
@@ -28,12 +28,6 @@ def wait_for_runs(page, count):
 def heights(page, name):
     script = "(plot, name) => plot.data.find(trace => trace.name === name).y"
     return page.locator(PLOT).first.evaluate(script, name)
-
-
-def downloaded_rows(page, button):
-    with page.expect_download() as download:
-        button.click()
-    return list(csv.DictReader(download.value.path().read_text("utf-8").splitlines()))
 
 
 def test_a_run_pauses_and_resumes_in_the_same_chart(visit):
@@ -60,11 +54,11 @@ def test_both_tables_download_while_a_run_goes_on(visit):
     press(page, "Run")
     wait_for_runs(page, 3)
     for _ in range(3):
-        means = downloaded_rows(page, page.get_by_role("button", name="CSV", exact=True).first)
+        means = read_csv(from_menu(page, "CSV"))
         assert list(means[0])[:5] == ["method", "gamma", "n_parts", "n_train", "expected_mse"]
         assert max(int(row["runs"]) for row in means) >= 3
         assert not any("nan" in row.values() for row in means)
-        each_run = downloaded_rows(page, page.get_by_role("button", name="Every run").first)
+        each_run = read_csv(from_menu(page, "Every run so far (CSV)"))
         assert max(int(row["run"]) for row in each_run) >= 2
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
 

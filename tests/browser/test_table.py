@@ -4,7 +4,7 @@ import lsp
 from tests.browser import driver
 from tests.helpers import encode, read_csv
 
-_TICK, _NAME, _HEADER, _ROW = 16, 150, 38, 48  # In pixels.
+_TICK, _OPEN, _CONFIDENCE, _HEADER, _ROW = 16, 75, 400, 38, 48  # In pixels.
 
 
 def test_sort_open_remove_and_download(visit, samples, tmp_path):
@@ -21,14 +21,19 @@ def test_sort_open_remove_and_download(visit, samples, tmp_path):
         grid.click(position={"x": x, "y": y})
         driver.settle(page)
 
-    click(330, _HEADER / 2)
-    click(_NAME, _HEADER + _ROW / 2)
+    click(_CONFIDENCE, _HEADER + 1.5 * _ROW)
+    page.keyboard.press("ArrowDown")
+    click(_CONFIDENCE, _HEADER / 2)
+    assert page.get_by_role("combobox", name="Print").input_value() == "a.png"
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollTop") > 0
+    click(_OPEN, _HEADER + _ROW / 2)
     assert page.get_by_role("combobox", name="Print").input_value() == "c.png"
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollTop") == 0
 
     click(_TICK, _HEADER + 1.5 * _ROW)
     click(_TICK, _HEADER + 2.5 * _ROW)
     page.get_by_role("button", name="Remove 2 ticked").click()
+    driver.settle(page).get_by_role("button", name="Yes, remove").click()
     page.wait_for_selector("text=Uploaded prints: 1.")
     with page.expect_download() as download:
         driver.settle(page).get_by_role("button", name="Table (CSV)").click()

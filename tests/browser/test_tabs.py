@@ -40,9 +40,9 @@ def test_a_reload_keeps_the_work_and_a_shared_link_gives_none_of_it(with_upload,
     assert settle(page).evaluate(STROKES) == strokes
     assert page.evaluate(SECRET) == secret
     assert len(secret) > 40
-    assert page.url.endswith("/orientation?lam=0.0001")
+    assert "/orientation?lam=0.0001&upload=" in page.url
 
-    stranger = visit("orientation?lam=0.0001")
+    stranger = visit(page.url.rpartition("/")[2])
     expect(shown(stranger)).to_have_value("sample:whorl")
     assert stranger.evaluate(SECRET) != secret
 
@@ -88,7 +88,7 @@ def test_a_preview_needs_the_tab_s_secret(visit):
 def test_a_workspace_is_saved_forgotten_and_opened(with_upload):
     page = with_upload
     strokes = page.evaluate(STROKES)
-    page.get_by_role("link", name="Workspace").click()
+    driver.go_to(page, "Workspace")
     with page.expect_download() as saved:
         page.get_by_role("button", name="Save the workspace").click()
     page.get_by_role("button", name="Forget my data").click()
@@ -98,7 +98,7 @@ def test_a_workspace_is_saved_forgotten_and_opened(with_upload):
     settle(page).get_by_role("link", name="Orientation").click()
     expect(shown(page)).to_have_value("mine.png", timeout=60_000)
     assert settle(page).evaluate(STROKES) == strokes
-    assert page.url.endswith("/orientation?lam=0.0001")
+    assert "/orientation?lam=0.0001&upload=" in page.url
 
 
 def test_a_preview_does_not_outlast_its_page(visit):
@@ -108,7 +108,7 @@ def test_a_preview_does_not_outlast_its_page(visit):
     page.mouse.move(box["x"] + 0.9 * box["width"], box["y"] + box["height"] / 2)
     page.mouse.down()
     driver.redrawn(page, first)
-    for name in ("Workspace", "Orientation"):  # The slider leaves the page while it is held.
+    for name in ("Simulation", "Orientation"):  # The slider leaves the page while it is held.
         page.get_by_role("link", name=name).dispatch_event("click")
         settle(page)
     page.wait_for_selector(driver.PLOT)
@@ -120,15 +120,49 @@ def test_a_preview_does_not_outlast_its_page(visit):
     assert settle(page).evaluate(STROKES) == fresh.evaluate(STROKES)
 
 
-def test_a_shared_control_keeps_its_value_through_reloads_and_pages(visit):
-    page = visit("orientation?m=500&centres=50")
-    features = page.get_by_role("combobox", name="Features")
-    features.click()
-    page.get_by_role("option", name="gradient").click()
-    page.wait_for_url(re.compile("features=gradient"))
-    for name in ("Locality", "Compare", "Orientation"):
-        settle(page).reload()
-        features.wait_for()
-        settle(page).get_by_role("link", name=name, exact=True).click()
-        page.wait_for_url(re.compile(f"{name.lower()}.*features=gradient"))
-        expect(settle(page).get_by_role("combobox", name="Features")).to_have_value("gradient")
+def test_a_reloading_page_never_shows_a_fresh_tab(with_upload):
+    page = with_upload
+    page.add_init_script(
+        """window.seen = new Set();
+        new MutationObserver(() => seen.add(document.querySelector("[aria-label=Print]")?.value))
+            .observe(document, { subtree: true, childList: true, attributes: true });"""
+    )
+    page.reload()
+    page.wait_for_selector(driver.PLOT)
+    assert settle(page).evaluate("[...seen].filter(Boolean)") == ["mine.png"]
+
+
+def test_undo_in_a_duplicated_tab_leaves_the_other_s_stroke(browser, address):
+    with browser.new_context() as context:
+        first = context.new_page()
+        first.goto(f"{address}/orientation?view=correct")
+        first.wait_for_selector(driver.PLOT)
+        with context.expect_page() as opened:
+            settle(first).evaluate("window.open(location.href)")  # It copies the storage too.
+        second = opened.value
+        second.wait_for_selector(driver.PLOT)
+        for page, y in ((first, 100), (second, 300)):
+            page.bring_to_front()
+            driver.drag(settle(page), [(120, y), (200, y)])
+        first.bring_to_front()
+        first.get_by_role("button", name="Undo").click()
+        drawn = settle(first).locator(driver.PLOT).evaluate("plot => plot.layout.shapes[1].path")
+    assert drawn.count("M") == 1
+    assert float(drawn.split(",")[-1]) == pytest.approx(300, abs=1)
+
+
+def test_a_download_needs_the_tab_s_secret_is_not_cached_and_ends_with_forget(with_upload):
+    page = driver.go_to(with_upload, "Workspace")
+    with page.expect_response(re.compile("lsp-download")) as answer, page.expect_download() as file:
+        page.get_by_role("button", name="Save the workspace").click()
+    assert file.value.url.startswith("blob:")
+    assert answer.value.headers["cache-control"] == "no-store"
+    fetch = """([url, secret]) => fetch(url, {
+        method: "POST", body: "workspace.lspw", headers: { "X-LSP-Tab": secret },
+    }).then(async (response) => [response.status, (await response.blob()).size])"""
+    own = [answer.value.url, page.evaluate(SECRET)]
+    assert page.evaluate(fetch, [answer.value.url, "another"])[0] == 404
+    with_print = page.evaluate(fetch, own)[1]
+    page.get_by_role("button", name="Forget my data").click()
+    page.get_by_text("nothing but its settings").wait_for()
+    assert settle(page).evaluate(fetch, own)[1] < 1000 < with_print

@@ -94,7 +94,7 @@ def test_fingers_and_copies_stay_on_one_side():
 
 
 def test_sweeps(samples):
-    strides = list(sweep(MODEL, samples[:4], "stride"))
+    strides = sweep(MODEL, samples[:4], "stride")
     assert [row["stride"] for row in strides] == [2, 3, 5, 10, 13, 20]
     assert strides[0]["sin2"] < strides[-1]["sin2"]
     assert len({row["sin2"] for row in sweep(MODEL, samples[:4], "patch_size")}) == 6

@@ -18,7 +18,19 @@ import pytest
 from lsp.runs import live, sharing
 from tests.helpers import encode, stripes
 from tests.release.released import RELEASED
-from tests.ui.pages import change, charts, metric, press, run, texts, upload, visit
+from tests.ui.pages import (
+    brush,
+    change,
+    charts,
+    choose,
+    metric,
+    press,
+    run,
+    take_step,
+    texts,
+    upload,
+    visit,
+)
 
 CONFIDENCES = {"left/1.png": 0.900, "right/2.png": 0.909, "twin.png": 0.829, "twin.png (2)": 0.915}
 
@@ -41,11 +53,6 @@ def number(app, label):
 
 def confidence(app):
     return pytest.approx(number(app, "Confidence"), abs=0.003)
-
-
-def choose(app, key, name):
-    app.selectbox(key=key).set_value(name)
-    return run(app)
 
 
 def progress(app):
@@ -77,8 +84,8 @@ def test_each_print_has_its_name_and_the_field_of_the_model_that_learned(app):
 def test_each_mark_can_be_undone_and_the_lesson_forgotten(app):
     change(visit("orientation", app), view="correct")
     for stored in (0.795, 0.806, 0.871):
-        assert confidence(press(app, "Undo")) == stored
-    assert next(button for button in app.button if button.label == "Undo").disabled
+        assert confidence(take_step(app, "undo")) == stored
+    assert not brush(app)["steps"]["undo"]
     assert confidence(press(app, "Forget")) == 0.942
 
 
@@ -125,7 +132,11 @@ def test_the_images_have_their_classes(app):
         assert number(choose(app, "shown-image", name), "Fit to labels") == pytest.approx(
             fit, abs=2
         )
-        share = texts(app.markdown).partition("#ff0000:&nbsp;")[2].partition("%")[0]
+        share = (
+            " ".join(x.proto.body for x in app.get("html"))
+            .partition("#ff0000:&nbsp;")[2]
+            .partition("%")[0]
+        )
         assert float(share) == pytest.approx(red, abs=2)
     for name in ("colour.png", "noisy.png"):
         assert charts(choose(app, "shown-image", name))

@@ -2,22 +2,39 @@
 
 import io
 import json
-import shlex
+from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 import lsp
-from lsp.cli import lsp as command_group
-from lsp.fingerprint.corrections import Paint, Stroke
 from lsp.fingerprint.samples import sample_prints
 from lsp.io.images import png_bytes, to_pillow
-from lsp.ui.orientation import controls, switcher
-from lsp.ui.orientation.scene import SCENES
-from tests.ui.pages import change, charts, metric, press, run, shelved, tab, texts, upload, visit
+from lsp.ui.orientation import controls
+from lsp.ui.prints.table import BOX, GRID
+from tests.helpers import encode
+from tests.ui.pages import (
+    brush,
+    change,
+    charts,
+    choose,
+    download,
+    draw,
+    gesture,
+    metric,
+    post,
+    press,
+    print_result,
+    remove,
+    run,
+    snippets,
+    take_step,
+    texts,
+    upload,
+    visit,
+)
 
-STROKE = Stroke(((120, 140), (200, 60)))
+STROKE = [(120, 140), (200, 60)]
 QUICK = {"m": 1000, "centres": 50}
 
 
@@ -27,17 +44,12 @@ def card():
     return {"card.png": png_bytes(to_pillow(np.hstack(prints)))}
 
 
-def notebook(app):
-    return tab(app).objects["corrections"]
-
-
 def shown(app):
-    return shelved(app, SCENES)[-1].prediction
+    return print_result(app).prediction
 
 
-def draw(app, mark):
-    notebook(app).draw(shown(app).item, mark)
-    return run(app)
+def stroke(app):
+    return draw(change(app, view="correct", tool="stroke"), "stroke", STROKE)
 
 
 def names(app):
@@ -45,12 +57,13 @@ def names(app):
 
 
 def test_every_view_is_in_one_group_and_its_address_opens_it():
-    grouped = [view for views in switcher.GROUPS.values() for view in views]
+    grouped = [view for views in controls.VIEWS.values() for view in views]
     assert sorted(grouped) == sorted(controls.VIEW.options)
-    app = visit("orientation", view="error", **QUICK)
-    assert app.session_state["view-group"] == "Errors"
-    run(app.selectbox(key="view-within").set_value("side-by-side").run())
-    assert app.query_params["view"] in ("side-by-side", ["side-by-side"])
+    app = visit("orientation", view="histogram", **QUICK)
+    assert app.session_state["view-group"] == "Side by side"
+    assert (
+        choose(app, "view-in-Side by side", "side-by-side").query_params["view"] == "side-by-side"
+    )
 
 
 @pytest.mark.parametrize("view", ["directions", "enhanced"])
@@ -65,28 +78,52 @@ def test_cores_and_deltas_are_marked(view):
 def test_undo_and_clear_and_no_other_tab_sees_a_corrected_sample():
     app = visit("orientation", view="correct", **QUICK)
     plain = metric(app, "RMSD")
-    stroked = metric(draw(app, STROKE), "RMSD")
+    stroked = metric(stroke(app), "RMSD")
     assert stroked != plain
     assert metric(visit("orientation", **QUICK), "RMSD") == plain
-    draw(app, Paint(((160, 300),), radius=20, inside=False))
+    draw(app, "out", [(160, 300)], width=40, kind="click")
     assert not shown(app).field.mask[300, 160]
-    assert metric(press(app, "Undo"), "RMSD") == stroked
-    assert metric(press(app, "Clear"), "RMSD") == plain
-    assert metric(press(app, "Undo"), "RMSD") == stroked
+    assert metric(take_step(app, "undo"), "RMSD") == stroked
+    assert metric(take_step(app, "clear"), "RMSD") == plain
+    assert metric(take_step(app, "undo"), "RMSD") == stroked
+
+
+def test_an_undo_that_comes_with_its_stroke_takes_back_that_one_and_redo_returns_it():
+    app = stroke(visit("orientation", **QUICK))
+    one = shown(app).item.corrections
+    second = gesture(app, "stroke", [(100, 300), (180, 280)])
+    post(app, second, (brush(app)["take"], {"step": "undo"}))
+    assert shown(run(app)).item.corrections == one  # Nor does another run handle them again.
+    assert len(shown(take_step(app, "redo")).item.corrections.strokes) == 2
+    assert brush(app)["steps"] == {"undo": True, "redo": False, "clear": True}
+
+
+def test_removing_a_duplicate_keeps_the_strokes_of_the_other_copy(samples):
+    png = encode(samples[0].image[10:])
+    app = stroke(upload(visit("orientation", **QUICK), {"a.png": png, "b.png": png}))
+    late = gesture(app, "stroke", STROKE)
+    ticked = {GRID: {"selection": {"rows": [0]}}, BOX: True}
+    for key, value in ticked.items():
+        change(app, **ticked).session_state[key] = value
+    app.session_state[GRID] = ticked[GRID]
+    kept = shown(remove(app, "remove-ticked")).item
+    assert (kept.name, len(kept.corrections.strokes)) == ("b.png", 1)
+    change(app, **{BOX: True}).session_state[BOX] = True
+    assert "has been removed" in texts(post(remove(app, "Remove all uploads"), late).toast)
 
 
 def test_a_card_splits_and_its_corrections_come_back(card):
     app = upload(visit("orientation", view="correct", tool="crop"), card)
     press(app, "Crop to the finder's 2 regions")
     assert names(app) == ["card.png (box 1)", "card.png (box 2)"]
-    assert names(press(app, "Undo")) == ["card.png"]
+    assert names(take_step(app, "undo")) == ["card.png"]
     press(app, "Crop to the finder's")
     run(app.selectbox(key="print").set_value("card.png (box 2)").run())
-    second = shown(draw(app, STROKE))
+    second = shown(stroke(app))
     assert second.item.box.left > 200
     assert np.degrees(second.field.angle[100, 160]) == pytest.approx(45, abs=1)
 
-    archive = notebook(app).archive({second.item.name: second.item})
+    archive = download(app, "corrections.zip")
     again = upload(visit("orientation"), card | {"corrections.zip": archive})
     run(again.selectbox(key="print").set_value("card.png (box 2)").run())
     assert np.array_equal(shown(again).field.angle, second.field.angle)
@@ -97,7 +134,7 @@ def test_a_card_splits_and_its_corrections_come_back(card):
 def test_learning_shows_its_effect_on_the_other_prints_until_it_is_forgotten():
     app = visit("orientation", view="learned", **QUICK)
     assert "Draw strokes" in texts(app.info)
-    before = metric(draw(change(app, view="correct"), STROKE), "RMSD")
+    before = metric(stroke(app), "RMSD")
     press(app, "Learn from my corrections")
     effects = app.dataframe[0].value.set_index("name")
     assert sorted(effects.index) == sorted(set(sample_prints()) - {"sample:whorl"})
@@ -110,24 +147,16 @@ def test_learning_shows_its_effect_on_the_other_prints_until_it_is_forgotten():
 
 
 @pytest.mark.parametrize("noise", [0.0, 0.3])
-def test_reproduce_gives_the_corrected_field_of_the_adapted_model(
-    card, noise, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
+def test_reproduce_gives_the_corrected_field_of_the_adapted_model(card, noise, lsp_command):
     app = upload(visit("orientation", view="correct", tool="crop", noise=noise), card)
-    draw(press(app, "Crop to the finder's"), STROKE)
-    draw(app, Paint(((100, 200),), radius=15, inside=False))
+    stroke(press(app, "Crop to the finder's"))
+    draw(app, "out", [(100, 200)], width=30, kind="click")
     press(app, "Learn from my corrections")
-    python, shell = (block.value for block in change(app, view="hue", reproduce=True).code)
-    for name, make in tab(app).shelves["offered files"].items():
-        (tmp_path / name).write_bytes(make())
-    made = {}
-    exec(python, made)
+    made, (line,) = snippets(change(app, view="hue"))
     assert np.array_equal(made["field"].angle, shown(app).field.angle)
     assert np.array_equal(made["field"].mask, shown(app).field.mask)
-    result = CliRunner().invoke(command_group, shlex.split(shell.replace("\\\n", ""))[1:])
-    assert result.exit_code == 0, result.output
-    written = [np.load(path)["angle"] for path in (tmp_path / "fields").glob("*.npz")]
+    assert lsp_command(line)[0] == 0
+    written = [np.load(path)["angle"] for path in Path("fields").glob("*.npz")]
     assert any(np.array_equal(angle, shown(app).field.angle) for angle in written)
 
 

@@ -4,11 +4,25 @@ import numpy as np
 import pytest
 
 from lsp.cli import main
-from lsp.imaging.labels import ClassStroke
-from lsp.ui.images import exports, scene
-from lsp.ui.locality.scene import MAPS
+from lsp.ui.images.result import IMAGES_ZIP, current_labels, current_result
 from tests.imaging.scenes import bright_blobs, coloured_blobs, encoded, in_bytes
-from tests.ui.pages import change, charts, metric, press, run, shelved, snippets, texts, visit
+from tests.ui.pages import (
+    as_the_tab,
+    change,
+    charts,
+    draw,
+    gesture,
+    metric,
+    post,
+    press,
+    remove,
+    run,
+    snippets,
+    tab,
+    take_step,
+    texts,
+    visit,
+)
 
 IMAGE, CLASSES = bright_blobs(0)
 OTHER, OTHER_CLASSES = bright_blobs(1, shape=(60, 80))
@@ -30,37 +44,20 @@ def upload(app, files, box=0):
     return run(app)
 
 
-def board(app):
-    return app.session_state["_tab"].objects["images"]
-
-
-def paint(app, name, label, *points):
-    own = board(app)
-    stroke = ClassStroke(label=label, width=3, points=points)
-    own.strokes.setdefault(own.files.catalogue.images[name].digest, []).append(stroke)
-    return run(app)
-
-
 def answer(app):
-    return shelved(app, scene.ANSWERS)[-1]
-
-
-def download_offers(app):
-    for name, make in app.session_state["_tab"].shelves["offered files"].items():
-        with open(name, "wb") as file:
-            file.write(make())
+    with as_the_tab(app):
+        return current_result(current_labels()).answer.decoded
 
 
 def assert_reproduced(app):
-    download_offers(change(app, reproduce=True))
     variables, (line,) = snippets(app)
     np.testing.assert_array_equal(variables["result"].value, answer(app).value)
     with pytest.raises(SystemExit, match="0"):
         main([*shlex.split(line)[1:], "--overwrite"])
     model = type(variables["model"]).load("results/model.npz")
     np.testing.assert_array_equal(
-        model.confidence(variables["images"][0]),
-        variables["model"].confidence(variables["images"][0]),
+        model.confidence(variables["shown"].image),
+        variables["model"].confidence(variables["shown"].image),
     )
 
 
@@ -86,7 +83,7 @@ def test_an_image_and_its_mask_are_not_taken_for_prints(folder):
     app = upload(visit("images"), FILES)
     assert float(metric(app, "Fit to labels").rstrip("%")) > 97
     assert_reproduced(app)
-    assert not (folder / exports.IMAGES_ZIP).exists()
+    assert not (folder / IMAGES_ZIP).exists()
     app.selectbox(key="shown-image").select("other.png")
     assert np.mean((answer(run(app)).value == 255) == (OTHER_CLASSES == 2)) > 0.96
     assert all(
@@ -100,17 +97,19 @@ def test_painting_an_upload_undoing_and_reproducing():
     app = upload(visit("images"), {"a.png": encoded(in_bytes(image))})
     assert "Paint at least two classes" in texts(app.info)
     assert charts(app)
-    for label in (1, 2, 3):
-        for y, x in np.argwhere(classes == label)[::400].tolist():
-            board(app).strokes.setdefault(
-                board(app).files.catalogue.images["a.png"].digest, []
-            ).append(ClassStroke(label=label, width=3, points=((x, y),)))
+    dots = [
+        gesture(app, label, [(x, y)], kind="click")
+        for label in (1, 2, 3)
+        for y, x in np.argwhere(classes == label)[::400].tolist()
+    ]
+    post(app, *dots)
     before = answer(run(app)).value
     assert np.mean(before == classes) > 0.9
     assert_reproduced(app)
-    assert 4 in answer(paint(app, "a.png", 4, (20, 20), (40, 20))).value
-    np.testing.assert_array_equal(answer(press(app, "Undo")).value, before)
-    assert "Paint at least two classes" in texts(press(app, "Clear").info)
+    assert 4 in answer(draw(app, 4, [(20, 20), (40, 20)])).value
+    np.testing.assert_array_equal(answer(take_step(app, "undo")).value, before)
+    assert "Paint at least two classes" in texts(take_step(app, "clear").info)
+    np.testing.assert_array_equal(answer(take_step(app, "undo")).value, before)
 
 
 def test_holding_out_gives_a_test_score():
@@ -127,20 +126,30 @@ def test_a_bad_label_gets_a_message_and_a_target_can_be_regressed():
     app = upload(visit("images"), FILES | small)
     assert "It is 96×96 pixels, but its image other.png is 80×60" in texts(app.error)
     assert not press(app, "Dismiss").error
-    press(app, "Remove all")
+    assert "other_mask.png" in tab(app).objects["images"].files.labels
+    remove(app, "Remove unusable labels")
+    assert list(tab(app).objects["images"].files.labels) == ["cells_mask.png"]
+    remove(app, "Remove all")
     upload(app, {"a_noisy.png": FILES["cells.png"], "a_clean.png": encoded(in_bytes(IMAGE / 2))})
     assert "colours" in texts(app.error)
     change(app, image_task="regress", regress_n_centers=50)
     assert not app.error
     assert float(metric(app, "RMS error")) < 0.003
-    assert "Add an image of your own" in texts(press(app, "Remove this image").info)
-    assert not board(app).files.labels
+    assert "Add an image of your own" in texts(remove(app, "Remove this image").info)
+    assert not tab(app).objects["images"].files.labels
 
 
 def test_the_images_go_to_locality_which_can_be_reproduced():
     app = upload(visit("images"), FILES)
-    visit("locality", app, images="images-page", patch_size=8, stride=4)
+    visit("locality", app, images="images-page", image_set="uploads", patch_size=8, stride=4)
     assert "2 images of the Images page" in texts(app.markdown)
-    download_offers(change(app, reproduce=True))
     variables, _ = snippets(app)
-    assert variables["c"].gamma == pytest.approx(shelved(app, MAPS)[-1].gamma, rel=1e-4)
+    assert f"{variables['c'].gamma:.3f}" == metric(app, "γ per pixel")
+
+
+def test_the_score_that_reproduce_prints_is_the_page_s(capsys):
+    for settings in ({}, {"image_set": "noise", "hold_out_image": True, "regress_n_centers": 100}):
+        app = visit("images", **settings)
+        snippets(app)
+        printed = float(capsys.readouterr().out.splitlines()[0])
+        assert app.metric[0].value == (f"{printed:.3g}" if settings else f"{printed:.1%}")

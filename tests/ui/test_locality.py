@@ -4,9 +4,22 @@ import time
 import numpy as np
 import pytest
 
-from lsp.ui.locality import payoff, scene
+from lsp.io.tables import read_rows
+from lsp.locality.map import Survey
 from tests.helpers import encode
-from tests.ui.pages import change, charts, metric, press, run, shelved, texts, upload, visit
+from tests.ui.pages import (
+    change,
+    charts,
+    download,
+    live_runs,
+    metric,
+    press,
+    remove,
+    run,
+    texts,
+    upload,
+    visit,
+)
 
 NUMBERS = ("γ per pixel", "Correlation length", "s / r²", "Independent parts")
 
@@ -82,9 +95,20 @@ def test_the_anchor_stays_in_place_when_the_stride_changes():
     assert app.query_params == {"stride": "8", "anchor_x": "210", "anchor_y": "300"}
 
 
-def test_patch_settings_are_shared_between_pages():
-    app = visit("locality", visit("orientation", patch_size=12, bandwidth=0.5))
-    assert app.query_params == {"patch_size": "12", "bandwidth": "0.5"}
+def test_the_decay_s_table_has_the_sign_of_c():
+    rows = read_rows(download(visit("locality", images="noise"), "decay.csv"))
+    signs = [float(row["signed_profile"]) < 0 for row in rows]
+    assert any(signs)
+    assert signs == [row["negative"] == "True" for row in rows]
+
+
+def test_other_prints_of_the_same_count_and_size_get_a_pin_of_their_own(samples):
+    app = visit("locality")
+    for item in samples[:2]:
+        press(upload(app, {"a.png": encode(item.image)}), "Pin")
+        change(app, library=True).session_state["library"] = True
+        remove(app, "Remove all uploads")
+    assert [name[:5] for name in traces(app, 1)[-2:]] == ["pin 1", "pin 2"]
 
 
 def test_duplicate_uploads_are_named(samples):
@@ -101,23 +125,21 @@ def test_pins_that_differ_in_any_setting_coexist_and_show_their_gamma():
     assert "100 crops of photographs, ensemble estimate" in texts(app.caption)
 
 
-def test_moving_an_ensembles_anchor_keeps_the_prepared_images():
+def test_moving_an_ensembles_anchor_keeps_the_prepared_images(monkeypatch):
     app = visit("locality", images="natural")
-    (survey,) = shelved(app, scene.SURVEYS)
+    monkeypatch.setattr(Survey, "__init__", None)
     assert ring_centre(change(app, anchor_x=40, anchor_y=121)) == (39.5, 119.5)
-    assert shelved(app, scene.SURVEYS) == [survey]
 
 
 def test_the_experiment_runs_by_itself_and_says_what_agrees():
     app = visit("locality", locality_view="theorem", fixed_m=300, images="noise")
     assert "sample prints stand in" in texts(app.info)
-    (found,) = shelved(app, payoff.PAYOFFS)
-    assert found.experiment.model.n_samples == 300
-    (slot,) = shelved(app, payoff.LIVE.slots)
-    while slot.run.rounds_done() < 4:
-        slot.run.watch()
+    (live,) = live_runs(app)
+    assert live.plan.work.model.n_samples == 300
+    while live.rounds_done() < 4:
+        live.watch()
         time.sleep(0.05)
-    slot.run.pause()
+    live.pause()
     names = traces(run(app), 0)
     assert len(names) == 3 * 2 + 2
     assert names[-1].startswith("Theorem 4, scattered: slope −0.")

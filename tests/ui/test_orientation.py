@@ -9,29 +9,27 @@ import pytest
 import lsp
 from lsp.core import estimator
 from lsp.io.archives import zip_bytes
-from lsp.ui.orientation import controls, exports
-from lsp.ui.orientation import scene as scenes
-from lsp.ui.orientation.scene import SCENES
-from lsp.ui.orientation.tuning import SEARCHES
+from lsp.io.tables import read_rows
+from lsp.ui.orientation import controls, models
 from tests.helpers import encode, iou, npy, rmsd, saved, stripes
 from tests.io.test_images import FILES
 from tests.ui.pages import (
     change,
     charts,
+    choose,
     components,
+    download,
+    follow,
     metric,
     press,
+    print_result,
+    remove,
     run,
-    shelved,
-    tab,
+    slide,
     texts,
     upload,
     visit,
 )
-
-
-def scene(app):
-    return shelved(app, SCENES)[-1]
 
 
 @pytest.fixture
@@ -58,17 +56,17 @@ def test_lambda_and_stride_cost_no_refit(monkeypatch):
 
 def test_one_upload_alone_trains_and_says_so(png):
     app = upload(visit("orientation", train_on="uploads"), {"a.png": png})
-    assert [item.name for item in scene(app).training.listed] == ["a.png"]
+    assert [item.name for item in print_result(app).choice.prints] == ["a.png"]
     assert "also trained on" in texts(app.info)
-    assert scene(app).training.listed[0].label_source == "default model"
-    assert scene(change(app, labels="sobel")).training.listed[0].label_source == "Sobel"
+    assert print_result(app).choice.prints[0].label_source == "default model"
+    assert print_result(change(app, labels="sobel")).choice.prints[0].label_source == "Sobel"
     assert "no label to score" in texts(app.caption)
     assert "also trained on" not in texts(change(app, train_on="samples").info)
 
 
 def test_holding_out_the_shown_print():
     app = visit("orientation", hold_out="true")
-    assert len(scene(app).training.listed) == 9
+    assert len(print_result(app).choice.prints) == 9
     assert not app.info
 
 
@@ -88,7 +86,7 @@ def test_a_bad_link_falls_back_to_the_defaults():
 def test_best_is_the_default_model(default_model, samples):
     app = visit("orientation")
     app.segmented_control(key="preset").set_value("Best")
-    field = scene(run(app)).prediction.field
+    field = print_result(run(app)).prediction.field
     np.testing.assert_array_equal(field.angle, default_model.predict(samples[0].image).angle)
 
 
@@ -100,9 +98,9 @@ def test_bad_files_are_named_and_the_rest_is_kept(png):
     assert "[x](y).png: The file is not an image" in texts(app.error)
     assert r"\[x\]\(y\)" in "".join(error.value for error in app.error)
     assert "smaller than a patch" in texts(app.error)
-    app.selectbox(key="print").set_value("a.png")
+    choose(app, "print", "a.png")
     assert "Left out" in texts(change(app, train_on="uploads").warning)
-    assert scene(app).model.lam == 0.001
+    assert print_result(app).model.lam == 0.001
 
 
 def test_a_blank_upload_shows_messages_and_no_traceback():
@@ -117,11 +115,11 @@ def test_a_blank_upload_shows_messages_and_no_traceback():
 
 def test_every_kind_of_file_gives_the_same_field_on_the_page(samples):
     app = change(visit("orientation", sample="right-loop"), **controls.BEST)
-    clean = scene(app).prediction.field
+    clean = print_result(app).prediction.field
     upload(app, {kind: make(samples[1].image) for kind, make in FILES.items()})
     for kind in FILES:
         app.selectbox(key="print").set_value(kind)
-        found = scene(run(app)).prediction
+        found = print_result(run(app)).prediction
         assert found.item.name == kind
         assert rmsd(found.field.angle, clean.angle, clean.mask & found.field.mask) < 3
         assert iou(found.field.mask, clean.mask) > 0.95
@@ -129,13 +127,13 @@ def test_every_kind_of_file_gives_the_same_field_on_the_page(samples):
 
 def test_uploads_last_across_pages_and_are_freed_on_removal(png):
     app = upload(visit("orientation", train_on="uploads", view="explain"), {"a.png": png})
-    pixels = weakref.ref(scene(app).prediction.image)
+    pixels = weakref.ref(print_result(app).prediction.image)
     assert "Uploaded prints: 1." in texts(change(visit("locality", app), library=True).caption)
-    assert scene(visit("orientation", app)).prediction.item.name == "a.png"
+    assert print_result(visit("orientation", app)).prediction.item.name == "a.png"
     assert "a.png" not in visit("orientation").selectbox(key="print").options
     change(app, library=True)
     app.session_state["library"] = True
-    press(app, "Remove all uploads")
+    remove(app, "Remove all uploads")
     gc.collect()
     assert pixels() is None
 
@@ -146,13 +144,16 @@ def test_an_ambiguous_label_asks_for_its_unit():
     assert "radians or degrees" in texts(app.error)
     app.radio(key="label-units").set_value("degrees")
     assert "the label file" in texts(run(app).caption)
-    assert scene(app).prediction.item.given[0, 0] == pytest.approx(np.radians(3))
+    assert print_result(app).prediction.item.given[0, 0] == pytest.approx(np.radians(3))
 
 
 def test_history_goes_back():
     app = change(change(visit("orientation"), patch_size=12), lam=0.1, history=True)
     next(b for b in app.button if b.label == "Go back to it").click()
-    assert (scene(change(app, history=True)).model.patch_size, scene(app).model.lam) == (12, 1e-6)
+    assert (
+        print_result(change(app, history=True)).model.patch_size,
+        print_result(app).model.lam,
+    ) == (12, 1e-6)
 
 
 def test_tuning_one_image_is_refused_and_sweeps_run(png):
@@ -166,29 +167,65 @@ def slider(app, label):
     return next(found for found in components(app, "slider") if found["label"] == label)
 
 
-def test_a_saved_model_is_named_shown_and_used_until_removed(samples):
-    model = lsp.OrientationModel(40, 30, 2e-4, 0.27, "raw", n_samples=500, n_centers=50)
-    model.fit(samples[1].image)
+def load_model(app, name, data):
+    box = next(box for box in app.file_uploader if box.label == "Saved model")
+    box.set_value((name, data, "application/zip"))
+    return run(app)
+
+
+@pytest.fixture(scope="module")
+def two_models(samples):
+    return [
+        lsp.OrientationModel(40, 36, 2.345678e-4, sigma, "raw", n_samples=500, n_centers=50).fit(
+            samples[1].image
+        )
+        for sigma in (0.27, 0.5)
+    ]
+
+
+def test_a_saved_model_is_named_shown_and_used_until_removed(samples, two_models):
+    model = two_models[0]
     app = visit("orientation", train_on="saved", patch_size=8)
     assert "Add a model file" in texts(app.info)
     assert not app.error
-    app.file_uploader(key="model-file").set_value(("m.npz", saved(model), "application/zip"))
+    load_model(app, "m.npz", saved(model))
     for _ in range(2):
-        field = scene(run(app)).prediction.field
+        field = print_result(app).prediction.field
         np.testing.assert_array_equal(field.angle, model.predict(samples[0].image).angle)
         assert "m.npz" in texts(app.caption)
-        assert (slider(app, "Bandwidth σ")["text"], slider(app, "Stride")["text"]) == ("0.27", "30")
+        assert (slider(app, "Bandwidth σ")["text"], slider(app, "Stride")["text"]) == ("0.27", "36")
         assert app.selectbox(key="features-fixed").value == "raw"
         visit("orientation", visit("sequences", app))
-    assert not charts(press(app, "Remove this model"))
-    app.file_uploader(key="model-file").set_value(("bad.npz", b"?", "application/zip"))
-    assert "bad.npz" in texts(run(app).error)
+    assert not charts(remove(app, "Remove this model"))
+    assert "bad.npz" in texts(load_model(app, "bad.npz", b"?").error)
+
+
+@pytest.mark.parametrize("moved", [{}, {"lam": 0.1}, {"lam": 1e-6}])
+def test_a_link_with_a_saved_model_keeps_its_lambda(two_models, moved):
+    data = saved(two_models[0])
+    app = change(load_model(visit("orientation", train_on="saved"), "m.npz", data), **moved)
+    other = load_model(visit("orientation", **app.query_params), "renamed.npz", data)
+    assert not other.toast
+    assert print_result(other).model.lam == moved.get("lam", two_models[0].lam)
+    assert charts(other) == charts(app)
+
+
+def test_a_pinned_model_stays_itself_when_another_of_its_name_is_loaded(two_models):
+    app = visit("orientation", train_on="saved", view="side-by-side")
+    press(load_model(app, "m.npz", saved(two_models[0])), "Pin")
+    pinned, first = metric(app, "RMSD"), app.query_params["model"]
+    load_model(app, "m.npz", saved(two_models[1]))
+    assert metric(app, "RMSD") != pinned
+    assert f"RMSD {pinned}" in texts(app.caption)
+    second = app.query_params["model"]
+    remove(choose(app, "loaded-model", first), "Remove this model")
+    assert "pinned model is not loaded" in texts(choose(app, "loaded-model", second).info)
 
 
 def test_a_first_upload_gets_the_best_model_and_no_score_against_itself(png, default_model):
     app = upload(visit("orientation"), {"a.png": png})
     field = default_model.predict(lsp.read_image(png))
-    np.testing.assert_array_equal(scene(app).prediction.field.angle, field.angle)
+    np.testing.assert_array_equal(print_result(app).prediction.field.angle, field.angle)
     assert [item.label for item in app.metric] == ["Confidence", "Readable"]
     assert metric(app, "Confidence") == f"{field.confidence[field.mask].mean():.3f}"
     assert app.query_params["train_on"] == "generated"
@@ -197,38 +234,40 @@ def test_a_first_upload_gets_the_best_model_and_no_score_against_itself(png, def
 
 
 def test_only_a_first_upload_with_untouched_settings_changes_them(png):
-    assert not scene(upload(visit("orientation", stride=6), {"a.png": png})).is_default
+    assert not print_result(upload(visit("orientation", stride=6), {"a.png": png})).is_default
     app = upload(visit("orientation"), {"a.png": png})
     app.segmented_control(key="preset").set_value("Quick")
-    assert not scene(upload(run(app), {"b.png": png})).is_default
+    assert not print_result(upload(run(app), {"b.png": png})).is_default
 
 
-def test_the_whole_image_is_offered_when_there_is_no_print():
+def test_the_whole_image_is_offered_when_there_is_no_print_and_no_other_changes(png):
     ramp = np.tile(np.linspace(0.5, 0.51, 90), (90, 1))
-    app = press(upload(visit("orientation"), {"ramp.png": encode(ramp)}), "Use the whole image")
-    assert scene(app).prediction.field.mask.all()
+    app = upload(visit("orientation"), {"a ramp.png": encode(ramp), "b.png": png})
+    assert print_result(press(app, "Use the whole image")).prediction.field.mask.all()
     assert "No print" not in texts(app.warning)
+    assert print_result(choose(app, "print", "b.png")).prediction.field.mask.mean() < 0.9
+    app.toggle(key="whole").set_value(True)
+    assert print_result(run(app)).prediction.field.mask.all()
 
 
 def test_auto_tune_scores_on_the_uploads(samples):
     item = samples[5]
-    app = visit("orientation", m=1000, centres=50)
-    upload(app, {"a.png": encode(item.image), "a.npy": npy(item.given)})
-    search, method = shelved(press(app, "Auto-tune"), SEARCHES)[-1]
-    assert "your upload, against the label file" in method
-    assert scene(press(app, "Apply the best")).prediction.score.sin2 == pytest.approx(
-        search.mean.min(), rel=2e-3
-    )
+    app = visit("orientation", m=1000, centres=50, view="tune")
+    press(upload(app, {"a.png": encode(item.image), "a.npy": npy(item.given)}), "Auto-tune")
+    assert "your upload, against the label file" in texts(app.caption)
+    least = min(float(row["sin2"]) for row in read_rows(download(app, "search.csv")))
+    found = print_result(press(app, "Apply the best")).prediction.score.sin2
+    assert found == pytest.approx(least, rel=2e-3)
     assert "in use" in charts(app)[0]
 
 
 def test_a_link_restores_a_pinned_pair():
-    app = change(press(visit("orientation", patch_size=12), "Pin"), patch_size=28, lam=0.001)
+    app = press(visit("orientation", patch_size=12, view="side-by-side"), "Pin")
+    change(app, patch_size=28, lam=0.001)
     assert app.query_params["pinned"] == "patch_size:12"
     other = visit("orientation", **app.query_params)
     assert charts(other) == charts(app)
-    now, kept = (found.prediction for found in shelved(other, SCENES))
-    assert [found.model.patch_size for found in shelved(other, SCENES)] == [28, 12]
+    now, kept = (print_result(own).prediction for own in (app, visit("orientation", patch_size=12)))
     difference = rmsd(now.field.angle, kept.field.angle, now.field.mask)
     for title in (f"Pinned: {kept.score.rmsd:.1f}°", f"Difference: {difference:.1f}°"):
         assert title in charts(other)[0]
@@ -237,13 +276,13 @@ def test_a_link_restores_a_pinned_pair():
 
 
 def test_a_slow_fit_is_drafted_during_a_drag_and_refined_after_it(monkeypatch):
-    monkeypatch.setattr(scenes, "_QUICK_FIT", 1000)
-    app = change(visit("orientation", centres=25), _dragging=True, patch_size=24)
+    monkeypatch.setattr(models, "_QUICK_FIT", 1000)
+    app = slide(visit("orientation", centres=25), "patch_size", 24, dragging=True)
     assert "Draft" in charts(app)[0]
-    assert scene(app).model.n_samples < 10_000
+    assert print_result(app).model.n_samples < 10_000
     assert "patch_size" not in app.query_params
-    assert "Draft" not in charts(change(app, _dragging=False))[0]
-    assert scene(app).model.n_samples == 10_000
+    assert "Draft" not in charts(slide(app, "patch_size", 24))[0]
+    assert print_result(app).model.n_samples == 10_000
     assert app.query_params["patch_size"] == "24"
 
 
@@ -255,18 +294,24 @@ def test_explain_opens_away_from_the_core_on_patches_that_look_alike(samples):
     assert abs(np.sin(2 * label[y, x])) > 0.7
 
 
-def test_a_link_to_a_sample_shows_it_in_place_of_an_upload(png):
-    app = upload(visit("orientation", sample="arch"), {"a.png": png})
-    visit("orientation", visit("sequences", app), sample="arch")
-    assert scene(app).prediction.item.name == "sample:arch"
+def test_the_address_names_an_upload_by_its_content_and_back_returns_to_it(png):
+    app = upload(visit("orientation"), {"secret name.png": png})
+    address, before = dict(app.query_params), charts(app)
+    assert "secret" not in str(address)
+    assert "upload" not in choose(app, "print", "sample:arch").query_params
+    assert charts(follow("orientation", visit("compare", app), address)) == before
+    assert print_result(follow("orientation", app, {})).prediction.item.name == "sample:whorl"
+    stranger = visit("orientation", **address)
+    assert "an upload that the tab does not hold" in texts(stranger.info)
+    assert charts(upload(stranger, {"secret name.png": png})) == before
 
 
 def test_the_zip_holds_every_upload(png):
     members = [("a/1.png", png), ("b/1.png", png), ("tiny.png", encode(stripes(0, (9, 9))))]
     app = upload(visit("orientation"), {"set.zip": zip_bytes(members)})
-    prints = list(tab(app).objects["library"].uploads.values())
-    archive = zipfile.ZipFile(io.BytesIO(zip_bytes(exports.every_field(scene(app), prints))))
+    change(app, export=True).session_state["export"] = True
+    archive = zipfile.ZipFile(io.BytesIO(download(press(app, "Make the ZIP"), "fields.zip")))
     assert {"1.npz", "1-2.gt", "1-2-overlay.png", "1.csv", "README.txt"} < set(archive.namelist())
     assert b"smaller than a patch" in archive.read("skipped/reasons.csv")
     angle = np.load(io.BytesIO(archive.read("1.npz")))["angle"]
-    np.testing.assert_array_equal(angle, scene(app).model.predict(lsp.read_image(png)).angle)
+    np.testing.assert_array_equal(angle, print_result(app).model.predict(lsp.read_image(png)).angle)

@@ -1,11 +1,12 @@
 import pytest
 
+from lsp.io.tables import read_rows
 from lsp.ui.compare import controls as compare
 from lsp.ui.locality import controls as locality
 from lsp.ui.runtime.feedback import as_text
 from lsp.ui.sequences import controls as sequences
 from lsp.ui.simulation import controls as simulation
-from tests.ui.pages import change, charts, components, finish, visit
+from tests.ui.pages import change, charts, components, download, finish, visit
 
 SMALL = {
     "locality": (locality, {}),
@@ -36,8 +37,9 @@ def test_every_control_has_help_and_every_chart_a_download(page):
     app = finish(visit(page, **SMALL.get(page, (None, {}))[1]))
     assert [c.label for kind in CONTROLS for c in getattr(app, kind) if not c.help] == []
     assert all(slider["help"] for slider in components(app, "slider"))
-    with_numbers = [chart for chart in components(app, "chart") if chart["title"]]
-    assert 0 < len(with_numbers) <= len(app.get("download_button"))
+    tables = [chart["files"]["CSV"] for chart in components(app, "chart") if chart["files"]]
+    assert tables
+    assert all(len(read_rows(download(app, name))) > 1 for name in tables)
 
 
 def test_names_cannot_become_markdown():

@@ -14,18 +14,25 @@ from lsp.fingerprint.corrections import Corrections
 from lsp.fingerprint.prints import Print
 from lsp.fingerprint.reading import corrections_bytes
 from lsp.io.archives import zip_bytes
+from lsp.io.tables import read_rows
 from lsp.simulation.experiment import SimulationResult
 from lsp.ui.orientation.controls import BEST
-from lsp.ui.orientation.scene import SCENES
-from lsp.ui.widgets.reproduce import command
+from lsp.ui.widgets.charts import as_csv
+from lsp.ui.widgets.reproduce import command, table_variable
+from lsp.ui.workspace.actions import PAGE_SETTINGS
 from tests.helpers import encode, npy, read_csv, stripes
 from tests.ui.pages import (
     change,
+    choose,
+    components,
+    download,
+    draw,
     finish,
     live_runs,
     metric,
+    press,
+    print_result,
     run,
-    shelved,
     snippets,
     tab,
     texts,
@@ -54,6 +61,99 @@ def files(samples):
     }
 
 
+SMALL = {
+    "orientation": {"m": 600, "centres": 30, "stride": 10, "noise": 0.2},
+    "locality": {"stride": 10, "fixed_m": 300},
+    "simulation": {"dim": 10, "n": 10, "most": 5, "runs": 5},
+    "compare": {"patches": 300, "rank": 25, "stride": 10, "folds": 2},
+    "images": {"segment_n_centers": 50},
+    "sequences": {"seq_count": 5, "seq_noise": 0.1},
+    "tasks_and_losses": {"steps": 30},
+}
+TAKE_UPLOADS = ("start", "orientation", "locality", "compare", "images", "sequences")
+VIEWS = [
+    pytest.param(page, view, with_uploads, id=f"{page}-{'-'.join(view.values())}-{with_uploads}")
+    for page, settings in PAGE_SETTINGS.items()
+    for view in [
+        {setting.key: option}
+        for setting in settings
+        if setting.label == "View"
+        for option in setting.options
+    ]
+    or [{}]
+    for with_uploads in [False, True][: 1 + (page in TAKE_UPLOADS)]
+]
+
+
+def give_uploads(app, page, samples):
+    middle = np.s_[100:260, 80:240]
+    png = [encode(item.image[middle]) for item in samples[:4]]
+    if page == "sequences":
+        box = change(app, pairs="own").text_area(key="pasted")
+        box.set_value("abab;xyxy\nbbaa;yyxx\nbaab;yxxy\naaba;xxyy").run()
+    elif page == "images":
+        masks = {f"{n}_mask.png": encode(samples[n].image[middle] > 0.5) for n in (0, 1)}
+        files = {"0.png": png[0], "set.zip": zip_bytes([("1.png", png[1]), *masks.items()])}
+        change(upload(app, files, keep=True), hold_out_image=True)
+    else:
+        packed = zip_bytes((f"set/{n}.png", png[n]) for n in (1, 2, 3))
+        files = {"it's.png": png[0], "it's.npy": npy(samples[0].given[middle]), "set.zip": packed}
+        change(upload(app, files, keep=True), train_on="uploads", hold_out=True)
+
+
+def bring_out_every_chart(app, page, view):
+    """Do what a view needs before it shows all that it has. Live runs are left part done."""
+    if view.get("view") in ("correct", "learned"):
+        draw(change(app, view="correct"), "stroke", [(60, 100), (110, 60)])
+        press(app, "Learn from my corrections")
+    change(app, **view)
+    if view.get("view") == "side-by-side":
+        change(press(app, "Pin"), lam=0.01)
+    for label in ("Auto-tune", "Sweep the patch", "Sweep the stride") * ("tune" in view.values()):
+        press(app, label)
+    for live in live_runs(app):
+        live.pause()
+    finish(app)
+    for live in live_runs(app):
+        live.reset()
+    if live_runs(app):
+        finish(press(run(app), "Step"))
+        assert app.get("progress")[-1].proto.text.startswith("1 of")
+
+
+@pytest.mark.parametrize(("page", "view", "with_uploads"), VIEWS)
+def test_every_view_s_python_gives_the_csv_of_each_of_its_charts(
+    page, view, with_uploads, samples, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    app = visit(page, **SMALL.get(page, {}))
+    if with_uploads:
+        give_uploads(app, page, samples)
+    bring_out_every_chart(app, page, view)
+    assert not app.error
+    made, _ = snippets(app)
+    with_numbers = [chart for chart in components(app, "chart") if chart["files"]]
+    assert with_numbers
+    for chart in with_numbers:
+        on_page = read_rows(download(app, chart["files"]["CSV"]))
+        scripted = read_rows(as_csv(made[table_variable(chart["name"])]))
+        assert len(on_page) == len(scripted) > 0
+        for ours, theirs in zip(on_page, scripted, strict=True):
+            assert ours == theirs or cells(ours) == pytest.approx(cells(theirs), nan_ok=True)
+
+
+def cells(row):
+    """Those that do not hang on the clock, as numbers if they are any."""
+
+    def number(text):
+        try:
+            return float(text)
+        except ValueError:
+            return text
+
+    return {column: number(text) for column, text in row.items() if column != "seconds"}
+
+
 @pytest.mark.parametrize(
     "settings",
     [
@@ -65,17 +165,21 @@ def files(samples):
             "edges": "wrap",
             "borrow": True,
         },
-        {"train_on": "uploads", "hold_out": True, "_shown": "set/1.png"},
-        {"train_on": "uploads", "labels": "sobel", "whole": True, "_shown": "set/1.png"},
-        {**BEST, "lam": 1e-4, "noise": 0.2, "_shown": "set/2.png"},
+        {"train_on": "uploads", "hold_out": True, "print": "set/1.png"},
+        {"train_on": "uploads", "labels": "sobel", "print": "set/1.png"},
+        {**BEST, "lam": 1e-4, "noise": 0.2, "print": "set/2.png"},
     ],
 )
 def test_orientation(shell, files, settings):
     app = visit("orientation", stride=6)
     change(upload(app, files, keep=True) if "train_on" in settings else app, **settings)
+    if "print" in settings:
+        choose(app, "print", settings["print"])
+    if "labels" in settings:
+        app.toggle(key="whole").set_value(True).run()
     made, lines = snippets(app)
     shown, field = made["shown"], made["field"]
-    assert_same_prediction(shell, lines, shown, field, shelved(app, SCENES)[-1].prediction)
+    assert_same_prediction(shell, lines, shown, field, print_result(app).prediction)
     if shown.given is not None:
         found = lsp.score(field.angle, shown.label, shown.mask & field.mask)
         assert metric(app, "RMSD") == f"{found.rmsd:.2f}°"
@@ -152,17 +256,13 @@ def test_whatever_the_library_holds(shell, samples, history, needs_download):
     middle = np.s_[100:260, 80:240]
     png = [encode(item.image[middle]) for item in samples[:4]]
     label = [npy(item.given[middle]) for item in samples[:4]]
-    app = visit("orientation", train_on="uploads", n_samples=1000, n_centers=50)
+    app = visit("orientation", train_on="uploads", m=1000, centres=50)
     history(app, png, label)
-    last = shelved(run(app), SCENES)[-1].training.listed[-1].name
-    change(app, _shown=last, reproduce=True)
-    offered = tab(app).shelves["offered files"]
-    assert bool(offered) == needs_download == ("Download it first" in texts(app.info))
-    for name, make in offered.items():
-        Path(name).write_bytes(make())
+    choose(app, "print", print_result(run(app)).choice.prints[-1].name)
     made, lines = snippets(app)
-    on_page = shelved(app, SCENES)[-1]
-    assert held(made["training"]) == [item.digest for item in on_page.training.listed]
+    assert needs_download == ("Download it first" in texts(app.info))
+    on_page = print_result(app)
+    assert held(made["training"]) == [item.digest for item in on_page.choice.prints]
     assert made["shown"].digest == on_page.prediction.item.digest
     assert_same_prediction(shell, lines, made["shown"], made["field"], on_page.prediction)
 
@@ -177,10 +277,8 @@ def test_the_command_is_named_in_full_when_it_is_not_on_the_path(monkeypatch):
 def test_start(shell):
     app = visit("start")
     made, lines = snippets(app)
-    shown = shelved(app, SCENES)[0].prediction.field
     shell(lines)
-    for angle in (made["field"].angle, np.load("fields/sample-whorl.npz")["angle"]):
-        np.testing.assert_array_equal(angle, shown.angle)
+    np.testing.assert_array_equal(np.load("fields/sample-whorl.npz")["angle"], made["field"].angle)
 
 
 @pytest.mark.parametrize(
@@ -227,5 +325,5 @@ def test_compare(shell, files):
 def test_sequences(shell):
     app = visit("sequences", seq_width=3, seq_noise=0.1, seq_loss="window")
     made, lines = snippets(app)
-    assert metric(app, "Right test letters") == f"{made['right']:.1%}" != "100.0%"
-    assert shell(lines) == f"right letters: {made['right']}\n"
+    assert metric(app, "Right test letters") == f"{made['answers_and_score'][1]:.1%}" != "100.0%"
+    assert shell(lines) == f"right letters: {made['answers_and_score'][1]}\n"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.ui.pages import change, charts, metric, press, run, snippets, tab, texts, visit
+from tests.ui.pages import change, charts, components, metric, remove, run, snippets, texts, visit
 
 ROWS = "abab;xyxy\nb;y\nbaab;yxxy\naba;xyx\n"
 
@@ -46,7 +46,7 @@ def test_a_file_is_listed_for_as_long_as_it_is_used():
     visit("sequences", visit("tasks_and_losses", app))
     assert texts(app.sidebar.text) == "mine.csv"
     assert metric(app, "Right test letters") == "100.0%"
-    press(app, "Remove")
+    remove(app, "Remove")
     assert not app.sidebar.text
     assert "Paste pairs or add a file" in texts(app.info)
 
@@ -59,17 +59,15 @@ def test_reproduce_reads_a_file_as_the_page_did(lsp_command, tmp_path):
     app.text_input(key="pairs-encoding").set_value("shift_jis")
     variables, (line,) = snippets(change(app, first_line="pair"))
     assert variables["task"].training[0] == ("xy", "表b")
-    assert metric(app, "Right test letters") == f"{variables['right']:.1%}"
-    assert lsp_command(line) == (0, f"right letters: {variables['right']}\n", "")
+    assert metric(app, "Right test letters") == f"{variables['answers_and_score'][1]:.1%}"
+    assert lsp_command(line) == (0, f"right letters: {variables['answers_and_score'][1]}\n", "")
 
 
 def test_reproduce_offers_pasted_pairs_as_the_file_that_it_reads(lsp_command, tmp_path):
     app = change(paste(visit("sequences", pairs="own"), ROWS), reproduce=True)
     assert "Download it first" in texts(app.info)
-    for name, make in tab(app).shelves["offered files"].items():
-        (tmp_path / name).write_bytes(make())
     variables, (line,) = snippets(app)
-    assert variables["right"] == 1
+    assert variables["answers_and_score"][1] == 1
     assert lsp_command(line)[1] == "right letters: 1.0\n"
 
 
@@ -80,7 +78,7 @@ def test_reproduce_offers_pasted_pairs_as_the_file_that_it_reads(lsp_command, tm
 def test_a_link_opens_its_demonstration(view, key, value, words):
     app = visit("tasks_and_losses", demo=view, **{key: value})
     assert words in texts(app.markdown)
-    assert app.session_state[key] == value
+    assert [s["text"] for s in components(app, "slider") if s["key"] == key] == [f"{value:g}"]
     assert metric(visit("sequences", app), "Right test letters")
 
 

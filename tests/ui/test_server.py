@@ -11,10 +11,9 @@ import pytest
 
 from lsp.paths import MEMORY_VARIABLE
 from lsp.runs import sharing
-from lsp.ui.orientation import scene
 from lsp.ui.runtime import addresses, internals, memory, tabs
 from tests.helpers import ROOT, encode, stripes
-from tests.ui.pages import change, metric, shelved, tab, texts, upload, visit
+from tests.ui.pages import change, metric, print_result, tab, texts, upload, uploads, visit
 
 
 @pytest.fixture
@@ -30,9 +29,9 @@ def world(monkeypatch):
 
 
 def test_a_tab_loses_its_session_after_a_minute_and_its_work_after_half_an_hour(world):
-    own = tabs.Tab(objects={"library": 1}, shelves={"fits": {1: 1}, "live": {1: 1}}, runs={"live"})
+    own = tabs.Tab(objects={"library": 1}, results={"fits": {1: 1}}, until_removal={"live": 1})
     session_state = {"_tab": own}
-    own.visits["session"] = tabs.Visit(clearers=[session_state.clear])
+    own.connections["session"] = tabs.Connection(clearers=[session_state.clear])
     secret = own.secret
     del own
 
@@ -44,8 +43,8 @@ def test_a_tab_loses_its_session_after_a_minute_and_its_work_after_half_an_hour(
 
     assert after(10 * tabs.KEPT_SECONDS).is_open()
     world.connected.clear()
-    assert list(after(50).shelves) == ["fits", "live"]
-    assert list(after(40).shelves) == ["live"]
+    assert after(50).results
+    assert (after(40).results, after(0).until_removal) == ({}, {"live": 1})
     assert (world.closed, session_state) == (["session"], {})
     assert after(tabs.KEPT_SECONDS - 100).objects == {"library": 1}
     assert after(20) is None
@@ -54,12 +53,12 @@ def test_a_tab_loses_its_session_after_a_minute_and_its_work_after_half_an_hour(
 def test_tabs_share_work_on_the_samples_and_none_on_an_upload():
     sharing.clear_all()
     first, second = (visit("orientation", m=500, centres=50) for _ in range(2))
-    assert shelved(first, scene.SCENES)[-1] is shelved(second, scene.SCENES)[-1]
+    assert print_result(first).prediction is print_result(second).prediction
     for app in (first, second):
         change(upload(app, {"mine.png": encode(stripes(30))}), train_on="uploads")
-    assert shelved(first, scene.FITS)[-1] is not shelved(second, scene.FITS)[-1]
-    fit = weakref.ref(shelved(first, scene.FITS)[-1])
-    tab(first).shelves.clear()
+    fit = weakref.ref(print_result(first).model.learned.fit.solution)
+    assert fit() is not print_result(second).model.learned.fit.solution
+    tab(first).forget_uploads()
     gc.collect()
     assert fit() is None  # Nothing that outlives the tab has kept it.
 
@@ -77,18 +76,18 @@ def test_past_the_budget_work_is_refused_and_nothing_is_lost(monkeypatch):
     assert "no room for this work" in texts(change(app, m=10_000, centres=4000).error)
     assert "no room for more files" in texts(upload(app, {"b.png": encode(stripes(60))}).error)
     assert metric(change(app, m=500, centres=50), "Confidence") == confidence
-    assert list(tab(app).objects["library"].uploads) == ["mine.png"]
+    assert list(uploads(app)) == ["mine.png"]
 
 
 def test_reservations_add_up_and_results_are_freed_before_anything_is_refused(monkeypatch):
     fill_memory(monkeypatch, gigabytes=1, budget=2)
     monkeypatch.setattr(memory, "_cleared_at", -float("inf"))
-    own = tabs.Tab(objects={"library": 1}, shelves={"fits": {1: 1}})
+    own = tabs.Tab(objects={"library": 1}, results={"fits": {1: 1}})
     with memory.reserved(900_000_000):
-        assert own.shelves
+        assert own.results
         with pytest.raises(memory.ServerFull), memory.reserved(200_000_000):
             pass
-    assert (own.objects, own.shelves) == ({"library": 1}, {})
+    assert (own.objects, own.results) == ({"library": 1}, {})
     with memory.reserved(900_000_000):
         assert memory.has_room()
 

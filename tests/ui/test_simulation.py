@@ -12,10 +12,12 @@ from lsp.simulation import study
 from tests.ui.pages import (
     change,
     charts,
+    components,
     finish,
     live_runs,
     press,
     run,
+    slide,
     snippets,
     texts,
     visit,
@@ -102,8 +104,8 @@ def test_a_run_goes_on_under_other_views_and_a_passing_drag(engine):
     app = press(finish(visit("simulation", **SMALL)), "Run")
     assert progress(app).endswith("left")
     (main,) = live_runs(app)
-    change(app, sd=0.6, _dragging=True)
-    change(app, sd=0.5, _dragging=False, simulation_view="scaling")
+    slide(app, "sd", 0.6, dragging=True)
+    change(slide(app, "sd", 0.5), simulation_view="scaling")
     for gamma in (2.0, 2.5, 3.0, 4.0, 5.0):
         change(app, focus=gamma)
     assert not main.paused
@@ -133,7 +135,7 @@ def test_one_number_of_parts_draws_every_method():
 
 def test_scaling_states_the_conditions_of_theorem_4():
     app = finish(visit("simulation", **SMALL, simulation_view="scaling"))
-    assert app.session_state["simulation_view"] == "scaling"
+    assert app.query_params["simulation_view"] == "scaling"
     assert CONDITIONS in texts(app.caption)
     assert not app.toast
 
@@ -172,3 +174,19 @@ def test_compare_redoes_nothing_for_a_curve_or_for_more_splits(monkeypatch):
     assert progress(finish(press(app, "Run"))) == "2 of 2 splits"
     assert progress(change(app, compare_view="errors")) == "2 of 2 splits"
     assert len(jobs) == len(set(jobs))
+
+
+@pytest.mark.parametrize("view", ["curves", "advantage", "scaling"])
+def test_reset_leaves_no_dot_of_any_view(view):
+    app = finish(visit("simulation", **SMALL))
+    finish(change(app, simulation_view="advantage"))
+    finish(change(app, simulation_view=view, focus=3.0))
+    assert progress(press(app, "Reset")).startswith("0 of 5 runs")
+    assert "simulation.csv" not in components(app, "chart")[0]["files"].values()
+
+
+def test_predictions_follow_the_measure_and_go_with_a_reset():
+    app = visit("compare", patches=300, rank=25, splits=1, compare_view="predictions")
+    assert "°" not in charts(finish(app))[0]
+    assert charts(change(app, measure="rmsd"))[0].count("°") == 5
+    assert not charts(press(app, "Reset"))

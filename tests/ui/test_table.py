@@ -12,10 +12,22 @@ import pytest
 import lsp
 from lsp.io import sets
 from lsp.io.archives import zip_bytes
-from lsp.ui.orientation import exports
 from lsp.ui.prints.table import BOX, GRID
 from tests.helpers import encode, npy, read_csv, stripes
-from tests.ui.pages import change, metric, press, run, shelved, tab, texts, upload, visit
+from tests.ui.pages import (
+    change,
+    choose,
+    download,
+    metric,
+    press,
+    remove,
+    run,
+    tab,
+    texts,
+    upload,
+    uploads,
+    visit,
+)
 
 
 @pytest.fixture
@@ -61,15 +73,26 @@ def test_the_table_has_the_numbers_of_the_page_and_of_the_command(lsp_command, f
     assert table(change(app, lam=1.0)).loc["whorl.png", "rmsd"] > whorl["rmsd"]
 
 
+def test_with_hold_out_each_row_and_the_zip_have_what_its_print_shows(tmp_path):
+    app = visit("orientation", hold_out="true", m=500, centres=25)
+    rows = table(app)
+    change(app, export=True).session_state["export"] = True
+    packed = download(press(app, "Make the ZIP"), "fields.zip")
+    zipfile.ZipFile(io.BytesIO(packed)).extract("scores.csv", tmp_path)
+    for row in read_csv(tmp_path / "scores.csv"):
+        shown = metric(choose(app, "print", row["name"]), "RMSD")
+        assert shown == f"{rows.loc[row['name'], 'rmsd']:.2f}°" == f"{float(row['rmsd']):.2f}°"
+
+
 def test_ticked_prints_go_with_their_labels_and_the_table_stays(files):
     app = upload(visit("orientation"), files)
-    pixels = weakref.ref(tab(app).objects["library"].uploads["whorl.png"].image)
+    pixels = weakref.ref(uploads(app)["whorl.png"].image)
     change(app, **{GRID: {"selection": {"rows": [0, 3]}}, BOX: True})
     app.session_state[GRID] = {"selection": {"rows": [0, 3]}}
     app.session_state[BOX] = True
-    press(app, "Remove 2 ticked")
+    remove(app, "remove-ticked")
     assert list(table(app).index) == ["worn.png", "blank.png"]
-    assert app.button(key="remove-ticked").disabled
+    assert "Remove 0 prints" in texts(app.markdown)
     assert not app.error
     gc.collect()
     assert pixels() is None
@@ -90,21 +113,21 @@ def test_a_label_without_its_image_can_be_dismissed_and_still_finds_it(files):
     assert "No image has" in texts(app.error)
     assert not press(app, "Dismiss").error
     upload(app, {"whorl.png": files["whorl.png"]})
-    assert tab(app).objects["library"].uploads["whorl.png"].label_source == "file"
+    assert uploads(app)["whorl.png"].label_source == "file"
 
 
 def test_an_upload_that_is_too_large_adds_nothing(monkeypatch, files):
     monkeypatch.setattr(sets, "MAX_IMAGES", 3)
     app = upload(upload(visit("orientation"), {"a.png": encode(stripes(5))}), files)
     assert "Nothing was added. The set is over the limit of 3 images" in texts(app.error)
-    assert list(tab(app).objects["library"].uploads) == ["a.png"]
+    assert list(uploads(app)) == ["a.png"]
 
 
 @pytest.mark.parametrize(("page", "key"), [("compare", "prints"), ("locality", "images")])
 def test_labels_that_follow_their_images_leave_no_page_on_the_samples(samples, page, key):
     images = {f"{i}.png": encode(samples[i].image) for i in range(3)}
     app = upload(upload(visit("orientation"), images), {"0.npy": npy(samples[0].given)})
-    assert visit(page, app).session_state[key] == "uploads"
+    assert visit(page, app).query_params[key] == "uploads"
     assert "not your uploads" in texts(change(app, **{key: "samples"}).info)
 
 
@@ -112,7 +135,7 @@ def test_the_zip_is_made_on_request_and_is_not_taken_for_prints(tmp_path, files)
     app = change(upload(visit("orientation"), files), export=True)
     app.session_state["export"] = True
     app.session_state["zip-formats"] = ["npz", "gt", "png", "points", "enhanced"]
-    (packed,) = shelved(press(app, "Make the ZIP"), exports.ARCHIVES)
+    packed = download(press(app, "Make the ZIP"), "fields.zip")
     archive = zipfile.ZipFile(io.BytesIO(packed))
     archive.extractall(tmp_path)
     assert [row["kind"] for row in read_csv(tmp_path / "whorl-points.csv")].count("core") == 2

@@ -12,15 +12,27 @@ import pytest
 import lsp
 from lsp.fingerprint.prints import Print
 from lsp.fingerprint.reading import corrections_bytes
-from lsp.imaging.labels import ClassStroke
 from lsp.io.archives import zip_bytes
 from lsp.io.labels import gt_bytes
-from lsp.io.workspaces import VERSION, workspace_bytes
+from lsp.io.workspaces import VERSION
 from lsp.runs import live, sharing
-from lsp.ui.runtime import session
-from lsp.ui.workspace.contents import current_workspace
 from tests.helpers import FIXTURES, encode, npy, stripes
-from tests.ui.pages import change, charts, finish, metric, press, run, tab, texts, upload, visit
+from tests.ui.pages import (
+    change,
+    charts,
+    download,
+    draw,
+    finish,
+    metric,
+    press,
+    print_result,
+    run,
+    tab,
+    take_step,
+    texts,
+    upload,
+    visit,
+)
 
 RECORD = "lsp-workspace.json"
 SIMULATION = {"dim": 20, "n": 20, "most": 5, "runs": 5}
@@ -49,7 +61,7 @@ def prepared_tab():
     settings = {"patch_size": 10, "n_samples": 300, "n_centers": 25, "lam": 5e-6}
     lsp.OrientationModel(**settings).fit([stripes(angle) for angle in (0, 60, 120)]).save(model)
     app = upload(visit("orientation", train_on="saved"), prints())
-    app.file_uploader(key="model-file").set_value(("mine.npz", model.getvalue(), "application/zip"))
+    app.file_uploader[0].set_value(("mine.npz", model.getvalue(), "application/zip"))
     run(app)
     finish(press(finish(visit("simulation", app, **SIMULATION)), "Step"))
     visit("compare", app, **COMPARE)
@@ -59,17 +71,13 @@ def prepared_tab():
     visit("sequences", app, pairs="own").text_area(key="pasted").set_value("abab;xyxy\nba;yx\na;x")
     run(app)
     upload(visit("images", app), {"tiles.png": encode(np.hstack([stripes(0), stripes(90)]))})
-    board = tab(app).objects["images"]
-    board.strokes[board.files.catalogue.images["tiles.png"].digest] = [
-        ClassStroke(label=label, width=9, points=((x, 20.0), (x, 100.0)))
-        for label, x in ((1, 60.0), (2, 190.0))
-    ]
-    return run(app)
+    for label, x in ((1, 60), (2, 190)):
+        draw(app, label, [(x, 20), (x, 100)], width=9)
+    return app
 
 
 def saved(app):
-    with session.acting_for(tab(app), tab(app).settings):
-        return workspace_bytes(current_workspace())
+    return download(visit("workspace", app), "workspace.lspw")
 
 
 def opened(data):
@@ -116,7 +124,7 @@ def test_the_fixture_of_version_1_opens_whole(no_jobs):
 
     visit("orientation", app)
     assert "mine.npz" in texts(app.caption)
-    assert app.session_state["lam"] == 5e-6
+    assert print_result(app).model.lam == 5e-6
     assert app.selectbox(key="print").value == "<b>ü.png"
     assert "marked.png (box 1)" in app.selectbox(key="print").options
     assert float(metric(app, "RMSD").rstrip("°")) < 5
@@ -126,7 +134,8 @@ def test_the_fixture_of_version_1_opens_whole(no_jobs):
     assert visit("sequences", app).text_area(key="pasted").value.startswith("abab;xyxy")
     assert visit("images", app).selectbox(key="image_set").value == "uploads"
     assert list(tab(app).objects["images"].files.images) == ["tiles.png"]
-    assert [len(strokes) for strokes in tab(app).objects["images"].strokes.values()] == [2]
+    assert "Fit to labels" in [tile.label for tile in app.metric]
+    assert "Paint at least two classes" in texts(take_step(app, "undo").info)
 
 
 def rewritten(edit):
@@ -173,7 +182,7 @@ def test_a_bad_file_is_named_and_changes_nothing(kind):
     assert not run(app).error  # It waits to be told to replace the work.
     assert cause in texts(press(app, "Replace").error)
     assert list(tab(app).objects["library"].files.images) == ["mine.png"]
-    assert app.session_state["m"] == 300
+    assert visit("orientation", app).query_params["m"] == "300"
 
 
 def test_forgetting_frees_the_images_at_once():
@@ -184,7 +193,7 @@ def test_forgetting_frees_the_images_at_once():
     assert image() is None
     assert "nothing but its settings" in texts(app.markdown)
     assert visit("orientation", app).selectbox(key="print").value == "sample:whorl"
-    assert app.session_state["m"] == 10_000
+    assert not app.query_params
 
 
 def test_a_workspace_among_the_prints_is_named_for_what_it_is():

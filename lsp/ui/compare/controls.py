@@ -1,25 +1,26 @@
 """The Compare page's settings, and the comparison that they describe."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from lsp.core import parameters as core
 from lsp.core.threads import Progress
 from lsp.evaluation import splits
 from lsp.fingerprint import comparison, prints
-from lsp.fingerprint.comparison import PAPER_MODEL, Comparison
+from lsp.fingerprint.comparison import PAPER_MODEL, Comparison, ComparisonResult, compare
 from lsp.fingerprint.model import OrientationModel
-from lsp.fingerprint.prints import Print, fingers, name_references
+from lsp.fingerprint.prints import Print, fingers
 from lsp.imaging.parts import EDGES
+from lsp.runs.jobs import Job, Outcome
 from lsp.ui.prints import library
-from lsp.ui.prints.ours import is_sample
-from lsp.ui.runtime.session import Shelf
+from lsp.ui.prints.sources import given_prints, source_of
+from lsp.ui.runtime.calls import Call, cached
 from lsp.ui.widgets import patches
-from lsp.ui.widgets.reproduce import call, command
-from lsp.ui.widgets.settings import Setting, preset_buttons, toggle
+from lsp.ui.widgets.reproduce import command
+from lsp.ui.widgets.settings import Setting, more, preset_buttons, toggle
 
 DATA = Setting(
     key="prints",
@@ -50,6 +51,13 @@ MEASURE = Setting(
     help="Show the paper's loss, or the root mean square difference in degrees.",
     kind="buttons",
 )
+TEST_PRINT = Setting(
+    key="test_print",
+    label="Test print of the first split",
+    default=0,
+    options=range(10**5),
+    help="No method has seen this print in training.",
+)
 VIEW = Setting(
     key="compare_view",
     label="View",
@@ -68,7 +76,7 @@ _PROTOCOL = (
     LABELS,
     *_ADVANCED,
 )
-ALL = (DATA, BY_FINGER, *_PROTOCOL, MEASURE, VIEW)
+ALL = (DATA, BY_FINGER, *_PROTOCOL, MEASURE, TEST_PRINT, VIEW)
 
 _PAPER = {
     SPLITS.key: comparison.SPLITS.default,
@@ -84,92 +92,84 @@ _PAPER = {
 }
 
 
-def sidebar() -> None:
-    """Its sliders report when they are let go, because each new value starts a new run."""
+def sidebar() -> DeltaGenerator:
+    """Returns a place for the upload box. No slider is live, as each value starts a run."""
     with st.sidebar:
         preset_buttons(
             {"Quick": {}, "Paper": _PAPER},
             _PROTOCOL,
             help="Quick takes seconds. Paper follows the paper's protocol, and takes minutes.",
         )
-        if DATA.show() == "uploads":
-            LABELS.show()
-            if fingers(list(library.library().uploads.values())):
-                BY_FINGER.show()
-        library.uploader()
+        on_uploads = DATA.show() == "uploads"
+        with st.container():  # It keeps the controls below in their places.
+            patches.patch_controls(live=False)
+        uploads = st.container()
         st.caption(
             "The paper's prints are FVC2004 DB1_B, a free download from the [University of Bologna]"
             "(http://bias.csr.unibo.it/fvc2004/download.asp). Upload that ZIP as it is."
         )
-        SPLITS.show(live=False)
-        FOLDS.show(live=False)
-        patches.patch_controls(live=False)
-        patches.FEATURE_KIND.show()
-        with st.expander("Advanced"):
-            for setting in _ADVANCED:
+        with more([BY_FINGER, LABELS, patches.FEATURE_KIND]):
+            if on_uploads:
+                LABELS.show()
+                if fingers(list(library.library().uploads.values())):
+                    BY_FINGER.show()
+            for setting in (SPLITS, FOLDS, patches.FEATURE_KIND, *_ADVANCED):
                 setting.show(live=False)
+    return uploads
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Scene:
-    """The work, with the arguments of the model and of `lsp.compare` that made it."""
+@cached("Preparing the comparison")
+def _prepare(
+    given: dict[str, Print], model: OrientationModel, progress: Progress, **protocol: Any
+) -> Comparison:
+    return Comparison(list(given.values()), model, **protocol, progress=progress)
 
+
+@dataclass(frozen=True, kw_only=True)
+class Protocol:
+    """The arguments of `lsp.compare`, and the `work` that they make for a live run."""
+
+    prints: Call[dict[str, Print]]
+    model: Call[OrientationModel]
+    options: dict[str, Any]
     work: Comparison
-    model: dict[str, Any]
-    protocol: dict[str, Any]
+
+    def result(
+        self, outcomes: dict[Job, Outcome], *, splits: int, curve: str | None
+    ) -> Call[ComparisonResult]:
+        """The comparison of the first so many `splits`, whose `outcomes` are at hand."""
+        own = {job: outcome for job, outcome in outcomes.items() if job[0] < splits}
+        curves = {curve: self.work.rows(own, curve)} if curve else {}
+        known = ComparisonResult(self.work.rows(own), curves, comparison=self.work, outcomes=own)
+        options = self.options | {"splits": splits, "curves": bool(curve)}
+        call = Call(compare, self.prints, self.model, **options)
+        return call.made_by(lambda: known).named("result")
+
+    def commands(self, result: Call[ComparisonResult]) -> list[str]:
+        words = source_of(self.work.prints, usual_labels="sobel").arguments()
+        return [command("compare", *words, out="comparison", **self.model.kwargs, **result.kwargs)]
 
 
-_SCENES: Shelf[Scene] = Shelf(name="comparisons", doing="Preparing the comparison", keep=2)
-
-
-def is_shared(prints: Sequence[Print]) -> bool:
-    """Whether all tabs may share the work on these prints."""
-    return all(map(is_sample, prints))
-
-
-def current_scene() -> Scene:
-    prints = library.chosen_prints(
+def current_protocol() -> Protocol:
+    chosen = library.chosen_prints(
         DATA.value, patches.PATCH_SIZE.value, labels=LABELS.value, need_print=True
     )
-    model = {
-        "patch_size": patches.PATCH_SIZE.value,
-        "stride": patches.usable_stride(),
-        "features": patches.FEATURE_KIND.value,
-        "n_samples": N_SAMPLES.value,
-        "n_centers": N_CENTERS.value,
-        "seed": SEED.value,
-        "edges": EDGE.value,
-    }
-    protocol = {
+    given = given_prints(chosen, "prints", usual_labels="sobel")
+    model = Call(
+        OrientationModel,
+        patch_size=patches.PATCH_SIZE.value,
+        stride=patches.usable_stride(),
+        features=patches.FEATURE_KIND.value,
+        n_samples=N_SAMPLES.value,
+        n_centers=N_CENTERS.value,
+        seed=SEED.value,
+        edges=EDGE.value,
+    ).named("model")
+    options = {
         "splits": SPLITS.value,
         "folds": FOLDS.value,
-        "by_finger": BY_FINGER.value and fingers(prints) is not None,
+        "by_finger": BY_FINGER.value and fingers(chosen) is not None,
         "quick": not FULL_GRID.value,
     }
-
-    def prepare(progress: Progress) -> Scene:
-        comparison = Comparison(prints, OrientationModel(**model), **protocol, progress=progress)
-        return Scene(work=comparison, model=model, protocol=protocol)
-
-    key = *model.values(), *protocol.values(), *((item.name, item.digest) for item in prints)
-    return _SCENES.get(key, prepare, shared=is_shared(prints))
-
-
-def name_the_reference(scene: Scene) -> None:
-    st.caption(f"Each test print is scored against {name_references(scene.work.prints)}.")
-
-
-def snippets(scene: Scene) -> dict[str, list[str]]:
-    names = [item.name for item in scene.work.prints]
-    source = replace(library.library().source(names, labels=LABELS.value), usual_labels="sobel")
-    curve = VIEW.value if VIEW.value in ("n", "m") else None
-    protocol = scene.protocol | {"curves": bool(curve)}
-    python = [
-        "import lsp\n",
-        source.python("prints"),
-        "model = " + call("lsp.OrientationModel", **scene.model),
-        "result = " + call("lsp.compare", "prints", "model", **protocol),
-        f"print(result.curves[{curve!r}])" if curve else "print(result.scores)",
-    ]
-    shell = command("compare", *source.arguments(), out="comparison", **scene.model, **protocol)
-    return {"python": python, "bash": [shell]}
+    work = _prepare(given, model, **options)
+    return Protocol(prints=given, model=model, options=options, work=work)

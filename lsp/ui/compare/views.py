@@ -1,35 +1,34 @@
 """The Compare page's run and its figures."""
 
 import json
-from collections.abc import Callable
-from dataclasses import replace
+import operator
+from functools import partial
+from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from lsp.core.arrays import Array
-from lsp.core.threads import Progress
-from lsp.fingerprint.comparison import Comparison, summarise
+from lsp.fingerprint.comparison import Comparison, ComparisonResult, summarise
+from lsp.fingerprint.exports import angle_rows
+from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import name_references
-from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import comparison as plots
+from lsp.plots.style import ask_of_page
 from lsp.runs.jobs import Job, Outcome
 from lsp.runs.live import LiveRun, Plan
 from lsp.ui.compare import controls
+from lsp.ui.compare.controls import Protocol
+from lsp.ui.runtime.calls import Call, cached
 from lsp.ui.runtime.feedback import warn
-from lsp.ui.runtime.session import Shelf
-from lsp.ui.widgets.charts import chart
+from lsp.ui.widgets.charts import Chart
 from lsp.ui.widgets.live import LivePage
 from lsp.ui.widgets.reproduce import reproduce
-
-Predictors = dict[str, Callable[[int], Array]]
+from lsp.ui.widgets.settings import bound
 
 LIVE = LivePage("comparison", unit="split", holds_uploads=True, every=1)
-_REFITTED: Shelf[Predictors] = Shelf(name="refitted", doing="Refitting", keep=1)
+_refit = cached("Refitting", keep=1)(ComparisonResult.predictors)
 
 _SMALL = 4000 * 250  # Up to this m·M, the first split starts without being asked for.
-_EXPORT_STEP = 8  # In pixels.
 _CURVES = {
     "n": (
         "Each point is tuned anew on its own n images. The paper claims that locality matters "
@@ -44,7 +43,9 @@ def _settings(work: Comparison) -> str:
     return json.dumps(work.settings, default=str)
 
 
-def _live_run(work: Comparison, curve: str | None) -> LiveRun:
+def _live_run(protocol: Protocol, curve: str | None) -> LiveRun:
+    work = protocol.work
+
     def start(run: LiveRun) -> None:
         if work.quick and work.model.n_samples * work.model.n_centers <= _SMALL:
             run.play(rounds=1)
@@ -57,44 +58,38 @@ def _live_run(work: Comparison, curve: str | None) -> LiveRun:
         settings=_settings(work),
         plan=plan,
         start=start,
-        shared=controls.is_shared(work.prints),
+        shared=protocol.prints.is_public,
     )
 
 
-def show(scene: controls.Scene, view: str) -> None:
+def show(protocol: Protocol, view: str) -> None:
     """The live run of a view, with the whole splits so far and the script that gives them."""
-    work, curve = scene.work, view if view in _CURVES else None
-    run = _live_run(work, curve)
+    work, curve = protocol.work, view if view in _CURVES else None
+    run = _live_run(protocol, curve)
     has_first_split = run.rounds_done() > 0
 
     def draw(outcomes: dict[Job, Outcome]) -> None:
-        splits = run.rounds_done()
-        if view == "predictions" and splits and not has_first_split:
-            st.rerun()  # Refitting needs the whole page's progress bar.
-        rows = [row for row in work.rows(outcomes, curve) if row["split"] < splits]
+        splits = sum(all(job in outcomes for job in jobs) for jobs in run.plan.rounds)
+        if view == "predictions" and splits:
+            if not has_first_split:
+                st.rerun()  # Refitting needs the whole page's progress bar.
+            return
+        result = protocol.result(outcomes, splits=splits, curve=curve)
         with st.container():
-            if not rows:
+            if not splits:
                 waiting = "Each method is being tuned on the first split."
                 st.info(waiting if run.running else f"Press Run. Each split has {_sizes(work)}.")
             elif curve:
-                _learning_curves(work, rows, curve)
-            elif view == "errors":
-                _errors(work, rows)
-        if view != "predictions":
-            _reproduce(scene, splits)
+                _learning_curves(work, result.attribute("curves").item(curve), curve)
+            else:
+                _errors(work, result.attribute("scores"))
+        reproduce(commands=partial(protocol.commands, result) if splits else list)
 
     LIVE.show(run, draw)
-    if view == "predictions":
-        if has_first_split:
-            _predictions(work, run.watch())
-        _reproduce(scene, run.rounds_done())
+    if view == "predictions" and has_first_split:
+        _predictions(work, protocol.result(run.watch(), splits=1, curve=None))
+        reproduce()
     warn(work.notes)
-
-
-def _reproduce(scene: controls.Scene, splits_done: int) -> None:
-    if splits_done:
-        scene = replace(scene, protocol=scene.protocol | {"splits": splits_done})
-    reproduce(lambda: controls.snippets(scene), live=any(run.running for run in LIVE.runs()))
 
 
 def _sizes(work: Comparison) -> str:
@@ -111,17 +106,17 @@ def _title(subject: str, work: Comparison) -> str:
     )
 
 
-def _errors(work: Comparison, rows: list[Row]) -> None:
-    chart(
-        plots.method_errors(rows, controls.MEASURE.value),
+def _errors(work: Comparison, rows: Call[Any]) -> None:
+    measure = controls.MEASURE.value
+    Chart(
+        ask_of_page(plots.method_errors(rows.value, measure), zoom=f"scores in {measure}"),
         "scores",
         caption=f"Bars are means ± one standard deviation. A dot is one split of {_sizes(work)}.",
-        data=lambda: rows,
+        table=rows,
         title=_title("Test error of each method", work),
-        live=True,
-    )
+    ).show()
     st.dataframe(
-        summarise(rows),
+        summarise(rows.value),
         hide_index=True,
         placeholder="",
         column_config={"λ": st.column_config.NumberColumn(format="%.0e")},
@@ -133,53 +128,45 @@ def _errors(work: Comparison, rows: list[Row]) -> None:
     )
 
 
-def _learning_curves(work: Comparison, rows: list[Row], curve: str) -> None:
-    chart(
-        plots.learning_curves(rows, curve, controls.MEASURE.value),
+def _learning_curves(work: Comparison, rows: Call[Any], curve: str) -> None:
+    measure = controls.MEASURE.value
+    Chart(
+        ask_of_page(
+            plots.learning_curves(rows.value, curve, measure), zoom=f"{curve} in {measure}"
+        ),
         f"curve-{curve}",
         caption=f"Curves are means over splits ± one standard deviation. {_CURVES[curve]}",
-        data=lambda: rows,
+        table=rows,
         title=_title(f"Test error against {curve}", work),
-        live=True,
-    )
+    ).show()
 
 
-def _predictions(work: Comparison, outcomes: dict[Job, Outcome]) -> None:
-    jobs = [job for job in work.jobs() if job.split == 0]
-    tested = {work.prints[number].name: int(number) for number in work.splits[0].test}
-    name = st.selectbox(
-        "Test print of the first split",
-        list(tested),
-        help="No method has seen this print in training.",
+def _predictions(work: Comparison, result: Call[ComparisonResult]) -> None:
+    tested, setting = work.splits[0].test.tolist(), controls.TEST_PRINT
+    place = min(setting.value, len(tested) - 1)
+    names = [work.prints[number].name for number in tested]
+    st.selectbox(
+        setting.label,
+        range(len(tested)),
+        format_func=names.__getitem__,
+        help=setting.help,
         width=360,
+        **bound(setting.key, place, setting.choose),
     )
-    item = work.prints[tested[name]]
-
-    def refit(progress: Progress) -> Predictors:
-        predictors = {}
-        for done, job in enumerate(jobs):
-            progress(done / len(jobs), job.method)
-            predictors[job.method] = work.predictor(job, outcomes[job])
-        return predictors
-
-    predictors = _REFITTED.get(_settings(work), refit, shared=controls.is_shared(work.prints))
-    fields = {method: predict(tested[name]) for method, predict in predictors.items()}
-
-    def table() -> list[Row]:
-        height, width = item.image.shape
-        y, x = np.mgrid[0:height:_EXPORT_STEP, 0:width:_EXPORT_STEP]
-        angles = {"label": label_of(item)} | fields
-        columns = {f"{source}_radians": angle[y, x] for source, angle in angles.items()}
-        return columns_to_rows(x=x, y_down=y, **columns)
-
-    chart(
-        plots.predictions(item, fields),
+    predictors = Call(_refit, result).named("predictors")
+    fields: dict[str, Call[Any]] = {
+        method: Call(operator.call, predictors.item(method), tested[place])
+        for method in predictors.value
+    }
+    shown = result.attribute("comparison").attribute("prints").item(tested[place]).named("shown")
+    angles, measure = {method: field.value for method, field in fields.items()}, controls.MEASURE
+    Chart(
+        plots.predictions(shown.value, angles, measure.value),
         "predictions",
-        caption="Each title gives the mean sin² on this print.",
-        data=table,
-        title=_title(f"Each method's prediction for {name}", work),
-        live=any(run.running for run in LIVE.runs()),
-    )
+        caption=f"Each title gives the {measure.title_of(measure.value)} on this print.",
+        table=Call(angle_rows, Call(mask_of, shown), label=Call(label_of, shown), **fields),
+        title=_title(f"Each method's prediction for {names[place]}", work),
+    ).show()
 
 
 def legend(work: Comparison) -> None:
@@ -194,4 +181,4 @@ def legend(work: Comparison) -> None:
             " **Sobel** learns nothing: it is the classical gradient filter, for scale, scored on "
             "the test prints whose labels are not its own."
         )
-    st.caption(text)
+    st.caption(f"{text} Each test print is scored against {name_references(work.prints)}.")

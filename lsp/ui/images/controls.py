@@ -8,7 +8,7 @@ from lsp.imaging import labels, reading
 from lsp.imaging.model import MODEL_PARAMETERS
 from lsp.imaging.reading import MODELS, REGRESS, SEGMENT
 from lsp.ui.widgets.patches import warn_of_gaps
-from lsp.ui.widgets.settings import Setting, toggle
+from lsp.ui.widgets.settings import Setting, Tag, more, toggle
 
 UPLOADS = "uploads"
 _MAIN = ("patch_size", "stride", "lam", "bandwidth")
@@ -38,23 +38,31 @@ BRUSH_WIDTH = Setting(
     key="brush_width",
     label="Brush width",
     default=9,
-    options=(1, 3, 5, 9, 15, 25, 41, 81),
+    options={width: f"{width} px" for width in (1, 3, 5, 9, 15, 25, 41, 81)},
     help="The brush is this many pixels of the image wide.",
 )
+CLASS = Setting(
+    key="paint_with",
+    label="Class",
+    default=1,
+    options=range(2**31),
+    help="The brush paints this class.",
+)
+IMAGE = Tag(key="image", label="Image")
 VIEW = Setting(
     key="image_view",
     label="View",
     default="result",
     options={
-        "result": "Result",
-        "labels": "Labels",
-        "confidence": "Confidence",
-        "error": "Error",
+        "result": "Colour by result",
+        "labels": "Colour by labels",
+        "confidence": "Colour by confidence",
+        "error": "Colour by error",
         "all": "All",
     },
     help="Choose how the prediction is shown.",
-    kind="buttons",
 )
+VIEWS = {"One image": ("result", "labels", "confidence", "error"), "All images": ("all",)}
 
 
 def _model_controls(task: str) -> dict[str, Setting]:
@@ -74,7 +82,7 @@ MODEL = {task: _model_controls(task) for task in MODELS}
 """For each task, the control of each of its model's arguments."""
 
 ALL = (
-    *(SET, TASK, BLACK, HOLD_OUT, BRUSH_WIDTH, VIEW),
+    *(SET, IMAGE, TASK, BLACK, HOLD_OUT, CLASS, BRUSH_WIDTH, VIEW),
     *(setting for controls in MODEL.values() for setting in controls.values()),
 )
 
@@ -105,8 +113,8 @@ def sidebar() -> None:
         with st.container():
             if model["stride"].value > model["patch_size"].value:
                 warn_of_gaps(model["patch_size"].value)
-        HOLD_OUT.show()
-        with st.expander("Advanced"):
+        with more([HOLD_OUT]):
+            HOLD_OUT.show()
             for name, setting in model.items():
                 if name not in _MAIN:
                     setting.show()

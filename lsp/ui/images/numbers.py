@@ -1,5 +1,6 @@
 """The numbers beside the Images page's figure, and what to know about them."""
 
+import html
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,9 @@ import streamlit as st
 
 from lsp.imaging.model import doubts
 from lsp.imaging.reading import SEGMENT
-from lsp.io.tables import Row
-from lsp.ui.images import brush, state
-from lsp.ui.images.scene import Scene, name_of
+from lsp.ui.images import painting, state
+from lsp.ui.images.result import ImageResult
+from lsp.ui.runtime.calls import value_of
 from lsp.ui.runtime.feedback import warn
 
 
@@ -19,46 +20,30 @@ class Metric(NamedTuple):
     help: str
 
 
-def metrics(scene: Scene) -> list[Metric]:
+def metrics(result: ImageResult) -> list[Metric]:
     """The score, if there is anything to score against, and the confidence."""
-    found, truth = [], scene.truth
-    if scene.labels.task == SEGMENT:
+    found, truth = [], value_of(result.truth)
+    if result.labels.task == SEGMENT:
         meaning = "the winning class's share of the patches' votes"
         if truth is not None:
             help = "This share of the pixels has the right class. The Hamming loss is the rest."
-            is_a_test = scene.answer.name in state.shipped().truth or not scene.trained_on_shown
+            is_a_test = result.answer.name in state.shipped().truth or not result.trained_on_shown
             label = "Accuracy" if is_a_test else "Fit to labels"
-            found.append(Metric(label, f"{scene.answer.score(truth):.1%}", help))
+            found.append(Metric(label, f"{result.answer.score(truth):.1%}", help))
     else:
         meaning = "one minus the error that the model expects, as a share of the targets' spread"
         if truth is not None:
             help = "This is the root of the squared loss. In an image file, white is 1."
-            found.append(Metric("RMS error", f"{scene.answer.score(truth):.3g}", help))
-    confidence = f"{scene.answer.decoded.confidence.mean():.2f}"
+            found.append(Metric("RMS error", f"{result.answer.score(truth):.3g}", help))
+    confidence = f"{result.answer.decoded.confidence.mean():.2f}"
     return [
         *found,
         Metric("Confidence", confidence, f"This is {meaning}, averaged over the image."),
     ]
 
 
-def _areas(scene: Scene) -> dict[int, int]:
-    value = scene.answer.decoded.value
-    return {label: int(np.count_nonzero(value == label)) for label in scene.labels.classes}
-
-
-def rows(scene: Scene) -> list[Row]:
-    """The area of each class or, for a regressor, the image's scores."""
-    if scene.labels.task != SEGMENT:
-        return [scene.answer.row(trained_on=scene.trained_on_shown)]
-    size = scene.answer.decoded.value.size
-    return [
-        {"class": name_of(label), "pixels": pixels, "share": pixels / size}
-        for label, pixels in _areas(scene).items()
-    ]
-
-
-def _reference(scene: Scene) -> str:
-    answer, truth = scene.answer, scene.truth
+def _reference(result: ImageResult) -> str:
+    answer, truth = result.answer, value_of(result.truth)
     if truth is None:
         return "This image has no labels to score against."
     if answer.name in state.shipped().truth:
@@ -67,21 +52,25 @@ def _reference(scene: Scene) -> str:
         text = "The score is against this image's label."
     else:
         text = f"The score is on the {answer.example.known.mean():.1%} of pixels that are labelled."
-    if scene.trained_on_shown:
+    if result.trained_on_shown:
         text += " The model has learned from this image, which flatters it."
-    if scene.labels.task != SEGMENT and answer.example.image.shape == truth.shape:
+    if result.labels.task != SEGMENT and answer.example.image.shape == truth.shape:
         before = np.sqrt(np.nanmean(np.square(answer.example.image - truth)))
         text += f" The input's own error is {before:.3g}."
     return text
 
 
-def show(scene: Scene) -> None:
+def show(result: ImageResult) -> None:
     with st.container(horizontal=True, wrap=False):
-        for metric in metrics(scene):
+        for metric in metrics(result):
             st.metric(metric.label, metric.text, help=metric.help)
-    st.caption(_reference(scene))
-    colours, size = brush.colours(scene.labels), scene.answer.decoded.value.size
-    if areas := _areas(scene):
-        shares = [f"{brush.swatch(c, colours[c])}: {area / size:.1%}" for c, area in areas.items()]
-        st.markdown(" &ensp; ".join(share.replace(" ", "&nbsp;") for share in shares))
-    warn(doubts(scene.answer.decoded))
+    st.caption(_reference(result))
+    colours = painting.colours(result.labels)
+    shares = [
+        f'<span class="lsp-swatch" style="--pen: {colours[label]}"></span>'
+        f"{html.escape(row['class'])}:&nbsp;{row['share']:.1%}"
+        for label, row in zip(result.labels.classes, result.table().value, strict=False)
+    ]
+    if shares:
+        st.html(" &ensp; ".join(f'<span style="white-space: nowrap">{x}</span>' for x in shares))
+    warn(doubts(result.answer.decoded))

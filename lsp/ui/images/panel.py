@@ -1,34 +1,36 @@
 """The column beside the Images page's figure: the choice of image, and the uploads."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from lsp.imaging.reading import SEGMENT
-from lsp.paths import APP_ROOT
 from lsp.ui.images import controls, state
-from lsp.ui.images.scene import matched
-from lsp.ui.runtime import internals
-from lsp.ui.runtime.feedback import as_text, working
+from lsp.ui.images.result import matched
+from lsp.ui.runtime import internals, session
+from lsp.ui.runtime.feedback import counted, working
+from lsp.ui.widgets.address import link
+from lsp.ui.widgets.files import reading_messages, remove_button
+from lsp.ui.widgets.settings import bound
 
 LOCALITY_IMAGES = "images-page"
-"""What the Locality page calls the images that are chosen here."""
-
-_PROBLEMS_SHOWN = 3
-_SHOWN = "shown-image"
+"""What the Locality page calls the images of this page."""
 
 
 def take_uploads() -> None:
     """Read what has arrived in the two boxes. Call this before any control is drawn."""
-    own = state.current()
+    own, tab, connection = state.current(), session.tab(), session.connection()
     boxes = {as_label: st.session_state.get(_box(as_label)) for as_label in (False, True)}
     for as_label, files in boxes.items():
         if files:
-            with working("Reading the files"):  # No update, so a rerun cannot split a batch.
-                own.take([(file.name, file.getvalue) for file in files], as_label=as_label)
+            # Nothing in here touches Streamlit, so a rerun cannot split a batch.
+            with working("Reading the files"), session.acting_for(tab, connection):
+                added = own.take([(file.name, file.getvalue) for file in files], as_label=as_label)
                 internals.release_uploads(files)
-            if own.files.images or own.files.labels:
-                controls.SET.set(controls.UPLOADS)
+                if own.files.images or own.files.labels:
+                    controls.SET.set(controls.UPLOADS)
+                if added:
+                    state.show_image(added[0])
 
 
 def _box(as_label: bool) -> str:
@@ -40,17 +42,11 @@ def choose_image() -> None:
     names = list(state.chosen_files().images)
     if len(names) < 2:
         return
-
-    def chosen() -> None:
-        state.current().shown = st.session_state[_SHOWN]
-
-    st.session_state[_SHOWN] = state.shown_name()
     st.selectbox(
         "Image",
         names,
-        key=_SHOWN,
-        on_change=chosen,
         help="One model learns from the labels on all the images, and predicts each of them.",
+        **bound("shown-image", state.shown_name(), state.show_image),
     )
 
 
@@ -80,55 +76,29 @@ def uploaders() -> None:
 
 def messages() -> None:
     """Name the files that could not be used, and say what was assumed."""
-    own = state.current()
-    problems = list(own.files.problems)
-    if controls.SET.value == controls.UPLOADS:
-        problems += matched().problems
-    for problem in problems[:_PROBLEMS_SHOWN]:
-        st.error(as_text(problem))
-    if rest := problems[_PROBLEMS_SHOWN:]:
-        st.expander(f"{len(rest)} more files were skipped").text("\n".join(rest))
-    if problems:
-        unusable = list(matched().unusable) if controls.SET.value == controls.UPLOADS else []
-        help = "Forget the files that could not be used."
-        st.button("Dismiss", help=help, on_click=_dismiss, args=(unusable,))
-    uploaded = own.files.notes if controls.SET.value == controls.UPLOADS else []
-    for note in (*uploaded, *matched().notes):
-        st.info(as_text(note))
-
-
-def _dismiss(labels: Sequence[str]) -> None:
-    state.current().files.problems.clear()
-    if labels:
-        state.current().remove(*labels)
-
-
-def _remove(*names: str) -> None:
-    state.current().remove(*names)
-
-
-def _remove_all() -> None:
-    own = state.current()
-    own.remove(*own.files.images, *own.files.labels)
+    own, found = state.current(), matched()
+    on_uploads = controls.SET.value == controls.UPLOADS
+    problems = [*own.files.problems, *(found.problems if on_uploads else ())]
+    notes = [*(own.files.notes if on_uploads else ()), *found.notes]
+    reading_messages(problems, notes, own.dismissed)
 
 
 def actions() -> None:
-    """Going on to Locality, and removing uploads."""
-    if not state.chosen_files().images:
-        return
+    """Removing uploads, and going on to Locality."""
+    own = state.current()
     if controls.SET.value == controls.UPLOADS:
-        name = state.shown_name()
         with st.container(horizontal=True):
-            st.button(
-                "Remove this image",
-                help="Forget it, with its label and its strokes.",
-                on_click=_remove,
-                args=(name,),
-            )
-            st.button("Remove all", help="Forget every upload of this page.", on_click=_remove_all)
-    st.page_link(
-        APP_ROOT / "pages" / "locality.py",
-        label="Measure these images' locality",
-        icon=":material/arrow_forward:",
-        query_params={"images": LOCALITY_IMAGES},
-    )
+            if own.files.images:
+                name = state.shown_name()
+                what = f"{name}, with its label and its strokes"
+                remove_button("Remove this image", what=what, remove=partial(own.remove, name))
+            if unusable := matched().unusable:
+                what = f"the {counted(len(unusable), 'label')} that cannot be used"
+                remove = partial(own.remove, *unusable)
+                remove_button("Remove unusable labels", what=what, remove=remove)
+            if everything := [*own.files.images, *own.files.labels]:
+                what = "every upload of this page, with all its strokes"
+                remove_button("Remove all", what=what, remove=partial(own.remove, *everything))
+    if state.chosen_files().images:
+        address = {"images": LOCALITY_IMAGES, controls.SET.key: controls.SET.value}
+        link("Measure these images' locality", "locality", address)

@@ -11,6 +11,8 @@ from lsp.imaging.reading import ImageSet
 from lsp.io.sets import Reader
 from lsp.ui.images import controls
 from lsp.ui.runtime import memory, session
+from lsp.ui.widgets.brush import MarkHistory
+from lsp.ui.widgets.settings import tag_of
 
 NO_EXAMPLE = Shipped(images={})
 
@@ -20,22 +22,20 @@ class ImagesState:
     """A tab's work on the Images page.
 
     Attributes:
-        strokes: by the digest of their image. An example that is not here has its own strokes.
-        shown: the name of the image that is shown, if the chosen set has it.
-        brush: the class that is painted, or the eraser.
+        dismissed: the messages that the user has hidden since the last upload.
         edited: whether the uploads are no longer just what their files hold.
         batch: numbers the upload boxes, which are replaced once their files have been read.
     """
 
     files: ImageSet = field(default_factory=ImageSet)
-    strokes: dict[str, list[ClassStroke]] = field(default_factory=dict)
-    shown: str = ""
-    brush: int = 1
+    strokes: MarkHistory[ClassStroke] = field(default_factory=MarkHistory)
+    dismissed: set[str] = field(default_factory=set)
     edited: bool = False
     batch: int = 0
 
-    def take(self, files: Sequence[tuple[str, Reader]], *, as_label: bool) -> None:
-        """Add the files of one upload, or none of them if there is no room."""
+    def take(self, files: Sequence[tuple[str, Reader]], *, as_label: bool) -> list[str]:
+        """Add the files of one upload, or none if there is no room, and name the new images."""
+        self.dismissed.clear()
         self.batch += 1
         grown = self.files.continued()
         try:
@@ -44,24 +44,24 @@ class ImagesState:
             )
         except InputError as error:
             self.files.problems = [f"Nothing was added. {error}"]
-            return
+            return []
         held = self.files.catalogue
         names = list({origin.given for origin in (*held.images.values(), *held.labels.values())})
         names += [name for name, _ in files]
         self.edited |= len(set(names)) < len(names)  # A script cannot read two files of one name.
         grown.remove()  # The labels that were replaced.
         added = [name for name in grown.images if name not in self.files.images]
-        self.shown = added[0] if added else self.shown
         self.files = grown
+        return added
 
     def remove(self, *names: str) -> None:
         """Forget these images, with their labels and strokes, and these label files."""
         before = self._digests()
         self.files.remove(*names)
         for digest in before - self._digests():
-            self.strokes.pop(digest, None)
+            self.strokes.forget(digest)
         self.edited = bool(self.files.images or self.files.labels)
-        session.forget()
+        session.tab().forget_uploads()
 
     def _digests(self) -> set[str]:
         return {origin.digest for origin in self.files.catalogue.images.values()}
@@ -95,19 +95,37 @@ def digest_of(name: str) -> str:
     return chosen_files().catalogue.images[name].digest
 
 
-def strokes_on(name: str) -> list[ClassStroke]:
-    """The strokes on one of the chosen images, the newest last."""
-    first = list(shipped().strokes.get(name, ()))
-    return current().strokes.get(digest_of(name), first)
+def strokes_on(name: str) -> tuple[ClassStroke, ...]:
+    """The strokes on one of the chosen images, the newest last. An example starts with some."""
+    first = tuple(shipped().strokes.get(name, ()))
+    marks = current().strokes.current
+    return marks.setdefault(digest_of(name), first) if first else marks.get(digest_of(name), ())
 
 
-def set_strokes(name: str, strokes: list[ClassStroke]) -> None:
-    """Replace the strokes on one of the chosen images, unless that has gone."""
+def n_painted() -> int:
+    """How many images have strokes that the user has changed."""
+    return sum(map(bool, current().strokes.done.values()))
+
+
+def holds(digest: str) -> bool:
+    """Whether an upload or an example has these numbers."""
+    return digest in current().strokes.current or any(
+        origin.digest == digest
+        for files in (current().files, chosen_files())
+        for origin in files.catalogue.images.values()
+    )
+
+
+def _tag(name: str) -> str:
+    return tag_of(f"{name} {digest_of(name)}")
+
+
+def show_image(name: str) -> None:
     if name in chosen_files().images:
-        current().strokes[digest_of(name)] = strokes
+        controls.IMAGE.set(_tag(name))
 
 
 def shown_name() -> str:
-    """The image that was chosen last, if it is in the set, or else the first."""
-    images = chosen_files().images
-    return current().shown if current().shown in images else next(iter(images))
+    """The image that the address names, if it is in the set, or else the first."""
+    images, wanted = chosen_files().images, controls.IMAGE.value
+    return next((name for name in images if wanted and _tag(name) == wanted), next(iter(images)))

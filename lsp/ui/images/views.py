@@ -1,7 +1,5 @@
 """The Images page's figure, in each of its views."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +8,24 @@ import streamlit as st
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
 from lsp.imaging.labels import painted
+from lsp.imaging.model import ImageModel
 from lsp.imaging.reading import SEGMENT, Example
-from lsp.imaging.results import answers, viewable
-from lsp.io.tables import Row, csv_bytes
+from lsp.imaging.results import answers, score_rows, viewable
+from lsp.io.tables import Row
 from lsp.plots import images as plots
 from lsp.plots.style import Figure, ask_of_page
-from lsp.ui.images import brush, controls, numbers, state
-from lsp.ui.images.scene import Labels, Scene, current_labels, current_scene, matched
+from lsp.ui.images import controls, numbers, painting, state
+from lsp.ui.images.result import (
+    ImageResult,
+    Labels,
+    chosen_files,
+    current_labels,
+    current_result,
+    matched,
+)
+from lsp.ui.runtime.calls import Call, Given, cached, value_of
 from lsp.ui.runtime.preview import Preview
-from lsp.ui.runtime.session import Shelf
-from lsp.ui.widgets.charts import chart, illustration
+from lsp.ui.widgets.charts import Chart
 
 CHART = "image"
 _MOST_THUMBNAILS = 12
@@ -34,14 +40,12 @@ class Overview(NamedTuple):
     figure: Figure
 
 
-PHOTOS: Shelf[str] = Shelf(name="photos", doing="Drawing")
-OVERVIEWS: Shelf[Overview] = Shelf(name="overviews", doing="Predicting every image", keep=1)
+_encode = cached("Drawing", keep=3)(plots.photo_uri)
 
 
 def _photo(name: str) -> str:
     image = matched().examples[name].image
-    key = state.chosen_files().key, name
-    return PHOTOS.get(key, lambda _: plots.photo_uri(image))
+    return _encode(Given(lambda: image, key=(chosen_files().key, name)))
 
 
 def _solid(labels: Labels, name: str) -> Array:
@@ -56,7 +60,7 @@ def _labels_figure(labels: Labels, name: str) -> tuple[Figure, str]:
     example = labels.examples[name]
     if labels.task == SEGMENT:
         fig = plots.classes_over(
-            _photo(name), example.label, _solid(labels, name), brush.colours(labels)
+            _photo(name), example.label, _solid(labels, name), painting.colours(labels)
         )
         return fig, "These are the labels of this image. Drag or click to paint more."
     photos = {"Input": _photo(name)}
@@ -66,19 +70,21 @@ def _labels_figure(labels: Labels, name: str) -> tuple[Figure, str]:
     return plots.side_by_side(photos, example.image.shape), "The model learns from this pair."
 
 
-def _result_figure(scene: Scene) -> tuple[Figure, str]:
-    labels, name, value = scene.labels, scene.answer.name, scene.answer.decoded.value
+def _result_figure(result: ImageResult) -> tuple[Figure, str]:
+    labels, name, value = result.labels, result.answer.name, result.answer.decoded.value
     if labels.task == SEGMENT:
-        fig = plots.classes_over(_photo(name), value, _solid(labels, name), brush.colours(labels))
+        fig = plots.classes_over(
+            _photo(name), value, _solid(labels, name), painting.colours(labels)
+        )
         return fig, "Choose a class, and paint with **Stroke** where the tint is wrong."
-    prediction = plots.photo_uri(viewable(value, like=scene.truth))
+    prediction = plots.photo_uri(viewable(value, like=value_of(result.truth)))
     fig = plots.side_by_side({"Input": _photo(name), "Prediction": prediction}, value.shape)
     return fig, "Drag a box to zoom in on both."
 
 
-def _error_figure(scene: Scene, truth: Array) -> tuple[Figure, str]:
-    photo, loss = _photo(scene.answer.name), scene.answer.error_map(truth)
-    if scene.labels.task == SEGMENT:
+def _error_figure(result: ImageResult, truth: Array) -> tuple[Figure, str]:
+    photo, loss = _photo(result.answer.name), result.answer.error_map(truth)
+    if result.labels.task == SEGMENT:
         wrong = np.where(loss == 1, truth, 0)
         colours = plots.class_colours(np.unique(truth[truth != 0]).tolist())
         fig = plots.classes_over(photo, np.zeros_like(wrong), wrong, colours)
@@ -89,33 +95,37 @@ def _error_figure(scene: Scene, truth: Array) -> tuple[Figure, str]:
     return fig, "This is the distance from the target at each pixel."
 
 
-def _figure(labels: Labels, scene: Scene | None, view: str) -> tuple[Figure, str]:
+def _figure(labels: Labels, result: ImageResult | None, view: str) -> tuple[Figure, str]:
     name = state.shown_name()
-    if scene is None or view == "labels":
+    if result is None or view == "labels":
         fig, caption = _labels_figure(labels, name)
     elif view == "confidence":
-        confidence = scene.answer.decoded.confidence
+        confidence = result.answer.decoded.confidence
         fig = plots.map_over(_photo(name), confidence, high=1, scale="Viridis", title="confidence")
         caption = "Errors gather where the confidence is low, so more labels help most there."
-    elif view == "error" and (truth := scene.truth) is not None:
-        fig, caption = _error_figure(scene, truth)
+    elif view == "error" and result.truth:
+        fig, caption = _error_figure(result, result.truth.value)
     else:
-        fig, caption = _result_figure(scene)
+        fig, caption = _result_figure(result)
         if view == "error":
             caption = "This image has no labels to compare with, so the result is shown."
-    ask_of_page(fig, zoom=state.digest_of(name))
-    if labels.task == SEGMENT:
-        ask_of_page(fig, tool="stroke", brush=brush.look(labels))
-    return fig, caption
+    return ask_of_page(fig, zoom=state.digest_of(name)), caption
 
 
-def _overview(scene: Scene, progress: Progress) -> Overview:
-    examples, colours = scene.labels.examples, brush.colours(scene.labels)
+@cached("Predicting every image", keep=1)
+def _overview(
+    model: ImageModel,
+    examples: dict[str, Example],
+    *,
+    held_out: str | None,
+    truth: dict[str, Array],
+    colours: dict[int, str],
+    progress: Progress,
+) -> Overview:
     rows: list[Row] = []
     thumbnails: list[list[str]] = []
-    for answer in answers(scene.model, examples, progress):
-        exact = state.shipped().truth.get(answer.name)
-        rows.append(answer.row(trained_on=answer.name != scene.held_out, truth=exact))
+    for answer in answers(model, examples, progress):
+        rows += score_rows([answer], held_out=held_out, truth=truth)
         if len(thumbnails) < _MOST_THUMBNAILS:
             thumbnails.append(plots.thumbnail(answer.example.image, answer.decoded.value, colours))
     names = list(examples)[:_MOST_THUMBNAILS]
@@ -123,43 +133,34 @@ def _overview(scene: Scene, progress: Progress) -> Overview:
     return Overview(rows=rows, figure=plots.gallery(names, shapes, thumbnails))
 
 
-def _show_all(scene: Scene) -> None:
-    rows, figure = OVERVIEWS.get(scene.key, partial(_overview, scene))
+def _show_all(result: ImageResult) -> None:
+    inputs = result.model, result.labels.given()
+    scoring = {"held_out": result.held_out, "truth": result.exact}
+    rows, figure = _overview(*inputs, **scoring, colours=painting.colours(result.labels))
     caption = "One model gives all of these. **Export** has their files."
     if len(rows) > _MOST_THUMBNAILS:
         caption = f"These are the first {_MOST_THUMBNAILS} images. **Export** has all the files."
-    illustration(figure, "all-images", caption)
+    table = Call(score_rows, Call(answers, *inputs), **scoring).made_by(lambda: rows)
+    Chart(figure, "all-images", caption, table=table, title=result.title.partition("\n")[2]).show()
     titled = [{key.replace("_", " "): value for key, value in row.items()} for row in rows]
     st.dataframe(titled, hide_index=True)
 
 
-def _table(example: Example, scene: Scene | None) -> Callable[[], bytes]:
-    if scene is None:
-        return lambda: csv_bytes([{"labelled_pixels": int(example.known.sum())}])
-    return partial(csv_bytes, numbers.rows(scene))
-
-
-def show(labels: Labels, scene: Scene | None) -> None:
-    """Draw the chosen view. Without a scene there are only the labels to show."""
+def show(labels: Labels, result: ImageResult | None) -> None:
+    """Draw the chosen view. Without a result there are only the labels to show."""
     view, name = controls.VIEW.value, state.shown_name()
-    if scene and view == "all":
-        _show_all(scene)
+    if result and view == "all":
+        _show_all(result)
         return
-    fig, caption = _figure(labels, scene, view)
-    table, title = _table(labels.examples[name], scene), scene.title if scene else name
-    if labels.task != SEGMENT:
-        chart(fig, f"{CHART}-{labels.task}", caption, table, title=title)
-        return
-    paint = partial(brush.paint, name, brush.chosen_class(labels))
-    chart(
+    fig, caption = _figure(labels, result, view)
+    Chart(
         fig,
         f"{CHART}-{labels.task}",
         caption,
-        table,
-        title=title,
-        clicked=lambda x, y: paint([(x, y)]),
-        stroked=paint,
-    )
+        table=result.table() if result else None,
+        title=result.title if result else name,
+        brush=painting.brush(labels, name) if labels.task == SEGMENT else None,
+    ).show()
 
 
 def preview() -> Preview | None:
@@ -167,7 +168,7 @@ def preview() -> Preview | None:
     if controls.VIEW.value == "all":
         return None
     labels = current_labels()
-    scene = current_scene(labels)
-    fig, _ = _figure(labels, scene, controls.VIEW.value)
-    metrics = {metric.label: metric.text for metric in numbers.metrics(scene)}
+    result = current_result(labels)
+    fig, _ = _figure(labels, result, controls.VIEW.value)
+    metrics = {metric.label: metric.text for metric in numbers.metrics(result)}
     return Preview(figures={f"{CHART}-{labels.task}": fig}, metrics=metrics)

@@ -1,33 +1,28 @@
 """The Locality page's settings, and its sidebar."""
 
+from dataclasses import replace
+
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from lsp.core.parameters import N_SAMPLES
 from lsp.fingerprint.parts_curves import QUICK_MODEL
-from lsp.imaging.features import FEATURE_KINDS
 from lsp.locality import fields, similarity
 from lsp.locality import map as maps
+from lsp.ui.images import controls as images_page
 from lsp.ui.images.panel import LOCALITY_IMAGES
-from lsp.ui.prints import library
-from lsp.ui.runtime import session
+from lsp.ui.runtime import mailbox
 from lsp.ui.widgets import patches
-from lsp.ui.widgets.settings import Setting, toggle
+from lsp.ui.widgets.settings import Setting, more, toggle
 
 CENTRAL = -1
 _PLACES = range(CENTRAL, 10**5)
 
 
 def match_field() -> None:
-    """Choose the similarity whose decay the random field's γ sets, and remember the last one."""
-    matching = {
-        "similarity": "linear",
-        "features": "raw",
-        "bandwidth": FEATURE_KINDS["raw"].usual_bandwidth,
-    }
-    before = _before_field()
-    for setting in (SIMILARITY, patches.FEATURE_KIND, patches.BANDWIDTH):
-        before[setting.key] = setting.value
-        setting.set(matching[setting.key])
+    """Choose the similarity whose decay the random field's γ sets."""
+    SIMILARITY.set("linear")
+    patches.FEATURE_KIND.choose("raw")
 
 
 def matches_field() -> bool:
@@ -35,20 +30,15 @@ def matches_field() -> bool:
     return SIMILARITY.value == "linear" and patches.FEATURE_KIND.value == "raw"
 
 
-def _before_field() -> dict[str, object]:
-    return session.own("similarity_before_field", dict)
-
-
-def images_changed() -> None:
+def _images_changed(before: str) -> None:
     """Start other images with a central anchor, and with the similarity that suits them."""
     ANCHOR_X.set(CENTRAL)
     ANCHOR_Y.set(CENTRAL)
-    before = _before_field()
-    if matches_field():
-        st.session_state.update(before)
-    before.clear()
     if DATA.value == "field":
         match_field()
+    elif before == "field" and matches_field():
+        SIMILARITY.set(SIMILARITY.default)
+        patches.FEATURE_KIND.choose(patches.FEATURE_KIND.default)
 
 
 DATA: Setting = Setting(
@@ -67,8 +57,9 @@ DATA: Setting = Setting(
     help="These are the inputs $x$. Noise and identical parts are the two extremes, and the random "
     "field lies between them, with a γ that you choose.",
     kind="select",
-    changed=images_changed,
+    changed=_images_changed,
 )
+IMAGE_SET = replace(images_page.SET, label="Which of them")
 FIELD_GAMMA = Setting.of(fields.FIELD_GAMMA)
 SIMILARITY = Setting.of(similarity.SIMILARITY)
 ESTIMATE = Setting.of(
@@ -76,7 +67,6 @@ ESTIMATE = Setting.of(
     options={"auto": "Automatic", "stationary": "Stationary", "ensemble": "Ensemble"},
     help=f"{maps.ESTIMATE.help} Automatic is stationary for prints and for the Images "
     "page's images, and the ensemble for the others.",
-    kind="buttons",
 )
 MASKED = Setting.of(maps.MASKED, default=True)
 ANCHOR_X, ANCHOR_Y = (
@@ -119,7 +109,7 @@ VIEW = Setting(
     kind="buttons",
 )
 ALL = (
-    *(DATA, FIELD_GAMMA, SIMILARITY, ESTIMATE, MASKED),
+    *(DATA, IMAGE_SET, FIELD_GAMMA, SIMILARITY, ESTIMATE, MASKED),
     *(patches.PATCH_SIZE, patches.STRIDE, patches.BANDWIDTH, patches.FEATURE_KIND),
     *(ANCHOR_X, ANCHOR_Y, LOG, UNDERLAY, FIXED_M, VIEW),
 )
@@ -130,21 +120,28 @@ def anchor_pixel() -> tuple[int, int]:
     return ANCHOR_Y.value, ANCHOR_X.value
 
 
-def move_anchor(x: float, y: float) -> None:
+@mailbox.handler
+def move_anchor(*, x: float, y: float) -> None:
     """Put the anchor at this point of the image."""
     for setting, pixel in ((ANCHOR_X, x), (ANCHOR_Y, y)):
         setting.set(min(max(round(pixel), 0), _PLACES[-1]))
 
 
-def sidebar() -> None:
-    """Draw the controls of the images, the patches and the similarity."""
+def sidebar() -> DeltaGenerator:
+    """Draw the controls of the images and the patches, and return a place for the upload box."""
     with st.sidebar:
-        if DATA.show() == "field":
-            FIELD_GAMMA.show()
-        library.uploader()
-        SIMILARITY.show()
-        patches.patch_controls()
+        with st.container():  # It keeps the controls below in their places.
+            if DATA.show() == "field":
+                FIELD_GAMMA.show()
+            elif DATA.value == LOCALITY_IMAGES:
+                IMAGE_SET.show()
+        with st.container():
+            patches.patch_controls()
         # The experiment always uses the Gaussian kernel.
         patches.BANDWIDTH.show(disabled=SIMILARITY.value == "linear" and VIEW.value != "theorem")
-        patches.FEATURE_KIND.show()
-        MASKED.show()
+        uploads = st.container()
+        others = (SIMILARITY, patches.FEATURE_KIND, ESTIMATE, MASKED)
+        with more(others):
+            for setting in others:
+                setting.show()
+    return uploads

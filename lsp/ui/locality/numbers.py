@@ -7,7 +7,7 @@ import streamlit as st
 from lsp.fingerprint.prints import fingers
 from lsp.locality.stationary import IMAGES_AS_UNITS
 from lsp.ui.locality import controls
-from lsp.ui.locality.scene import Scene
+from lsp.ui.locality.measurement import Measurement
 from lsp.ui.runtime.feedback import warn
 
 _UNKNOWN = "cannot tell"
@@ -36,9 +36,9 @@ def _about(count: float) -> str:
     return f"{float(f'{count:.2g}'):,g}"
 
 
-def meaning(scene: Scene) -> str:
+def meaning(measured: Measurement) -> str:
     """A sentence on what the numbers say of these images."""
-    result, where = scene.result, f"In {scene.images.title}"
+    result, where = measured.result, f"In {measured.images.title}"
     if math.isinf(result.gamma):
         return (
             f"{where}, even neighbours show no correlation above the noise, so each of an image's "
@@ -64,11 +64,11 @@ def meaning(scene: Scene) -> str:
     )
 
 
-def numbers(scene: Scene) -> None:
+def numbers(measured: Measurement) -> None:
     """Show the sentence, and under it each number with its interval."""
-    result = scene.result
+    result = measured.result
     low, high = result.decay.interval
-    st.markdown(meaning(scene))
+    st.markdown(meaning(measured))
     with st.container(horizontal=True):
         _tile(
             "γ per pixel",
@@ -114,33 +114,32 @@ def _tile(label: str, value: float, ends: tuple[float, float], *, form: str, hel
     )
 
 
-def notes(scene: Scene) -> None:
+def notes(measured: Measurement) -> None:
     """Show the reasons to distrust the numbers."""
-    found, prints = scene.result.notes, scene.images.prints
-    if prints and scene.result.duplicates:
+    found, prints = measured.result.notes, measured.images.prints
+    if prints and measured.result.duplicates:
         copies = [
             f"{prints[copy].name} is a copy of {prints[first].name}."
-            for first, copy in scene.result.duplicates[:_NAMED_COPIES]
+            for first, copy in measured.result.duplicates[:_NAMED_COPIES]
         ]
         found[0] = " ".join([*copies, found[0]])
     warn(found)
-    if scene.images.example == "field" and not controls.matches_field():
+    if measured.images.example == "field" and not controls.matches_field():
         st.info(
             f"The field's γ of {controls.FIELD_GAMMA.value:g} is that of its pixels, which the "
             "inner product of raw pixels measures. Any other similarity or features bend the "
             "correlation, so C has a rate of its own."
         )
-        if st.button(
+        st.button(
             "Use the matching similarity",
             help="This chooses the inner product and raw features.",
             on_click=controls.match_field,
-        ):
-            st.rerun()  # The sidebar changes too.
+        )
 
 
-def scope_of_intervals(scene: Scene) -> str:
+def scope_of_intervals(measured: Measurement) -> str:
     """What the intervals do not cover, if there is anything."""
-    result, prints = scene.result, scene.images.prints
+    result, prints = measured.result, measured.images.prints
     if result.estimate == "stationary" and result.n_images < IMAGES_AS_UNITS:
         return (
             f"With fewer than {IMAGES_AS_UNITS} images the intervals come from tiles of them, so "

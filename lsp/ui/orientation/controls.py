@@ -1,7 +1,7 @@
 """The Orientation page's settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lsp.core import parameters as core
@@ -10,11 +10,15 @@ from lsp.fingerprint.model import RECIPE
 from lsp.fingerprint.predictions import Damage
 from lsp.imaging import parts
 from lsp.imaging.features import FEATURE_KINDS
+from lsp.ui.prints import choice
 from lsp.ui.prints.library import UPLOAD_LABELS
-from lsp.ui.widgets.patches import BANDWIDTH, FEATURE_KIND, PATCH_SIZE, STRIDE
-from lsp.ui.widgets.settings import Setting, as_word, toggle
+from lsp.ui.widgets import patches
+from lsp.ui.widgets.patches import BANDWIDTH, FEATURE_KIND, PATCH_SIZE
+from lsp.ui.widgets.settings import Setting, Tag, as_word, toggle
 
-LAM = Setting.of(core.LAM)
+# A saved model's own λ and stride may lie between the sliders' stops, or beyond them.
+LAM = Setting.of(core.LAM, check=core.LAM.check)
+STRIDE = replace(patches.STRIDE, check=parts.STRIDE.check)
 LOSS = Setting.of(orientation.LOSS)
 N_SAMPLES = Setting.of(core.N_SAMPLES, key="m", default=10_000)
 N_CENTERS = Setting.of(core.N_CENTERS, key="centres", default=500)
@@ -37,6 +41,7 @@ TRAIN_ON = Setting(
     "that the default model learns from, are generated and have exact labels.",
     kind="select",
 )
+MODEL_FILE = Tag(key="model", label="Saved model")
 HOLD_OUT = toggle(
     "hold_out",
     label="Hold out the shown print",
@@ -66,21 +71,28 @@ VIEW = Setting(
     label="View",
     default="directions",
     options={
-        "directions": "Directions",
-        "hue": "Hue",
-        "side-by-side": "Side by side",
-        "error": "Error",
-        "confidence": "Confidence",
-        "histogram": "Histogram",
-        "explain": "Explain",
-        "tune": "Tune",
+        "directions": "No colours",
+        "hue": "Colour by direction",
+        "confidence": "Colour by confidence",
+        "error": "Colour by error",
+        "side-by-side": "Fields",
+        "histogram": "Histograms",
         "enhanced": "Enhanced",
         "correct": "Mark the print",
         "learned": "What was learned",
+        "explain": "Explain",
+        "tune": "Tune",
     },
     help="Choose how the prediction is shown.",
-    kind="buttons",
 )
+VIEWS = {
+    "Field": ("directions", "hue", "confidence", "error"),
+    "Side by side": ("side-by-side", "histogram"),
+    "Enhanced": ("enhanced",),
+    "Correct": ("correct", "learned"),
+    "Explain": ("explain",),
+    "Tune": ("tune",),
+}
 TOOL = Setting(
     key="tool",
     label="Tool",
@@ -96,18 +108,6 @@ BRUSH = Setting(
     options={3: "Small brush", 8: "Medium brush", 20: "Large brush"},
     help="This is the brush's width, in hundredths of the image's longer side.",
     kind="select",
-)
-UNCHOSEN = -1
-POINT = tuple(
-    Setting(
-        key=axis,
-        label=axis,
-        default=UNCHOSEN,
-        options=range(UNCHOSEN, 10**5),
-        help=f"The explained pixel lies this many pixels from the image's {edge}.",
-        kind="number",
-    )
-    for axis, edge in (("x", "left edge"), ("y", "top"))
 )
 
 MODEL = {
@@ -126,7 +126,7 @@ MODEL = {
     "smooth": SMOOTH,
 }
 """The control of each of `OrientationModel`'s arguments."""
-TUNED = (*MODEL.values(), TRAIN_ON, UPLOAD_LABELS, HOLD_OUT)
+TUNED = (*MODEL.values(), TRAIN_ON, MODEL_FILE, UPLOAD_LABELS, HOLD_OUT)
 """The settings that make a model, and that a pin keeps."""
 
 BEST = {setting.key: RECIPE.settings[name] for name, setting in MODEL.items()} | {
@@ -176,4 +176,4 @@ class Pin(Setting):
 
 PIN = Pin(key="pinned", label="Pinned settings", default="", options=(), help="")
 
-ALL = (*TUNED, GRID, *DAMAGE, PERIOD, VIEW, TOOL, BRUSH, *POINT, PIN)
+ALL = (*TUNED, GRID, *DAMAGE, PERIOD, VIEW, TOOL, BRUSH, PIN, *choice.ALL, *choice.POINT)

@@ -1,114 +1,95 @@
 """The Explain view: a clicked pixel's patch, its weights α and the votes on it."""
 
-from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from lsp.core.angles import angle_difference
-from lsp.core.threads import Progress
 from lsp.fingerprint.explain import Explanation, explain, telling_point
-from lsp.fingerprint.model import OrientationModel, label_of, with_training_set
-from lsp.io.tables import Row
+from lsp.fingerprint.model import label_of, with_training_set
 from lsp.plots import explain as plots
 from lsp.plots.orientation import directions
-from lsp.ui.orientation import controls
-from lsp.ui.orientation.pictures import backdrop, finish_picture
-from lsp.ui.orientation.scene import Scene
+from lsp.ui.orientation.result import PrintResult
+from lsp.ui.prints.choice import POINT, UNCHOSEN
+from lsp.ui.runtime import mailbox
+from lsp.ui.runtime.calls import Call, cached
 from lsp.ui.runtime.feedback import Prompt, guarded
-from lsp.ui.runtime.session import Shelf
-from lsp.ui.widgets.charts import chart
+from lsp.ui.widgets.charts import Chart
 
-_WITH_EXAMPLES: Shelf[OrientationModel] = Shelf(
-    name="with_examples", doing="Drawing the training set", keep=1
-)
-_EXPLANATIONS: Shelf[Explanation] = Shelf(
-    name="explanations", doing="Finding the weights α", keep=1
-)
+_with_training_set = cached("Drawing the training set", keep=1)(with_training_set)
+_explain = cached("Finding the weights α", keep=1)(explain)
 
 
-def _point(scene: Scene) -> tuple[int, int]:
+def _point(result: PrintResult) -> tuple[int, int]:
     """The chosen `(x, y)`. The first comes from the label, so that no setting moves it."""
-    item = scene.prediction.item
-    x, y = (setting.value for setting in controls.POINT)
-    if controls.UNCHOSEN in (x, y):
-        row, column = telling_point(label_of(item), scene.prediction.scored)
-        x = column if x == controls.UNCHOSEN else x
-        y = row if y == controls.UNCHOSEN else y
+    item = result.prediction.item
+    x, y = (setting.value for setting in POINT)
+    if UNCHOSEN in (x, y):
+        row, column = telling_point(label_of(item), result.prediction.scored)
+        x = int(column) if x == UNCHOSEN else x
+        y = int(row) if y == UNCHOSEN else y
     height, width = item.image.shape
     return min(x, width - 1), min(y, height - 1)
 
 
-def _explanation(scene: Scene, x: int, y: int) -> Explanation:
-    prediction = scene.prediction
-    if scene.training.kind == "saved":
+def _explanation(result: PrintResult, x: int, y: int) -> Call[Explanation]:
+    choice, made = result.choice, result.call
+    if choice.file:
         raise Prompt("A saved model comes without its training patches. Train one here.")
-    if scene.lessons:
+    if choice.lessons:
         raise Prompt("An adapted model keeps no training patches. Press “Forget” to see them.")
-    whole = _WITH_EXAMPLES.get(scene.fit_key, partial(with_training_set, scene.model))
-
-    def compute(progress: Progress) -> Explanation:
-        model = whole.with_lam(scene.model.lam).with_stride(scene.model.stride)
-        return explain(model, prediction.image, prediction.field, (y, x), prediction.mask)
-
-    return _EXPLANATIONS.get((scene.key, x, y), compute)
+    model = choice.tuned(Call(_with_training_set, choice.fitted())).named("with_patches")
+    image, mask = made.attribute("image"), made.attribute("mask")
+    call = Call(_explain, model, image, result.field, (y, x), mask).named("explanation")
+    call.make()
+    return call
 
 
-def _choose(x: float, y: float) -> None:
-    for setting, at in zip(controls.POINT, (x, y), strict=True):
+@mailbox.handler
+def _choose(*, x: float, y: float) -> None:
+    for setting, at in zip(POINT, (x, y), strict=True):
         setting.set(max(round(at), 0))
 
 
-def _neighbour_rows(scene: Scene, found: Explanation) -> list[Row]:
-    names = [item.name for item in scene.training.listed]
-    return [
-        {
-            "patch": number,
-            "weight α": neighbour.alpha,
-            "from": names[neighbour.example] if names else f"generated:{neighbour.example + 1}",
-            "x": neighbour.corner[1],
-            "y": neighbour.corner[0],
-        }
-        for number, neighbour in enumerate(found.neighbours, 1)
-    ]
-
-
-def show(scene: Scene) -> None:
-    image, field = scene.prediction.image, scene.prediction.field
-    x, y = _point(scene)
-    subject = f"at ({x}, {y}): {scene.describe()}"
-    found = None
+def show(result: PrintResult) -> None:
+    image, field = result.prediction.image, result.prediction.field
+    x, y = _point(result)
+    subject = f"at ({x}, {y}): {result.describe()}"
+    call = None
     with st.container(), guarded():
-        found = _explanation(scene, x, y)
+        call = _explanation(result, x, y)
     left, right = st.columns(2)
     with left:
-        fig = directions(image, field.angle, field.mask, height=330, picture=backdrop(scene))
-        plots.mark_point(fig, x=x, y=y, found=found)
-        chart(
-            finish_picture(fig, scene),
+        fig = directions(image, field.angle, field.mask, height=330, picture=result.backdrop())
+        plots.mark_point(fig, x=x, y=y, found=call.value if call else None)
+        Chart(
+            result.finish(fig),
             "point",
             "Click a point of the print.",
-            scene.field_csv,
-            clicked=_choose,
+            table=result.field_table(),
             title=f"The patch {subject}",
-        )
-    if found:
+            on_click=mailbox.action(_choose),
+        ).show()
+    if call:
+        found = call.value
         with right:
             caption = "The patches over that pixel vote, and the votes add up to its angle."
             turn = np.degrees(angle_difference(field.angle[y, x], found.angle))
-            if scene.prediction.item.corrections.strokes and abs(turn) >= 1:
+            if result.prediction.item.corrections.strokes and abs(turn) >= 1:
                 caption += f" Your stroke's vote then turns that by {turn:+.0f}°."
-            chart(plots.votes(found), "votes", caption, title=f"The votes {subject}")
-        rows = _neighbour_rows(scene, found)
+            Chart(Call(plots.votes, call), "votes", caption, title=f"The votes {subject}").show()
+        names: Any = Call(list, result.choice.training()) if result.choice.prints else ()
+        rows = Call(Explanation.neighbour_rows, call, names)
         caption = (
             f"The outlined patch's prediction is Σ α × label over all {found.alpha.size:,} "
             "training patches. These have the largest and the most negative weights. All the "
             f"weights add up to {found.alpha.sum():.2f}."
         )
         title = f"The largest weights α {subject}"
-        chart(plots.neighbours(found), "weights", caption, lambda: rows, title=title)
-        st.dataframe(rows, hide_index=True)
+        Chart(plots.neighbours(found), "weights", caption, table=rows, title=title).show()
+        st.dataframe(rows.value, hide_index=True)
     height, width = image.shape
     with st.container(horizontal=True):
-        for setting, at, count in zip(controls.POINT, (x, y), (width, height), strict=True):
+        for setting, at, count in zip(POINT, (x, y), (width, height), strict=True):
             setting.show_place(at, count)

@@ -1,31 +1,31 @@
-"""Taking the Orientation page's results away: files, the model, and the code that makes them."""
+"""Taking the Orientation page's results away: files, the model, and the commands that make them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import streamlit as st
 
 from lsp.core import priority
-from lsp.core.threads import Progress, silent
+from lsp.core.threads import Progress, portion, silent
 from lsp.errors import InputError
 from lsp.fingerprint.exports import CONVENTION, ENDINGS, USUAL_FORMATS, export_field
-from lsp.fingerprint.parameters import MODEL_PARAMETERS
 from lsp.fingerprint.predictions import SCORES_FILE, Batch, file_names
-from lsp.fingerprint.prints import SOBEL, Print
+from lsp.fingerprint.prints import Print
 from lsp.io.archives import zip_bytes
 from lsp.io.models import model_bytes
-from lsp.io.pixels import digest
 from lsp.io.records import with_record
 from lsp.io.tables import Row, csv_bytes
-from lsp.ui.orientation import saved
-from lsp.ui.orientation.scene import Scene
-from lsp.ui.prints import table
+from lsp.ui.orientation.models import ModelChoice, adapted_file, settings_of
+from lsp.ui.orientation.result import PrintResult
 from lsp.ui.prints.library import library
-from lsp.ui.runtime.session import Shelf
-from lsp.ui.widgets.charts import download
-from lsp.ui.widgets.reproduce import Source, call, command, offer_file
+from lsp.ui.prints.sources import Source, given_prints, source_of
+from lsp.ui.prints.table import Basis
+from lsp.ui.runtime.calls import Call, Given, cached
+from lsp.ui.widgets.files import download
+from lsp.ui.widgets.reproduce import command
 
 _TITLES = {
     "npz": "Field (NPZ)",
@@ -35,28 +35,39 @@ _TITLES = {
     "points": "Cores and deltas (CSV)",
     "enhanced": "Enhanced print (PNG)",
 }
-_EXAMPLE = ("image", "label", "mask")
 _ZIP_BYTES_PER_PIXEL = 8  # With every format, and a copy for the download.
-ARCHIVES: Shelf[bytes] = Shelf(name="archives", doing="Exporting", keep=1)
 
 
-def basis_of(scene: Scene) -> table.Basis:
-    """How the scene's print is predicted, for doing the same to all the others."""
-    model, caption = scene.model, ["The numbers follow this page's settings."]
-    if any(scene.damage):
+def basis_of(choice: ModelChoice, result: PrintResult) -> Basis:
+    """How the page would predict any print, if it showed that one."""
+    holds_out = choice.holds_out and len(choice.prints) > 1
+    caption = ["The numbers follow this page's settings."]
+    if any(result.damage):
         caption.append("Every print is damaged like the one shown.")
-    if scene.training.listed and scene.training.listed[0].name in library().in_use:
-        caption.append("The model was trained on these prints, which flatters it.")
-    return table.Basis(
-        batch=Batch(model=model, damage=scene.damage, period=scene.period),
-        key=(scene.fit_key, model.lam, model.stride, scene.damage, scene.period),
+    if choice.prints and choice.prints[0].name in library().in_use:
+        flatters = "The model was trained on these prints, which flatters it."
+        caption.append("Each print is held out of its own fit." if holds_out else flatters)
+
+    def batches(prints: Sequence[Print]) -> Iterator[tuple[Batch, list[Print]]]:
+        def left_out(item: Print) -> str | None:
+            return item.image_digest if holds_out and choice.trains_on(item) else None
+
+        for image, group in groupby(prints, key=left_out):
+            items = list(group)
+            call = choice.for_print(items[0]).model()
+            model = call.make_in_passing() if image else call.value
+            yield Batch(model=model, **result.conditions), items
+
+    return Basis(
+        batches=batches,
+        key=(choice.model().key, holds_out, *result.conditions.items()),
         caption=" ".join(caption),
-        is_draft=scene.is_draft,
+        is_draft=result.choice.is_draft,
     )
 
 
 def every_field(
-    scene: Scene,
+    basis: Basis,
     prints: Sequence[Print],
     formats: Sequence[str] = USUAL_FORMATS,
     progress: Progress = silent,
@@ -64,18 +75,16 @@ def every_field(
     """The files of the ZIP that holds all the fields."""
     rows: list[Row] = []
     skipped: list[Row] = []
-    exported = basis_of(scene).batch.export(
-        prints,
-        names=file_names(prints, formats),
-        sources=library().paths_of(prints),
-        progress=progress,
-    )
-    for item, made in exported:
-        if isinstance(made, InputError):
-            skipped.append({"name": item.name, "reason": str(made)})
-        else:
-            rows.append(made.row)
-            yield from made.files.items()
+    names, sources = file_names(prints, formats), library().paths_of(prints)
+    for batch, items in basis.batches(prints):
+        done = len(rows) + len(skipped)
+        step = portion(progress, done / len(prints), (done + len(items)) / len(prints))
+        for item, made in batch.export(items, names=names, sources=sources, progress=step):
+            if isinstance(made, InputError):
+                skipped.append({"name": item.name, "reason": str(made)})
+            else:
+                rows.append(made.row)
+                yield from made.files.items()
     if rows:
         yield SCORES_FILE, csv_bytes(rows)
     if skipped:
@@ -83,28 +92,34 @@ def every_field(
     yield "README.txt", CONVENTION.encode()
 
 
-def show(scene: Scene) -> None:
+@cached("Exporting", keep=1)
+def _pack(basis: Basis, prints: dict[str, Print], formats: list[str], progress: Progress) -> bytes:
+    files = every_field(basis, list(prints.values()), formats, progress)
+    return zip_bytes(with_record(files, "predict"))
+
+
+def show(result: PrintResult, basis: Basis) -> None:
     box = st.expander("Export", key="export", on_change="rerun")
     if not box.open:
         return
-    if scene.is_draft:
+    if result.choice.is_draft:
         box.info("The files will be here when the draft has been refined.")
         return
-    prediction = scene.prediction
+    prediction = result.prediction
     with box:
         with st.container(horizontal=True):
             for kind, name in file_names([prediction.item], ENDINGS)[prediction.item.name].items():
                 make = partial(export_field, prediction.field, prediction.image, kind)
                 download(_TITLES[kind], name, make)
-            download("Model", "model.npz", partial(model_bytes, scene.model))
-        _whole_set(scene)
+            download("Model", "model.npz", partial(model_bytes, result.model))
+        _whole_set(basis)
         st.caption(
             f"{CONVENTION} **A model holds pieces of the prints that it was trained on:** share "
             "it only where you may share them."
         )
 
 
-def _whole_set(scene: Scene) -> None:
+def _whole_set(basis: Basis) -> None:
     """A ZIP that is made under a progress bar, and then offered."""
     prints = list(library().in_use.values())
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -118,84 +133,31 @@ def _whole_set(scene: Scene) -> None:
             key="zip-formats",
             help="The ZIP holds these files for every upload, or else every sample, and a table.",
         )
-        key = basis_of(scene).key, *formats, *((item.name, item.digest) for item in prints)
-
-        def pack(progress: Progress) -> bytes:
-            return zip_bytes(with_record(every_field(scene, prints, formats, progress), "predict"))
-
-        slot = st.empty()
-        archive = ARCHIVES.peek(key)
-        if archive is None and slot.button("Make the ZIP", help="Predict and pack them all."):
-            n_bytes = _ZIP_BYTES_PER_PIXEL * sum(item.image.size for item in prints)
+        given = Given(lambda: basis, key=basis.key), given_prints(prints, "prints")
+        n_bytes = _ZIP_BYTES_PER_PIXEL * sum(item.image.size for item in prints)
+        archive, slot = Call(_pack, *given, formats).needing(n_bytes), st.empty()
+        if archive.is_ready or slot.button("Make the ZIP", help="Predict and pack them all."):
             with priority.background():
-                archive = ARCHIVES.get(key, pack, n_bytes=n_bytes)
-        if archive is not None:
+                size = f"{len(archive.value) / 1e6:,.1f} MB"
             with slot:
-                size = f"{len(archive) / 1e6:,.1f} MB"
-                download(f"Download the ZIP ({size})", "fields.zip", partial(bytes, archive))
+                download(f"Download the ZIP ({size})", "fields.zip", archive.make)
 
 
-def _model_snippets(scene: Scene) -> tuple[list[str], list[str], dict[str, Any]]:
-    """The Python and the commands that make the model, and the options that predict with it."""
-    model, training = scene.wanted, scene.training
-    if scene.lessons or training.kind == "saved" or scene.is_default:
-        file = saved.model_file().name if training.kind == "saved" else None
-        if scene.lessons:  # The name follows the fit, so that no earlier download is taken for it.
-            file = f"adapted-{digest(scene.model.estimator.fitted.coefficients)[:6]}.npz"
-            offer_file(file, partial(model_bytes, scene.model))
-        origin = f"load({file!r})" if file else "default()"
-        python = [
-            f"model = lsp.OrientationModel.{origin}",
-            f"model = model.with_lam({model.lam}).with_stride({model.stride})",
-        ]
-        return python, [], {"model": file, "lam": model.lam, "stride": model.stride}
-    source = Source(["generated"])
-    if training.listed:
-        by_sobel = any(item.label_source == SOBEL for item in training.listed)
-        source = library().source_of(training.listed, labels="sobel" if by_sobel else "model")
-    settings = {parameter.name: model.settings[parameter.name] for parameter in MODEL_PARAMETERS}
-    python = [
-        source.python("training"),
-        "model = " + call("lsp.OrientationModel", **settings),
-        "model.fit(",
-        *(f"    {name}s=[item.{name} for item in training.values()]," for name in _EXAMPLE),
-        ")",
-    ]
-    train = command("train", *source.arguments(), out="model.npz", **settings)
-    return python, [train], {"model": "model.npz"}
-
-
-def _predict_call(scene: Scene) -> str:
-    prediction = scene.prediction
-    image, period = "shown.image", scene.period
-    mask = ["shown.image >= 0"] if prediction.item.masks == "whole" else []
-    if any(scene.damage):
-        image = call("lsp.damage_print", image, **scene.damage._asdict())
-        mask, period = ["shown.mask"], prediction.field.period
-    options = {"period": period} if period else {}
-    if prediction.item.corrections:
-        return call("lsp.predict_corrected", "model", image, "shown.corrections", *mask, **options)
-    return call("model.predict", image, *mask, **options)
-
-
-def snippets(scene: Scene) -> dict[str, list[str]]:
-    python, shell, model_options = _model_snippets(scene)
-    source = replace(library().source_of([scene.prediction.item]), skip=())
-    python = [
-        "import lsp\n",
-        *python,
-        source.python("shown") + f"[{source.names[0]!r}]",
-        f"field = {_predict_call(scene)}",
-        "print(field.confidence[field.mask].mean())",
-    ]
-    if scene.prediction.item.given is not None:
-        python.append("print(lsp.score(field.angle, shown.label, shown.mask & field.mask))")
-    predict = command(
-        "predict",
-        *source.arguments(),
-        out="fields",
-        **model_options,
-        period=scene.period,
-        damage=scene.damage if any(scene.damage) else None,
-    )
-    return {"python": python, "bash": [*shell, predict]}
+def commands(result: PrintResult) -> list[str]:
+    """The lines that fit the model, unless it is in a file, and predict the print."""
+    choice, lines = result.choice, []
+    options: dict[str, Any] = {"lam": result.model.lam, "stride": result.model.stride}
+    if choice.is_draft:
+        return []
+    if choice.lessons:
+        options["model"] = adapted_file(choice.fitted().value)
+    elif choice.file:
+        options["model"] = choice.file.name
+    elif not choice.has_default_fit:
+        training = source_of(choice.prints) if choice.prints else Source(["generated"])
+        settings = settings_of(choice.wanted)
+        lines.append(command("train", *training.arguments(), out="model.npz", **settings))
+        options = {"model": "model.npz"}
+    shown = replace(source_of([result.prediction.item]), skip=())
+    predict = command("predict", *shown.arguments(), out="fields", **options, **result.conditions)
+    return [*lines, predict]

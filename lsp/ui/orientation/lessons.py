@@ -12,6 +12,7 @@ from lsp.fingerprint.corrections import Corrections
 from lsp.fingerprint.model import OrientationModel
 from lsp.ui.prints.corrections import correction_history, key_of
 from lsp.ui.prints.library import library
+from lsp.ui.runtime.feedback import counted
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,6 @@ class Lessons:
 NO_LESSONS = Lessons()
 
 
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
-
-
 def _lessons_in(by_image: Mapping[str, Corrections]) -> Lessons:
     if not by_image:
         return NO_LESSONS
@@ -68,6 +65,10 @@ def _lessons_in(by_image: Mapping[str, Corrections]) -> Lessons:
     return Lessons(tuple(prints), key=tuple(keys)) if prints else NO_LESSONS
 
 
+def _current() -> dict[str, Corrections]:
+    return {image: Corrections(marks) for image, marks in correction_history().current.items()}
+
+
 def learned() -> Lessons:
     """The corrections as they were when the user last asked the model to learn."""
     return _lessons_in(correction_history().lessons)
@@ -75,11 +76,11 @@ def learned() -> Lessons:
 
 def available() -> Lessons:
     """The corrections as they are now."""
-    return _lessons_in(correction_history().current)
+    return _lessons_in(_current())
 
 
 def learn() -> None:
-    correction_history().lessons = dict(correction_history().current)
+    correction_history().lessons = _current()
 
 
 def forget() -> None:

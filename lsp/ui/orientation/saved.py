@@ -1,7 +1,7 @@
-"""A model from a file, in place of one fitted on the page."""
+"""Models from files, in place of one fitted on the page."""
 
-import hashlib
-from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -9,68 +9,89 @@ from lsp.errors import InputError
 from lsp.fingerprint.model import OrientationModel
 from lsp.io.files import read_bytes
 from lsp.ui.orientation import controls
-from lsp.ui.runtime import internals, session
+from lsp.ui.runtime import internals, memory, session
 from lsp.ui.runtime.feedback import as_text
+from lsp.ui.widgets.files import remove_button
+from lsp.ui.widgets.settings import bound, tag_of
+
+_PROBLEM, _UPLOADS = "_model_problem", "_model_uploads"
 
 
-@dataclass(kw_only=True)
-class ModelFile:
-    """What the tab has loaded, if anything, or why its last file was refused."""
+class ModelFile(NamedTuple):
+    """A loaded model. Its `tag` names the file's content."""
 
-    model: OrientationModel | None = None
-    name: str = ""
-    digest: str = ""
-    problem: str = ""
+    model: OrientationModel
+    name: str
+    tag: str
 
 
-def model_file() -> ModelFile:
-    return session.own("model_file", ModelFile)
+def model_files() -> dict[str, ModelFile]:
+    """What the tab has loaded, by their tags."""
+    return session.own("model files", dict)
 
 
-def in_use() -> OrientationModel | None:
-    """The loaded model, if the page is set to use it."""
-    return model_file().model if controls.TRAIN_ON.value == "saved" else None
+def in_use() -> ModelFile | None:
+    """The loaded model that the page is set to use, if any."""
+    is_wanted = controls.TRAIN_ON.value == "saved"
+    return model_files().get(controls.MODEL_FILE.value) if is_wanted else None
 
 
-def _unload() -> None:
-    own = model_file()
-    own.model, own.problem = None, ""
-    session.forget()
+def _use(tag: str) -> None:
+    """A model starts at its own λ and stride, unless the address has settings for this very one."""
+    if tag != controls.MODEL_FILE.value:
+        controls.MODEL_FILE.set(tag)
+        controls.LAM.set(model_files()[tag].model.lam)
+        controls.STRIDE.set(model_files()[tag].model.stride)
 
 
-def _load() -> None:
-    _unload()
-    own, file = model_file(), st.session_state["model-file"]
-    if file is None:
+def _load(key: str) -> None:
+    if (file := st.session_state[key]) is None:
         return
     try:
         data = read_bytes(file)
-        own.model = OrientationModel.load(data)
+        memory.admit(len(data))
+        loaded = ModelFile(model=OrientationModel.load(data), name=file.name, tag=tag_of(data))
+        model_files()[loaded.tag] = loaded
+        _use(loaded.tag)
     except InputError as error:
-        own.problem = f"{file.name}: {error}"
-        return
+        st.session_state[_PROBLEM] = f"{file.name}: {error}"
     internals.release_uploads([file])
-    own.name, own.digest = file.name, hashlib.sha256(data).hexdigest()
-    controls.LAM.set(own.model.lam)
-    controls.MODEL["stride"].set(own.model.stride)
+    st.session_state[_UPLOADS] = st.session_state.get(_UPLOADS, 0) + 1
+
+
+def _remove(tag: str) -> None:
+    model_files().pop(tag, None)
+    controls.MODEL_FILE.set("")
+    session.tab().forget_uploads()
 
 
 def show() -> None:
-    """The box for the file or, once that is loaded, its name."""
+    """The loaded models, and a box for another."""
     if controls.TRAIN_ON.value != "saved":
         return
-    own = model_file()
-    if own.model is None:
-        st.file_uploader(
-            "Saved model",
-            key="model-file",
-            on_change=_load,
-            help="Add a file from this page's Export section, or from `lsp train`.",
+    loaded, used = model_files(), in_use()
+    names = {tag: file.name for tag, file in loaded.items()}
+    if len(loaded) > bool(used):
+        st.selectbox(
+            "Loaded models",
+            list(loaded),
+            index=None,
+            format_func=lambda tag: f"{names[tag]} ({tag})",
+            help="Choose the model to predict with. The code in brackets names its content.",
+            **bound("loaded-model", used and used.tag, _use),
         )
-        if own.problem:
-            st.error(as_text(own.problem))
-    else:
+    if used:
         st.caption(
-            f"The model in use is **{as_text(own.name)}**. Only its λ and stride can be changed."
+            f"The model in use is **{as_text(used.name)}**. Only its λ and stride can be changed."
         )
-        st.button("Remove this model", help="Make room for another file.", on_click=_unload)
+        remove_button("Remove this model", what=used.name, remove=partial(_remove, used.tag))
+    key = f"model-file-{st.session_state.get(_UPLOADS, 0)}"
+    st.file_uploader(
+        "Saved model",
+        key=key,
+        on_change=_load,
+        args=(key,),
+        help="Add a file from this page's Export section, or from `lsp train`.",
+    )
+    if problem := st.session_state.pop(_PROBLEM, None):
+        st.error(as_text(problem))

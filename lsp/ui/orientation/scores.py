@@ -7,62 +7,61 @@ from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import REFERENCES
 from lsp.fingerprint.tuning import bandwidth_hint
-from lsp.ui.orientation import lessons
-from lsp.ui.orientation.scene import Scene
-from lsp.ui.prints import library
+from lsp.ui.orientation import correcting, lessons
+from lsp.ui.orientation.result import PrintResult
 from lsp.ui.runtime.feedback import warn
 
 _LITTLE = 0.5  # Of the print, as under a sparse label.
 
 
-def show(scene: Scene, *, before: Score | None, pinned: Scene | None) -> None:
+def show(result: PrintResult, *, before: Score | None, pinned: PrintResult | None) -> None:
     """With a label the errors lead, and without one the model's own confidence does."""
-    prediction = scene.prediction
-    if scene.lessons:
+    prediction = result.prediction
+    if result.choice.lessons:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            st.caption(f"The model has learned from {scene.lessons.describe()}.")
+            st.caption(f"The model has learned from {result.choice.lessons.describe()}.")
             st.button("Forget", help="Go back to the model as it was.", on_click=lessons.forget)
     if not prediction.found_print:
-        _offer_whole_image(scene)
+        _offer_whole_image(result)
         return
     if prediction.item.given is None:
-        _quality(scene)
+        _quality(result)
         st.caption("The print has no label to score the field against.")
     elif prediction.scored.any():
-        _errors(scene, before)
+        _errors(result, before)
     if pinned and pinned.prediction.scored.any():
         shown = texts(pinned)
         errors = f"sin² {shown['sin²']} and RMSD {shown['RMSD']}, at " if "RMSD" in shown else ""
         st.caption(f"**Pinned:** {errors}confidence {shown['Confidence']}.")
-    if scene.trained_on_shown:
+    if result.choice.trains_on(prediction.item):
         st.info("This print was also trained on, which flatters the model.")
-    hint = bandwidth_hint(scene.model)
-    warn([*prediction.notes, *scene.model.notes, *([hint] if hint else [])])
+    hint = bandwidth_hint(result.model)
+    warn([*prediction.notes, *result.model.notes, *([hint] if hint else [])])
 
 
-def texts(scene: Scene) -> dict[str, str]:
+def texts(result: PrintResult) -> dict[str, str]:
     """Each number as it is shown, by its label."""
-    quality, errors = scene.prediction.quality, scene.prediction.score
+    quality, errors = result.prediction.quality, result.prediction.score
     shown = {"Confidence": f"{quality.confidence:.3f}", "Readable": f"{quality.readable:.0%}"}
-    if scene.prediction.item.given is None:
+    if result.prediction.item.given is None:
         return shown
     return shown | {"sin²": f"{errors.sin2:.4f}", "RMSD": f"{errors.rmsd:.2f}°"}
 
 
-def _offer_whole_image(scene: Scene) -> None:
+def _offer_whole_image(result: PrintResult) -> None:
     st.warning("No print was found in this image.")
-    if scene.prediction.item.whole_name in library.library().files.images:
-        st.button(
-            "Use the whole image",
-            help="Predict a direction everywhere, as for fibres or wood grain.",
-            on_click=library.WHOLE.set,
-            args=(True,),
-            type="primary",
-        )
+    st.button(
+        "Use the whole image",
+        help="Predict a direction all over this image, as for fibres or wood grain. It is painted "
+        "into the mask, which you can undo under Correct.",
+        on_click=correcting.paint_all,
+        args=(result.prediction.item,),
+        type="primary",
+    )
 
 
-def _quality(scene: Scene) -> None:
-    shown = texts(scene)
+def _quality(result: PrintResult) -> None:
+    shown = texts(result)
     with st.container(horizontal=True, wrap=False):
         st.metric(
             "Confidence",
@@ -77,9 +76,9 @@ def _quality(scene: Scene) -> None:
         )
 
 
-def _errors(scene: Scene, before: Score | None) -> None:
-    item, now = scene.prediction.item, scene.prediction.score
-    shown = texts(scene)
+def _errors(result: PrintResult, before: Score | None) -> None:
+    item, now = result.prediction.item, result.prediction.score
+    shown = texts(result)
     arrow = "The arrow shows the change since the last setting."
     with st.container(horizontal=True, wrap=False):
         st.metric(
@@ -96,12 +95,12 @@ def _errors(scene: Scene, before: Score | None) -> None:
             delta_color="inverse",
             help=f"This is the root mean square difference between the angles. {arrow}",
         )
-    of_clean = " of the clean print" if any(scene.damage) else ""
+    of_clean = " of the clean print" if any(result.damage) else ""
     text = f"These are measured against {REFERENCES[item.label_source]}{of_clean}."
-    if (sobel := scene.sobel()) is not None:
-        by_sobel = score(sobel, label_of(item), scene.prediction.scored)
+    if (sobel := result.sobel()) is not None:
+        by_sobel = score(sobel.value, label_of(item), result.prediction.scored)
         text += f" Sobel's filter gets {by_sobel.rmsd:.2f}°."
-    share = scene.prediction.scored.sum() / mask_of(item).sum()
+    share = result.prediction.scored.sum() / mask_of(item).sum()
     if share < _LITTLE:
         text += f" Only {share:.0%} of the print is scored."
     if item.corrections.strokes:

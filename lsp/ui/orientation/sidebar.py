@@ -1,12 +1,16 @@
-"""The Orientation page's sidebar."""
+"""The Orientation page's controls: those of the model, and beside the figure those of the print."""
 
 import streamlit as st
 
-from lsp.ui.orientation import controls, saved, tuning
-from lsp.ui.prints.library import UPLOAD_LABELS
+from lsp.fingerprint.prints import Print
+from lsp.ui.orientation import controls, saved
+from lsp.ui.prints import choice
+from lsp.ui.prints.library import UPLOAD_LABELS, library
 from lsp.ui.widgets import patches
-from lsp.ui.widgets.settings import Setting, preset_buttons, values
+from lsp.ui.widgets.settings import Setting, bound, more, preset_buttons
 
+_FOUR = (patches.PATCH_SIZE, controls.STRIDE, controls.LAM, patches.BANDWIDTH)
+_MORE = (patches.FEATURE_KIND, controls.LOSS, controls.TRAIN_ON)
 _ADVANCED = (
     controls.N_SAMPLES,
     controls.N_CENTERS,
@@ -30,42 +34,12 @@ def _presets() -> None:
     )
 
 
-def _pin() -> None:
-    tuned = values(controls.TUNED)
-    for setting in (controls.LAM, patches.STRIDE):  # A saved model's own may lie between the stops.
-        tuned[setting.key] = setting.nearest(setting.value)
-    controls.PIN.keep(tuned)
-    controls.VIEW.set("side-by-side")
-
-
-def _actions(can_tune: bool) -> None:
-    with st.container(horizontal=True, wrap=False):
-        st.button(
-            "Auto-tune",
-            help="Try a grid of λ and σ, and score each pair on prints that it was not fitted to. "
-            "Those are your uploads, if there are any.",
-            on_click=tuning.ask,
-            disabled=not can_tune,
-            icon=":material/tune:",
-            width="stretch",
-        )
-        if controls.PIN.value:
-            label, help, action = (
-                "Unpin",
-                "Forget the pinned settings.",
-                lambda: controls.PIN.set(""),
-            )
-        else:
-            label, help, action = "Pin", "Keep these settings, to see beside the next ones.", _pin
-        st.button(label, key="pin", help=help, on_click=action, icon=":material/push_pin:")
-
-
 def show() -> None:
     loaded = saved.in_use()
     fixed = {}
     if loaded:
-        fixed = {setting.key: getattr(loaded, name) for name, setting in controls.MODEL.items()}
-        del fixed[controls.LAM.key], fixed[patches.STRIDE.key]
+        fixed = {item.key: getattr(loaded.model, name) for name, item in controls.MODEL.items()}
+        del fixed[controls.LAM.key], fixed[controls.STRIDE.key]
 
     def control(setting: Setting) -> None:
         if setting.key in fixed:
@@ -75,19 +49,45 @@ def show() -> None:
 
     with st.sidebar:
         _presets()
-        for setting in (patches.PATCH_SIZE, patches.STRIDE, controls.LAM, patches.BANDWIDTH):
+        for setting in _FOUR:
             control(setting)
-        patch_size = loaded.patch_size if loaded else patches.PATCH_SIZE.value
+        patch_size = loaded.model.patch_size if loaded else patches.PATCH_SIZE.value
         with st.container():  # It keeps the controls below in their places.
-            if patches.STRIDE.value > patch_size:
+            if controls.STRIDE.value > patch_size:
                 patches.warn_of_gaps(patch_size)
-            _actions(can_tune=controls.TRAIN_ON.value != "saved")
-        for setting in (patches.FEATURE_KIND, controls.LOSS, controls.TRAIN_ON):
-            control(setting)
-        if controls.TRAIN_ON.value == "uploads":
-            UPLOAD_LABELS.show()
-        controls.HOLD_OUT.show(disabled=controls.TRAIN_ON.value not in ("samples", "uploads"))
-        controls.GRID.show()
+        noticed = [controls.LOSS, controls.HOLD_OUT, controls.GRID]
+        if controls.TRAIN_ON.value != "generated":  # Otherwise Best has changed these.
+            noticed += _MORE
+        with more(noticed):
+            for setting in _MORE:
+                control(setting)
+            if controls.TRAIN_ON.value == "uploads":
+                UPLOAD_LABELS.show()
+            controls.HOLD_OUT.show(disabled=controls.TRAIN_ON.value not in ("samples", "uploads"))
+            controls.GRID.show()
         with st.expander("Advanced"):
             for setting in _ADVANCED:
                 control(setting)
+
+
+def _show_named(name: str) -> None:
+    if item := library().prints.get(name):
+        choice.show_print(item)
+
+
+def choose_print() -> Print:
+    item = choice.shown_print()
+    st.selectbox(
+        "Print",
+        list(library().prints),
+        help="This is the input $x$ to predict: one of your uploads, or a generated sample.",
+        **bound("print", item.name, _show_named),
+    )
+    return item
+
+
+def damage_controls() -> None:
+    with more(controls.DAMAGE, "Damage this print"):
+        st.caption("The Best preset has learned from damage. Compare it with Sobel side by side.")
+        for setting in controls.DAMAGE:
+            setting.show()

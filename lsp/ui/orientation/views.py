@@ -1,29 +1,25 @@
 """The Orientation page's figure, in each of its views."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Mapping
 
-import numpy as np
+import streamlit as st
 
 from lsp.core.arrays import Array
 from lsp.fingerprint.enhancement import enhance
+from lsp.fingerprint.exports import angle_rows
 from lsp.fingerprint.field import score
 from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import REFERENCES, Print
-from lsp.io.tables import Row, columns_to_rows
 from lsp.plots import orientation as plots
-from lsp.plots.orientation import put_points, put_user_strokes
 from lsp.plots.style import Figure
 from lsp.ui.orientation import controls, correcting, explanation, learning, scores, tuning
-from lsp.ui.orientation.current import current_scenes
-from lsp.ui.orientation.pictures import backdrop, finish_picture, original, points_of
-from lsp.ui.orientation.scene import Scene
+from lsp.ui.orientation.result import PrintResult, current_choice, pinned_result, result_of
+from lsp.ui.runtime.calls import Call
 from lsp.ui.runtime.feedback import Prompt
 from lsp.ui.runtime.preview import Preview
-from lsp.ui.widgets.charts import chart
+from lsp.ui.widgets.charts import Chart
 from lsp.ui.widgets.settings import values
 
-_CSV_STEP = 8
 _WITH_CONTROLS = {
     "tune": tuning.show,
     "explain": explanation.show,
@@ -33,100 +29,111 @@ _WITH_CONTROLS = {
 _POINTS_LEGEND = "Circles mark cores, and triangles deltas."
 
 
-class Picture(NamedTuple):
-    """A view that is one chart, with the arguments of `chart`."""
-
-    fig: Figure
-    name: str
-    caption: str
-    data: Callable[[], Iterable[Row] | bytes] | None
-    title: str
-
-
-def show(scene: Scene, view: str, pinned: Scene | None) -> None:
-    if drawn := picture(scene, view, pinned):
-        chart(drawn.fig, drawn.name, drawn.caption, drawn.data, title=drawn.title)
+def show(result: PrintResult, view: str, pinned: PrintResult | None) -> None:
+    if chart := _chart(result, view, pinned):
+        chart.show()
     else:
-        _WITH_CONTROLS[view](scene)
+        _WITH_CONTROLS[view](result)
+    if view == "side-by-side":
+        _pin_button()
 
 
 def preview(item: Print) -> Preview | None:
     """The picture and the scores for a slider that is still moving."""
-    scene, pinned = current_scenes(item)
-    drawn = picture(scene, controls.VIEW.value, pinned)
-    return drawn and Preview(figures={drawn.name: drawn.fig}, metrics=scores.texts(scene))
+    result = result_of(current_choice(), item)
+    chart = _chart(result, controls.VIEW.value, pinned_result(item))
+    if chart is None:
+        return None
+    return Preview(figures={chart.name: chart.drawn}, metrics=scores.texts(result))
 
 
-def picture(scene: Scene, view: str, pinned: Scene | None) -> Picture | None:
+def _pin_button() -> None:
+    if controls.PIN.value:
+        label, help = "Unpin", "Forget the pinned settings."
+    else:
+        label, help = "Pin these settings", "Keep them, to see beside the next ones."
+
+    def toggle() -> None:
+        if controls.PIN.value:
+            controls.PIN.set("")
+        else:
+            controls.PIN.keep(values(controls.TUNED))
+
+    st.button(label, key="pin", help=help, on_click=toggle, icon=":material/push_pin:")
+
+
+def _chart(result: PrintResult, view: str, pinned: PrintResult | None) -> Chart | None:
     """The view, if it is one chart. This calls nothing of Streamlit, so a preview may use it."""
-    if view in ("error", "histogram", "explain", "enhanced") and not scene.prediction.found_print:
+    if view in ("error", "histogram", "explain", "enhanced") and not result.prediction.found_print:
         view = "directions"
     if view in _WITH_CONTROLS:
         return None
     if view == "enhanced":
-        return _enhanced(scene)
+        return _enhanced(result)
     if view == "histogram":
-        return _histogram(scene)
+        return _histogram(result)
     if view == "side-by-side":
-        return _pair(scene, pinned) if pinned else _against_others(scene)
-    return _one_picture(scene, view)
+        return _pair(result, pinned) if pinned else _against_others(result)
+    return _field(result, colour=view)
 
 
-def _histogram(scene: Scene) -> Picture:
-    item, field = scene.prediction.item, scene.prediction.field
-    reference = REFERENCES[item.label_source]
-    return Picture(
-        fig=plots.histogram(field.angle, label_of(item), scene.prediction.scored, reference),
-        name="histogram",
-        caption="Each bin is 5° wide. 0° and 180° are the same direction.",
-        data=None,
-        title=f"The spread of the ridge directions: {scene.describe()}",
+def _histogram(result: PrintResult) -> Chart:
+    reference = REFERENCES[result.prediction.item.label_source]
+    angle, label = result.field.attribute("angle"), Call(label_of, result.shown)
+    return Chart(
+        Call(plots.histogram, angle, label, result.call.attribute("scored"), reference),
+        "histogram",
+        "Each bin is 5° wide. 0° and 180° are the same direction.",
+        title=f"The spread of the ridge directions: {result.describe()}",
     )
 
 
-def _enhanced(scene: Scene) -> Picture:
-    image, field = scene.prediction.image, scene.prediction.field
-    fig = plots.enhanced_pair(original(scene), enhance(image, field), field.mask)
-    put_points(fig, points_of(scene), panel=1)
-    return Picture(
-        fig=finish_picture(fig, scene),
-        name="field",
-        caption="The print is filtered along the predicted ridges. Where the field is wrong, it "
-        f"turns grey or its ridges differ from the print's. {_POINTS_LEGEND}",
-        data=scene.field_csv,
-        title=f"The enhanced print: {scene.describe()}",
+def _enhanced(result: PrintResult) -> Chart:
+    image, field = result.prediction.image, result.prediction.field
+    fig = plots.enhanced_pair(result.original(), enhance(image, field), field.mask)
+    plots.put_points(fig, result.points(), panel=1)
+    return Chart(
+        result.finish(fig),
+        "field",
+        "The print is filtered along the predicted ridges. Where the field is wrong, it turns grey "
+        f"or its ridges differ from the print's. {_POINTS_LEGEND}",
+        table=result.field_table(),
+        title=f"The enhanced print: {result.describe()}",
     )
 
 
-def _one_picture(scene: Scene, view: str) -> Picture:
-    item, image, field = scene.prediction.item, scene.prediction.image, scene.prediction.field
-    if view == "hue":
+def _coloured(result: PrintResult, colour: str) -> tuple[Figure, str, str]:
+    """The print in these colours, what they show, and a caption."""
+    item, image, field = result.prediction.item, result.prediction.image, result.prediction.field
+    if colour == "hue":
         fig = plots.hue_map(image, field.angle, field.mask)
-        subject, caption = "Ridge directions", "Each direction has the colour of that spoke."
-    elif view == "error":
-        if scene.is_own_reference:
-            raise Prompt(
-                "This print has no label, and this is the default model's own field. Add a label "
-                "file, or change a setting to see how the field departs from this one."
-            )
-        fig = plots.error_map(image, field.angle, label_of(item), scene.prediction.scored)
-        measure = "difference from" if item.given is None else "error against"
-        subject = f"The {measure} {REFERENCES[item.label_source]}"
-        caption = f"{subject} is shown at each pixel."
-    elif view == "confidence":
-        fig = plots.confidence_map(image, field.confidence, field.mask)
-        subject = "Confidence"
-        caption = (
-            "This is how firmly the patches over a pixel agree. Errors gather where it is low."
+        return fig, "Ridge directions", "Each direction has the colour of that spoke."
+    if colour == "confidence":
+        caption = "The colour is how firmly the patches agree. Errors gather where that is low."
+        return plots.confidence_map(image, field.confidence, field.mask), "Confidence", caption
+    if result.is_own_reference:
+        raise Prompt(
+            "This print has no label, and this is the default model's own field. Add a label "
+            "file, or change a setting to see how the field departs from this one."
         )
+    measure = "difference from" if item.given is None else "error against"
+    subject = f"The {measure} {REFERENCES[item.label_source]}"
+    fig = plots.error_map(image, field.angle, label_of(item), result.prediction.scored)
+    return fig, subject, f"{subject} gives each pixel its colour."
+
+
+def _field(result: PrintResult, colour: str) -> Chart:
+    item, image, field = result.prediction.item, result.prediction.image, result.prediction.field
+    if colour == "directions":
+        fig = plots.directions(image, field.angle, field.mask, picture=result.backdrop())
+        subject, caption = "Ridge directions", "Drag a box to zoom in, and point to read the angle."
     else:
-        fig = plots.directions(image, field.angle, field.mask, picture=backdrop(scene))
-        put_user_strokes(fig, item.corrections.strokes)
-        put_points(fig, points_of(scene))
-        subject = "Ridge directions"
-        caption = f"{_POINTS_LEGEND} Drag a box to zoom in, and point to read the angle."
+        fig, subject, caption = _coloured(result, colour)
+        plots.put_field_over_colours(fig, field)
+    plots.put_user_strokes(fig, item.corrections.strokes)
+    plots.put_points(fig, result.points())
     if controls.GRID.value:
-        model = scene.model
+        model = result.model
         plots.put_patch_grid(
             fig,
             image.shape,
@@ -135,55 +142,55 @@ def _one_picture(scene: Scene, view: str) -> Picture:
             wrap=model.edges == "wrap",
             scale=field.scale,
         )
-    finish_picture(fig, scene)
-    return Picture(fig, "field", caption, scene.field_csv, title=f"{subject}: {scene.describe()}")
+    return Chart(
+        result.finish(fig),
+        "field",
+        f"{_POINTS_LEGEND} {caption}",
+        table=result.field_table(),
+        title=f"{subject}: {result.describe()}",
+    )
 
 
-def _titled(name: str, angle: Array, scene: Scene) -> str:
-    if not scene.prediction.scored.any():
+def _titled(name: str, angle: Array, result: PrintResult) -> str:
+    if not result.prediction.scored.any():
         return name
-    found = score(angle, label_of(scene.prediction.item), scene.prediction.scored)
+    found = score(angle, label_of(result.prediction.item), result.prediction.scored)
     return f"{name}: {found.rmsd:.1f}°"
 
 
 def _panels(
-    fig: Figure, scene: Scene, fields: dict[str, Array], *, caption: str, title: str
-) -> Picture:
-    def rows() -> list[Row]:
-        height, width = scene.prediction.image.shape
-        y, x = np.mgrid[0:height:_CSV_STEP, 0:width:_CSV_STEP]
-        angles = {f"{name}_radians": angle[y, x] for name, angle in fields.items()}
-        return columns_to_rows(
-            x=x, y_down=y, foreground=scene.prediction.field.mask[y, x], **angles
-        )
-
-    return Picture(finish_picture(fig, scene, readout=False), "field", caption, rows, title=title)
+    fig: Figure, result: PrintResult, fields: Mapping[str, Call[Array]], *, caption: str, title: str
+) -> Chart:
+    table = Call(angle_rows, result.field.attribute("mask"), **fields)
+    return Chart(result.finish(fig, readout=False), "field", caption, table=table, title=title)
 
 
-def _against_others(scene: Scene) -> Picture:
-    item, image, field = scene.prediction.item, scene.prediction.image, scene.prediction.field
+def _against_others(result: PrintResult) -> Chart:
+    item, image, field = result.prediction.item, result.prediction.image, result.prediction.field
     reference = REFERENCES[item.label_source]
-    fields = {"reference": label_of(item)}
+    fields = {"reference": Call(label_of, result.shown)}
     titled = {reference.removeprefix("the ").capitalize(): label_of(item)}
-    if not scene.is_own_reference:
-        fields["estimator"] = titled[_titled("This model", field.angle, scene)] = field.angle
-    if (sobel := scene.sobel()) is not None:
-        fields["sobel"] = titled[_titled("Sobel", sobel, scene)] = sobel
+    if not result.is_own_reference:
+        fields["estimator"] = result.field.attribute("angle")
+        titled[_titled("This model", field.angle, result)] = field.angle
+    if sobel := result.sobel():
+        fields["sobel"] = sobel
+        titled[_titled("Sobel", sobel.value, result)] = sobel.value
     return _panels(
-        plots.side_by_side(image, titled, scene.prediction.scored, picture=backdrop(scene)),
-        scene,
+        plots.side_by_side(image, titled, result.prediction.scored, picture=result.backdrop()),
+        result,
         fields,
-        caption=f"The titles give the RMSD from {reference}. Press **Pin** in the sidebar to "
-        "compare two settings here.",
-        title=f"Side by side, with the RMSD from {reference}: {scene.describe()}",
+        caption=f"The titles give the RMSD from {reference}. Pin these settings to compare them "
+        "with others here.",
+        title=f"Side by side, with the RMSD from {reference}: {result.describe()}",
     )
 
 
 def _changes() -> str:
     kept, now = controls.PIN.tuned or {}, values(controls.TUNED)
     changes = [
-        f"{setting.label} from {setting.title_of(kept[setting.key])} to "
-        f"{setting.title_of(now[setting.key])}"
+        f"{setting.label} from {setting.title_of(kept[setting.key]) or 'none'} to "
+        f"{setting.title_of(now[setting.key]) or 'none'}"
         for setting in controls.TUNED
         if kept[setting.key] != now[setting.key]
     ]
@@ -192,19 +199,20 @@ def _changes() -> str:
     return f"Since the pin you have changed: {'; '.join(changes)}."
 
 
-def _pair(scene: Scene, pinned: Scene) -> Picture:
-    now, kept = scene.prediction.field, pinned.prediction.field
-    reference = REFERENCES[scene.prediction.item.label_source]
+def _pair(result: PrintResult, pinned: PrintResult) -> Chart:
+    now, kept = result.prediction.field, pinned.prediction.field
+    reference = REFERENCES[result.prediction.item.label_source]
     titled = {
         _titled("Pinned", kept.angle, pinned): kept.angle,
-        _titled("Now", now.angle, scene): now.angle,
+        _titled("Now", now.angle, result): now.angle,
     }
     *_, pinned_settings = pinned.describe().splitlines()
+    mask = now.mask & kept.mask
     return _panels(
-        plots.pair(scene.prediction.image, titled, now.mask & kept.mask, picture=backdrop(scene)),
-        scene,
-        {"pinned": kept.angle, "now": now.angle},
+        plots.pair(result.prediction.image, titled, mask, picture=result.backdrop()),
+        result,
+        {"pinned": pinned.field.attribute("angle"), "now": result.field.attribute("angle")},
         caption=f"{_changes()} The first two titles give the RMSD from {reference}.",
-        title=f"Two settings, with the RMSD from {reference}: {scene.describe()}\n"
+        title=f"Two settings, with the RMSD from {reference}: {result.describe()}\n"
         f"Pinned: {pinned_settings}",
     )

@@ -1,11 +1,10 @@
-"""How a script gets the very prints that a tab holds."""
+"""Prints as the data of calls, and how a script gets the very ones that a tab holds."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache
+from dataclasses import asdict, dataclass, field, replace
 
-from lsp.fingerprint.prints import Print
+from lsp.fingerprint.prints import SOBEL, Print
 from lsp.fingerprint.reading import PrintSet, Reading, corrections_bytes
 from lsp.fingerprint.samples import sample_prints
 from lsp.io.archives import KEEP_ORDER, zip_bytes
@@ -14,11 +13,86 @@ from lsp.io.files import npy_bytes
 from lsp.io.images import exact_image_file
 from lsp.io.labels import CORRECTIONS_SUFFIX
 from lsp.ui.prints.corrections import correction_history
-from lsp.ui.runtime import session
-from lsp.ui.widgets.reproduce import Source, offer_file
+from lsp.ui.prints.library import library
+from lsp.ui.runtime.calls import Call, Given
+from lsp.ui.widgets.reproduce import flag, needs_file, written
 
 
-def source_of_samples(prints: Sequence[Print]) -> Source:
+@dataclass(frozen=True)
+class Source:
+    """Prints by the files that hold them, less those to `skip`. A script gets them as `names`.
+
+    The `usual_labels` are those that the script's next step takes if none are asked for.
+    """
+
+    paths: Sequence[str]
+    skip: Sequence[str] = ()
+    reading: Reading = field(default_factory=Reading)
+    names: Sequence[str] = ()
+    usual_labels: str = "model"
+
+    def _options(self) -> dict[str, str]:
+        """The ways in which the reading is not the default one."""
+        usual = asdict(Reading(labels=self.usual_labels))
+        return {
+            name: value
+            for name, value in asdict(self.reading).items()
+            if value not in (None, usual[name])
+        }
+
+    def python(self, variable: str) -> str:
+        """The lines that read the prints into `variable`."""
+        reads = f"{variable} = " + written(
+            "lsp.read_prints", *map(repr, self.paths), **self._options()
+        )
+        return "\n".join([reads, *(f"del {variable}[{name!r}]" for name in self.skip)])
+
+    def arguments(self) -> list[str]:
+        """The words that give the prints to a command."""
+        return [
+            *(f"./{path}" if path.startswith("-") else path for path in self.paths),
+            *(f"--skip={name}" for name in self.skip),
+            *(f"{flag(name)}={value}" for name, value in self._options().items()),
+        ]
+
+
+def is_sample(item: Print) -> bool:
+    """Whether it is one of the samples as it is shipped, with nobody's corrections."""
+    return item is sample_prints().get(item.name)
+
+
+def given_prints(
+    prints: Sequence[Print], variable: str, *, usual_labels: str = "model"
+) -> Call[dict[str, Print]]:
+    """Some uploads or some samples, by their names. `Source` says what the `usual_labels` are."""
+    return Given(
+        lambda: {item.name: item for item in prints},
+        key=tuple((item.name, item.digest) for item in prints),
+        is_public=all(map(is_sample, prints)),
+        write=lambda name: source_of(prints, usual_labels=usual_labels).python(name),
+    ).named(variable)
+
+
+def given_print(item: Print, variable: str = "shown") -> Call[Print]:
+    def write(name: str) -> str:
+        source = replace(source_of([item]), skip=())
+        return f"{source.python(name)}[{source.names[0]!r}]"
+
+    key = item.name, item.digest
+    return Given(lambda: item, key=key, is_public=is_sample(item), write=write).named(variable)
+
+
+def source_of(prints: Sequence[Print], *, usual_labels: str = "model") -> Source:
+    """How a script gets these uploads, or these samples."""
+    if prints[0].whole_name in sample_prints():
+        return _source_of_samples(prints)
+    unlabelled = [item.label_source for item in prints if item.given is None]
+    labels = usual_labels if not unlabelled else "sobel" if SOBEL in unlabelled else "model"
+    source = _source_of_uploads(prints, library().files, library().reading(labels))
+    return replace(source, usual_labels=usual_labels)
+
+
+def _source_of_samples(prints: Sequence[Print]) -> Source:
     """Samples by their names, with a ZIP of any corrections."""
     names = [item.name for item in prints]
     wholes = [item.name for item in _wholes(prints)]
@@ -30,7 +104,7 @@ def source_of_samples(prints: Sequence[Print]) -> Source:
     return Source(paths, skip=skip + _other_crops(prints), names=names)
 
 
-def source_of_uploads(prints: Sequence[Print], held_files: PrintSet, reading: Reading) -> Source:
+def _source_of_uploads(prints: Sequence[Print], held_files: PrintSet, reading: Reading) -> Source:
     """The files that were uploaded, if they give these prints; or else a ZIP that does."""
     corrections = _corrections_files(prints)
     if not corrections and (source := _uploaded_files(prints, held_files)):
@@ -106,11 +180,7 @@ def _offer(stem: str, prints: Sequence[Print], make: Callable[[], bytes]) -> str
     """The file's name follows its contents, so that an earlier download is not taken for it."""
     contents = repr([(item.name, item.digest) for item in prints] + _corrections_files(prints))
     name = f"{stem}-{hashlib.sha256(contents.encode()).hexdigest()[:6]}.zip"
-    made = session.until_removal("packed prints")  # A live view asks for it on every redraw.
-    if name not in made:
-        made.clear()
-        made[name] = cache(make)
-    offer_file(name, made[name])
+    needs_file(name, make)
     return name
 
 

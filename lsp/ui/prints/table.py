@@ -3,12 +3,14 @@
 import base64
 import io
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
+from typing import Any
 
 import streamlit as st
+from cachetools import LRUCache
 
 from lsp.errors import InputError
 from lsp.fingerprint.field import READABLE
@@ -17,10 +19,12 @@ from lsp.fingerprint.predictions import Batch, Prediction, summary
 from lsp.fingerprint.prints import Print
 from lsp.io.images import to_pillow
 from lsp.io.tables import Row, csv_bytes
-from lsp.ui.prints.library import library, news_for
-from lsp.ui.runtime.session import Shelf
-from lsp.ui.widgets import slider
-from lsp.ui.widgets.charts import download
+from lsp.ui.prints import choice
+from lsp.ui.prints.library import library
+from lsp.ui.runtime import session
+from lsp.ui.runtime.feedback import counted
+from lsp.ui.widgets.files import download, remove_button
+from lsp.ui.widgets.settings import dragging
 
 BOX, GRID = "library", "library-table"
 """The keys of the expander and of the table in it."""
@@ -29,7 +33,8 @@ _SECONDS_OF_A_ROUND = 1.5
 _SECONDS_BETWEEN_ROUNDS = 0.2
 _THUMBNAIL_PIXELS = 80
 _ROW_PIXELS, _HEADER_PIXELS, _ROWS_IN_VIEW = 48, 38, 9
-_LAST_CLICK, _LISTED = "_table_last_click", "_table_listed"
+_TABLES_KEPT = 3
+OPEN, _LAST_CLICK, _LISTED = "library-open", "_table_last_click", "_table_listed"
 _SCROLL_TO_TOP_ONCE = """<script>
 if (window.lspTableClick !== "{click}") {{
   window.lspTableClick = "{click}";
@@ -62,61 +67,69 @@ _COLUMNS = {
     "note": st.column_config.TextColumn("Note"),
 }
 
-_ROWS: Shelf[dict[Hashable, Row]] = Shelf(
-    name="table_rows", doing="Opening the table", keep=3, holds_uploads=False
-)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Basis:
     """What the table's numbers come from.
 
     Attributes:
-        key: names the `batch`.
-        caption: says what it is, in whole sentences.
+        batches: divides some prints among the batches that predict them, in their order.
+        key: names those.
+        caption: says what they are, in whole sentences.
         is_draft: whether a better model is on its way, which the numbers should wait for.
     """
 
-    batch: Batch
+    batches: Callable[[Sequence[Print]], Iterable[tuple[Batch, Sequence[Print]]]]
     key: Hashable
     caption: str
     is_draft: bool = False
 
 
-def _default_basis() -> Basis:
-    batch = Batch(model=OrientationModel.default())
-    return Basis(batch=batch, key="default", caption="The numbers are the default model's.")
+_DEFAULT_BASIS = Basis(
+    batches=lambda prints: [(Batch(model=OrientationModel.default()), prints)],
+    key="default",
+    caption="The numbers are the default model's.",
+)
+
+
+def _tables() -> LRUCache[Hashable, dict[Hashable, Row]]:
+    """The rows that are known, by the key of their basis and then of their print."""
+    return session.own("table rows", lambda: LRUCache(_TABLES_KEPT))
+
+
+def _pages_to_open_on() -> set[str]:
+    return session.own("table opens on", set)
+
+
+def open_on(page: str) -> None:
+    """Have the table open when this page is next drawn."""
+    _pages_to_open_on().add(page)
 
 
 def show(
-    afterwards: list[Callable[[], None]],
-    basis: Basis | None = None,
-    *,
-    shown: str | None = None,
-    choose: Callable[[str], None] | None = None,
+    afterwards: list[Callable[[], None]], basis: Basis | None = None, *, can_open: bool = False
 ) -> None:
     """Draw the rows that are known, and leave the others for `afterwards`.
 
     Args:
         basis: by default, it is the default model.
-        shown: the name of the print that the page shows.
-        choose: gets the name of a clicked print.
+        can_open: whether the page shows one print, which a button in each row then chooses.
     """
-    if choose and len(news_for("table")) > 1:
+    if (page := session.connection().page) in _pages_to_open_on():
         st.session_state[BOX] = True
+        _pages_to_open_on().discard(page)
     box = st.expander("The library at a glance", key=BOX, on_change="rerun")
     if not box.open:
         return
-    basis = basis or _default_basis()
+    basis = basis or _DEFAULT_BASIS
     prints = list(library().in_use.values())
-    known = _ROWS.get(basis.key, lambda _: {})
-    for gone in known.keys() - set(map(_key, prints)):
-        del known[gone]
+    known = _tables().setdefault(basis.key, {})
+    _drop_rows_of_other_prints()
     missing = [item for item in prints if _key(item) not in known]
     with box:
-        st.caption(f"{_headline(len(prints), can_open=bool(choose))} {basis.caption}")
+        st.caption(f"{_headline(len(prints))} {basis.caption}")
         rows = [known.get(_key(item), {"name": item.name}) for item in prints]
-        selected = _grid(prints, rows, shown=shown, choose=choose)
+        selected = _grid(prints, rows, can_open=can_open)
         _actions(selected, rows=None if missing else rows)
         bar = st.empty()
 
@@ -125,20 +138,26 @@ def show(
 
     if missing:
         report()
-    goes_on = bool(missing) and not basis.is_draft and not slider.dragging()
+    goes_on = bool(missing) and not basis.is_draft and not dragging()
     if goes_on:
-        afterwards.append(partial(_fill_in, known, missing, basis.batch, report))
+        afterwards.append(partial(_fill_in, known, missing, basis, report))
     with box:
         _timer(every=_SECONDS_BETWEEN_ROUNDS if goes_on else None)
         if click := st.session_state.get(_LAST_CLICK):  # The print that it opened is up there.
             st.html(_SCROLL_TO_TOP_ONCE.format(click=click), unsafe_allow_javascript=True)
 
 
-def _headline(n_prints: int, *, can_open: bool) -> str:
+def _drop_rows_of_other_prints() -> None:
+    in_use = set(map(_key, library().in_use.values()))
+    for known in list(_tables().values()):
+        for gone in known.keys() - in_use:
+            del known[gone]
+
+
+def _headline(n_prints: int) -> str:
     has_uploads = bool(library().files.images)
     what = f"Uploaded prints: {n_prints:,}" if has_uploads else "These are the samples"
-    click = ", and a row to open its print" if can_open else ""
-    return f"{what}. Click Confidence to bring the worst first{click}."
+    return f"{what}. Click Confidence to bring the worst first."
 
 
 def _key(item: Print) -> Hashable:
@@ -158,7 +177,7 @@ def _timer(*, every: float | None) -> None:
 
 
 def _fill_in(
-    known: dict[Hashable, Row], missing: Sequence[Print], batch: Batch, report: Callable[[], None]
+    known: dict[Hashable, Row], missing: Sequence[Print], basis: Basis, report: Callable[[], None]
 ) -> None:
     """Work for one round. `report` is also where a control stops this."""
     deadline = time.monotonic() + _SECONDS_OF_A_ROUND
@@ -168,13 +187,14 @@ def _fill_in(
         row = summary(prediction, source=sources[prediction.item.name])
         return row if prediction.found_print else {**row, "note": "No print found"}
 
-    for item, row in batch.each(missing, row_of):
-        if isinstance(row, InputError):
-            row = {"name": item.name, "source": sources[item.name], "note": str(row)}
-        known[keys[item.name]] = row
-        report()
-        if time.monotonic() > deadline:
-            break
+    for batch, prints in basis.batches(missing):
+        for item, row in batch.each(prints, row_of):
+            if isinstance(row, InputError):
+                row = {"name": item.name, "source": sources[item.name], "note": str(row)}
+            known[keys[item.name]] = row
+            report()
+            if time.monotonic() > deadline:
+                return
 
 
 def _thumbnail(item: Print) -> str:
@@ -184,16 +204,13 @@ def _thumbnail(item: Print) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
 
 
-def _grid(
-    prints: Sequence[Print],
-    rows: Sequence[Row],
-    *,
-    shown: str | None,
-    choose: Callable[[str], None] | None,
-) -> list[str]:
+def _grid(prints: Sequence[Print], rows: Sequence[Row], *, can_open: bool) -> list[str]:
     """Draw the table, and return the names of the rows that are ticked."""
     names = [item.name for item in prints]
-    _drop_stale_selection(names, shown)
+    listed = hash(tuple(names))
+    if st.session_state.get(_LISTED, listed) != listed:  # A tick is kept by its position.
+        st.session_state[GRID] = {"selection": {"rows": []}}
+    st.session_state[_LISTED] = listed
     columns = {column: [row.get(column) for row in rows] for column in _COLUMNS}
     columns["thumbnail"] = [item.once("thumbnail", partial(_thumbnail, item)) for item in prints]
     columns["readable"] = [share and 100 * share for share in columns["readable"]]
@@ -203,36 +220,35 @@ def _grid(
         "note": any(columns["note"]),
     }
 
-    def clicked() -> None:
-        for row, _ in st.session_state[GRID]["selection"]["cells"]:
-            if choose and names[row] != shown:
-                choose(names[row])
-                st.session_state[_LAST_CLICK] = time.monotonic_ns()
+    def open_print() -> None:
+        if item := library().in_use.get(names[st.session_state[OPEN]["row"]]):
+            choice.show_print(item)
+            st.session_state[_LAST_CLICK] = time.monotonic_ns()
 
+    config: dict[str, Any] = dict(_COLUMNS)
+    if can_open:
+        columns["open"] = ["Open"] * len(prints)
+        button = st.column_config.ButtonColumn("", width=70, key=OPEN, on_click=open_print)
+        config = {"open": button} | config
     st.dataframe(
         columns,
         key=GRID,
-        column_config=_COLUMNS,
-        column_order=[column for column in _COLUMNS if in_use.get(column, True)],
+        column_config=config,
+        column_order=[column for column in config if in_use.get(column, True)],
         hide_index=True,
         placeholder="",
         row_height=_ROW_PIXELS,
         height=_HEADER_PIXELS + _ROW_PIXELS * min(len(prints), _ROWS_IN_VIEW),
-        on_select=clicked,
-        selection_mode=["multi-row", "single-cell"] if choose else "multi-row",
+        on_select="rerun",
+        selection_mode="multi-row",
     )
     return [names[row] for row in st.session_state[GRID]["selection"]["rows"]]
 
 
-def _drop_stale_selection(names: list[str], shown: str | None) -> None:
-    """A selection is kept by position, which means another print once the rows have changed."""
-    selection = st.session_state.get(GRID, {}).get("selection", {})
-    listed = hash(tuple(names))
-    if st.session_state.get(_LISTED, listed) != listed:
-        st.session_state[GRID] = {"selection": {"rows": [], "cells": []}}
-    elif any(names[row] != shown for row, _ in selection.get("cells", [])):
-        st.session_state[GRID] = {"selection": {"rows": selection["rows"], "cells": []}}
-    st.session_state[_LISTED] = listed
+def _remove(*names: str) -> None:
+    library().remove(*names)
+    choice.leave_removed_uploads()
+    _drop_rows_of_other_prints()
 
 
 def _actions(selected: list[str], rows: Sequence[Row] | None) -> None:
@@ -242,25 +258,22 @@ def _actions(selected: list[str], rows: Sequence[Row] | None) -> None:
         if rows:
             download("Table (CSV)", "library.csv", partial(csv_bytes, rows))
         if own.files.images:
-            st.button(
+            remove_button(
                 f"Remove {len(selected):,} ticked" if selected else "Remove ticked",
                 key="remove-ticked",
-                help="Free the prints that are ticked in the table, with their labels.",
+                what=f"{counted(len(selected), 'print')}, with any labels and corrections",
+                remove=partial(_remove, *selected),
                 disabled=not selected,
-                on_click=own.remove,
-                args=tuple(selected),
             )
         if own.files.labels:
-            st.button(
+            remove_button(
                 "Remove all labels",
-                help="Their images stay, without labels of their own.",
-                on_click=own.remove,
-                args=tuple(own.files.labels),
+                what=f"{counted(len(own.files.labels), 'label')}, and keep the images",
+                remove=partial(_remove, *own.files.labels),
             )
         if own.files.images:
-            st.button(
+            remove_button(
                 "Remove all uploads",
-                help="Free the images, their labels and all that was made from them.",
-                on_click=own.remove,
-                args=(*own.uploads, *own.files.labels),
+                what="every uploaded print, with its label and its corrections",
+                remove=partial(_remove, *own.uploads, *own.files.labels),
             )

@@ -5,14 +5,15 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import streamlit as st
 
-from lsp.core.threads import Progress
+from lsp.core.threads import Progress, silent
 from lsp.errors import InputError
 
 _UPDATE_SECONDS = 0.12
-_HURRIED_SECONDS = 1.0
+_PREVIEW_SECONDS = 1.0
 _WORD_JOINER = "\u2060"
 _STARTS_A_LINK = re.compile(r"(?i)(:(?=\S)|www(?=\.)|@)")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -45,7 +46,7 @@ def inform(note: str) -> None:
 
 
 def _is_on_the_page() -> bool:
-    return not getattr(_run, "is_off_the_page", False)
+    return getattr(_run, "deadline", None) is None
 
 
 @contextmanager
@@ -63,39 +64,34 @@ def place_progress_bar() -> None:
     _run.slot = st.container(key="progress").empty()
 
 
-def hurry(seconds: float = _HURRIED_SECONDS) -> None:
-    """For a fragment's own run, which has no progress bar and which no control can interrupt.
-
-    Work that turns out to be slow is given up, and begun again in a run of the whole page.
-    """
-    _run.slot = None
-    _run.deadline = time.monotonic() + seconds
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
 @contextmanager
-def off_the_page(seconds: float = _HURRIED_SECONDS) -> Iterator[None]:
-    """Outside a run: show no notes and no progress, and raise `TooSlow` after so many seconds."""
-    hurry(seconds)
-    _run.is_off_the_page = True
+def off_the_page(seconds: float = _PREVIEW_SECONDS) -> Iterator[None]:
+    """Show no notes and no progress, and have work raise `TooSlow` after so many seconds."""
+    _run.deadline = time.monotonic() + seconds
     try:
         yield
     finally:
-        _run.is_off_the_page = False
+        _run.deadline = None
 
 
-def _give_up_if_slow(share: float, step: str) -> None:
-    if time.monotonic() > _run.deadline:
-        if _is_on_the_page():
-            st.rerun()
+def _give_up_if_slow(share: float, step: str, *, deadline: float) -> None:
+    if time.monotonic() > deadline:
         raise TooSlow
 
 
 @contextmanager
 def working(doing: str) -> Iterator[Progress]:
     """Show progress. Each update is also where Streamlit stops a run whose controls have moved."""
-    slot, updated = _run.slot, time.monotonic()
-    if slot is None:
-        yield _give_up_if_slow
+    slot, updated = getattr(_run, "slot", None), time.monotonic()
+    if not _is_on_the_page():
+        yield partial(_give_up_if_slow, deadline=_run.deadline)
+        return
+    if slot is None:  # A fragment's own run has no bar.
+        yield silent
         return
     slot.progress(0.0, doing)
 

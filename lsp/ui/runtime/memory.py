@@ -58,7 +58,7 @@ def _fits(n_bytes: int, limit: float) -> bool:
     if in_use() + n_bytes > limit and could_fit and is_due:
         sharing.clear_all()
         for tab in tabs.all_tabs():
-            tab.drop_results()
+            tab.results.clear()
         return_to_system()
         _cleared_at = time.monotonic()
     return in_use() + n_bytes <= limit

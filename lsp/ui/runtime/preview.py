@@ -5,19 +5,14 @@ for the figures at its new position, and the page is run only when it has come t
 """
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
-
-import streamlit as st
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 from lsp.core import priority
 from lsp.errors import InputError
 from lsp.plots.style import Figure, figure_json
 from lsp.ui.runtime import feedback, session
-from lsp.ui.runtime.tabs import Tab
-
-_OFFER, _FOLLOWED = "preview", "_previews"
+from lsp.ui.runtime.tabs import Connection, Tab
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,39 +29,30 @@ class Preview:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Offer:
+class Offer:
     draw: Callable[[], Preview | None]
-    settings: dict[str, Any]
-    stops: Mapping[str, list[Any]]
+    following: Collection[str]
 
 
-def offer(draw: Callable[[], Preview | None], *, following: Mapping[str, list[Any]]) -> None:
+def offer(draw: Callable[[], Preview | None], *, following: Collection[str]) -> None:
     """Have `draw` called for each position of a slider, until the page is run again.
 
     Args:
-        draw: may read settings and use shelves, but nothing of Streamlit. If it returns `None`,
+        draw: may read settings and make calls, but use nothing of Streamlit. If it returns `None`,
             raises an `InputError` or takes long, the page is run instead.
-        following: the stops of each slider that it follows, by the setting's key.
+        following: the keys of the settings whose sliders it follows.
     """
-    made = _Offer(draw=draw, settings=session.current_settings(), stops=following)
-    session.visit().callbacks[_OFFER] = made
-    st.session_state[_FOLLOWED] = list(following)
+    session.connection().preview = Offer(draw=draw, following=following)
 
 
-def followed() -> list[str]:
-    """The keys of the sliders that this run of the page has made an offer for."""
-    return st.session_state.pop(_FOLLOWED, [])
-
-
-def answer(tab: Tab, *, visit: str, key: str, index: int) -> str | None:
+def answer(tab: Tab, connection: Connection, *, key: str, word: str) -> str | None:
     """Lines of JSON: the metrics with the charts' names, and then each figure."""
-    found = tab.visits.get(visit)
-    made: _Offer | None = found.callbacks.get(_OFFER) if found else None
-    if made is None or index not in range(len(made.stops.get(key, ()))):
+    made: Offer | None = connection.preview
+    if made is None or key not in made.following:
         return None
-    settings = made.settings | {key: made.stops[key][index]}
+    moved = replace(connection, address=connection.address | {key: word})
     try:
-        with priority.urgent(), session.acting_for(tab, settings), feedback.off_the_page():
+        with priority.urgent(), session.acting_for(tab, moved), feedback.off_the_page():
             drawn = made.draw()
     except (InputError, feedback.TooSlow):
         return None

@@ -1,5 +1,7 @@
 """What the server answers besides Streamlit's own requests."""
 
+import math
+
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -7,25 +9,52 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from lsp.ui.runtime import memory, tabs, web_files
+from lsp.errors import InputError
+from lsp.ui.runtime import memory, session, tabs, web_files
+from lsp.ui.runtime.tabs import Connection, Tab
 
 _SECRET_HEADER = "X-LSP-Tab"  # Unlike an address, a header is not written to logs.
-_NOTHING, _NO_ROOM = 204, 507
+_NOTHING, _GONE, _REFUSED, _NO_ROOM = 204, 404, 422, 507
 _SMALL_FILE_BYTES = 100_000_000
+_PRIVATE = {"Cache-Control": "no-store", "Content-Encoding": "identity"}  # Gzip is too slow.
+
+
+def _asker(request: Request) -> tuple[Tab, Connection] | None:
+    tab = tabs.find(request.headers.get(_SECRET_HEADER))
+    connection = tab.connections.get(request.path_params["connection"]) if tab else None
+    return (tab, connection) if tab and connection else None
 
 
 async def _preview(request: Request) -> Response:
-    tab = tabs.find(request.headers.get(_SECRET_HEADER))
-    if tab is None:
-        return Response(status_code=_NOTHING)
-    from lsp.ui.runtime import preview  # It loads the engine, which the server must not wait for.
+    text = None
+    if asker := _asker(request):
+        from lsp.ui.runtime import preview  # It loads the engine, which must not hold up a start.
 
-    asked = {name: request.path_params[name] for name in ("visit", "key", "index")}
-    text = await run_in_threadpool(preview.answer, tab, **asked)
-    if text is None:
-        return Response(status_code=_NOTHING)
-    headers = {"Cache-Control": "no-store", "Content-Encoding": "identity"}  # Gzip is too slow.
-    return PlainTextResponse(text, headers=headers)
+        moved = {name: request.path_params[name] for name in ("key", "word")}
+        text = await run_in_threadpool(preview.answer, *asker, **moved)
+    return PlainTextResponse(text, headers=_PRIVATE) if text else Response(status_code=_NOTHING)
+
+
+def _file(tab: Tab, connection: Connection, name: str) -> bytes | None:
+    from lsp.ui.runtime import feedback
+
+    make = connection.files.get(name)
+    with session.acting_for(tab, connection), feedback.off_the_page(math.inf):
+        return make() if make else None
+
+
+async def _download(request: Request) -> Response:
+    """A file that the tab's page offers. Its name may be a user's, so it is the request's body."""
+    data = None
+    if asker := _asker(request):
+        name = (await request.body()).decode(errors="replace")
+        try:
+            data = await run_in_threadpool(_file, *asker, name)
+        except InputError as error:
+            return PlainTextResponse(str(error), status_code=_REFUSED, headers=_PRIVATE)
+    if data is None:
+        return PlainTextResponse("The page no longer offers it.", status_code=_GONE)
+    return Response(data, media_type="application/octet-stream", headers=_PRIVATE)
 
 
 def _guard_uploads(app: ASGIApp) -> ASGIApp:
@@ -48,13 +77,14 @@ def _guard_uploads(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
-_ENDPOINTS = {
-    "lsp-web/{version}/{name}": web_files.serve,
-    "lsp-preview/{visit}/{key}/{index:int}": _preview,
-}
+_ENDPOINTS = (
+    ("GET", "lsp-web/{version}/{name}", web_files.serve),
+    ("GET", "lsp-preview/{connection}/{key}/{word}", _preview),
+    ("POST", "lsp-download/{connection}", _download),
+)
 ROUTES = [
-    Route(f"/{base}{path}", endpoint)
-    for path, endpoint in _ENDPOINTS.items()
+    Route(f"/{base}{path}", endpoint, methods=[method])
+    for method, path, endpoint in _ENDPOINTS
     for base in ("", "{base_url_path:path}/")
 ]
 MIDDLEWARE = [Middleware(_guard_uploads)]

@@ -10,7 +10,7 @@ import streamlit as st
 
 from lsp.ui.runtime import addresses, internals, memory, tabs, warm_up
 
-_PATROL_SECONDS = 5
+PATROL_SECONDS = 5
 _QUIET_SECONDS = 3
 _RUNS_PER_COLLECTION = 100
 _THREAD_SWITCH_SECONDS = 0.001  # Each step of a prediction may wait this long for the GIL.
@@ -32,7 +32,7 @@ def _collection_is_due() -> bool:
 
 async def _patrol() -> None:
     while True:
-        await asyncio.sleep(_PATROL_SECONDS)
+        await asyncio.sleep(PATROL_SECONDS)
         if tabs.tidy() or _collection_is_due():
             _runs_since_collection.clear()
             memory.return_to_system()

@@ -1,14 +1,16 @@
 """What the server keeps for each browser tab, and for how long.
 
-Streamlit starts a new session on every reload. A `Tab` outlasts those: the browser keeps its
-secret in `sessionStorage`, and claims it with that. See web/page.js.
+Streamlit starts a new session on every reload, and after a long loss of the connection. A `Tab`
+outlasts those: the browser keeps its secret in `sessionStorage`. See web/mailbox.js.
 """
 
 import math
 import secrets
+import threading
 import time
 import weakref
-from collections.abc import Callable, Hashable
+from collections import ChainMap
+from collections.abc import Callable, Hashable, MutableMapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,22 +19,34 @@ from lsp.ui.runtime import internals
 GRACE_SECONDS = 60  # For a session to reconnect. It must be less than Streamlit's two minutes.
 KEPT_SECONDS = 30 * 60
 
-Shelves = dict[str, dict[Hashable, Any]]
+Address = dict[str, str]
+"""A page's settings that are not at their default: a word for each key, as in a link."""
 
 
 @dataclass(kw_only=True)
-class Visit:
+class Connection:
     """One Streamlit session on a tab.
 
     Attributes:
+        name: Streamlit's for the session.
+        page, address: what it shows.
+        is_dragging: whether a slider is held.
         seen: when it was last connected.
         clearers: empty the session.
-        callbacks: what its page would do on a message from the browser. They may hold uploads.
+        files: what makes each download that the page offers, by the file's name.
+        tables: the call that gives the numbers of each chart on the page, by the chart's name.
+        preview: what the page has offered to its sliders.
     """
 
+    name: str | None = None
+    page: str = ""
+    address: Address = field(default_factory=dict)
+    is_dragging: bool = False
     seen: float = field(default_factory=time.monotonic)
     clearers: list[Callable[[], None]] = field(default_factory=list)
-    callbacks: dict[Hashable, Any] = field(default_factory=dict)
+    files: ChainMap[str, Callable[[], bytes]] = field(default_factory=ChainMap)
+    tables: dict[str, Any] = field(default_factory=dict)
+    preview: Any = None
 
 
 @dataclass(eq=False, kw_only=True)
@@ -40,53 +54,50 @@ class Tab:
     """A user's work. A duplicated browser tab shares it with the original.
 
     Attributes:
+        name: tells it from an earlier tab of the same secret, whose work was lost.
         objects: such as the library and the pins, by name.
-        settings: the values of the controls, by their keys, as the last run left them.
-        shelves: results that may hold pieces of an upload.
-        lasting_shelves: results that do not.
-        runs: the names of the shelves that could not be made again at once: those of live runs.
-        visits: by the name of their session.
+        until_removal: more of those, which may hold pieces of an upload.
+        addresses: where each page was left. The top bar leads there.
+        results: the last few of each cached function.
+        answered: the serial of the last message that was handled, for each load of the page.
+        connections: by their names.
     """
 
     secret: str = field(default_factory=secrets.token_urlsafe)
+    name: str = field(default_factory=lambda: secrets.token_hex(8))
     objects: dict[str, Any] = field(default_factory=dict)
-    settings: dict[str, Any] = field(default_factory=dict)
-    shelves: Shelves = field(default_factory=dict)
-    lasting_shelves: Shelves = field(default_factory=dict)
-    runs: set[str] = field(default_factory=set)
-    visits: dict[str | None, Visit] = field(default_factory=dict)
+    until_removal: dict[str, Any] = field(default_factory=dict)
+    addresses: dict[str, Address] = field(default_factory=dict)
+    results: dict[Hashable, MutableMapping[Hashable, Any]] = field(default_factory=dict)
+    answered: dict[str, int] = field(default_factory=dict)
+    connections: dict[str | None, Connection] = field(default_factory=dict)
     seen: float = field(default_factory=time.monotonic)
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
     def __post_init__(self) -> None:
         _by_secret[self.secret] = self
 
     def is_open(self) -> bool:
         """Whether a browser is connected to it. Any thread may ask."""
-        return any(map(internals.is_connected, list(self.visits)))
+        return any(map(internals.is_connected, list(self.connections)))
 
-    def take_over(self, visits: dict[str | None, Visit]) -> None:
-        """Go on in a new session. Those that have lost their browser need no more grace."""
-        for visit in list(self.visits.values()):
-            visit.seen = -math.inf
-        self.visits |= visits
-
-    def drop_results(self) -> None:
-        """Free what can be computed again."""
-        for shelves in (self.shelves, self.lasting_shelves):
-            for name in set(shelves) - self.runs:
-                shelves.pop(name, None)
+    def end_grace(self) -> None:
+        """The tab goes on in a new session, so those that have lost their browser may end."""
+        for connection in list(self.connections.values()):
+            connection.seen = -math.inf
 
     def forget_uploads(self) -> None:
         """Free all that may hold pieces of an image that was removed."""
-        self.shelves.clear()
-        for visit in list(self.visits.values()):
-            visit.callbacks.clear()
+        self.results.clear()
+        self.until_removal.clear()
+        for connection in list(self.connections.values()):
+            connection.files, connection.tables, connection.preview = ChainMap(), {}, None
 
     def empty(self) -> None:
         """Free everything, and so stop its live runs."""
         self.forget_uploads()
-        for store in (self.objects, self.settings, self.lasting_shelves):
-            store.clear()
+        self.objects.clear()
+        self.addresses.clear()
 
 
 _by_secret: weakref.WeakValueDictionary[str, Tab] = weakref.WeakValueDictionary()
@@ -117,20 +128,20 @@ def tidy() -> bool:
 
 def _tidy(tab: Tab, now: float) -> bool:
     freed = False
-    for session, visit in list(tab.visits.items()):
+    for session, connection in list(tab.connections.items()):
         if internals.is_connected(session):
-            tab.seen = visit.seen = now
-        elif now - visit.seen > GRACE_SECONDS:
+            tab.seen = connection.seen = now
+        elif now - connection.seen > GRACE_SECONDS:
             _without_session.add(tab)
-            tab.visits.pop(session, None)
+            tab.connections.pop(session, None)
             internals.close_session(session)
-            for clear in visit.clearers:
+            for clear in connection.clearers:
                 clear()
             freed = True
-    if tab.visits:
+    if tab.connections:
         return freed
     if now - tab.seen > KEPT_SECONDS:
         discard(tab)
         return True
-    tab.drop_results()
+    tab.results.clear()
     return freed

@@ -14,8 +14,9 @@ from importlib import import_module
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[2]
+_FIRST_PAGE = "lsp.ui.tour"
 # Plotly uses pandas if that is in `sys.modules`, and fails while a table in another tab imports it.
-_PAGE_MODULES = ("lsp.ui.widgets.frame", "lsp.ui.tour", "lsp.ui.orientation.exports", "pandas")
+_PAGE_MODULES = ("lsp.ui.widgets.frame", _FIRST_PAGE, "lsp.ui.uploads", "pandas")
 _OBJECTS_PER_COLLECTION = 200_000  # At Python's usual 700, imports spend much time on collecting.
 
 _importing = threading.Lock()
@@ -34,9 +35,7 @@ def _load() -> None:
             import_module(module)
     finally:
         _importing.release()
-    from lsp.ui import tour
-
-    tour.prepare_opening()
+    import_module(_FIRST_PAGE).prepare_opening()
 
 
 def _compile_the_rest() -> None:

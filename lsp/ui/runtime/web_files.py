@@ -44,6 +44,6 @@ def component(module: str) -> Callable[..., Any]:
     return st.components.v2.component(f"lsp_{module}", js=loader, isolate_styles=False)
 
 
-def preload() -> None:
-    """Have the browser load its scripts, Plotly above all, while the server is still busy."""
-    component("page")(key="marker-preload", data=b"{}")
+def mount(module: str, *, key: str, data: str) -> None:
+    """Put a module's component on the page, with the JSON `data`."""
+    component(module)(key=key, data=data.encode())

@@ -1,6 +1,6 @@
 """The Sequences page's settings, and the task and model that they describe."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
@@ -8,13 +8,12 @@ import streamlit as st
 from lsp.sequences import parameters
 from lsp.sequences.model import SequenceModel
 from lsp.sequences.study import SequenceTask
-from lsp.ui.runtime.session import Shelf
+from lsp.ui.runtime.calls import Call, cached
 from lsp.ui.sequences import own_pairs
-from lsp.ui.widgets.reproduce import call, command, offer_file
-from lsp.ui.widgets.settings import Setting
+from lsp.ui.widgets.reproduce import command
+from lsp.ui.widgets.settings import Setting, describe, more
 
-_PREFIX = "seq_"  # The other pages have settings of the same names, which must not be these.
-_PASTED_FILE = "pasted-pairs.csv"
+_PREFIX = "seq_"
 
 DATA = Setting(
     key="pairs",
@@ -45,7 +44,8 @@ VIEW = Setting(
 )
 ALL = (DATA, own_pairs.FIRST_LINE, *TASK, *MODEL, VIEW)
 
-_TASKS: Shelf[SequenceTask] = Shelf(name="sequence_tasks", doing="Preparing the pairs", keep=1)
+_generate = cached("Preparing the pairs", keep=1)(SequenceTask.generated)
+_hold_out = cached("Preparing the pairs", keep=1)(SequenceTask.held_out)
 
 
 def _arguments(group: Sequence[Setting]) -> dict[str, Any]:
@@ -54,39 +54,29 @@ def _arguments(group: Sequence[Setting]) -> dict[str, Any]:
 
 def sidebar() -> None:
     with st.sidebar:
-        shown: Sequence[Setting]
-        if DATA.show() == "own":
-            own_pairs.controls()
-            shown = MODEL
-        else:
-            shown = (*TASK, *MODEL)
-        for setting in shown:
+        with st.container():  # It keeps the controls below in their places.
+            if DATA.show() == "own":
+                own_pairs.controls()
+        for setting in MODEL:
             setting.show()
+        if is_generated():
+            with more(TASK, "How the pairs are generated"):
+                for setting in TASK:
+                    setting.show()
 
 
 def is_generated() -> bool:
     return DATA.value == "generated"
 
 
-def current_model() -> SequenceModel:
-    return SequenceModel(**_arguments(MODEL))
+def current_model() -> Call[SequenceModel]:
+    return Call(SequenceModel, **_arguments(MODEL)).named("model")
 
 
-def current_task() -> tuple[SequenceTask, Hashable]:
-    """The task, and a key that names it and the model."""
-    key: Hashable
+def current_task() -> Call[SequenceTask]:
     if is_generated():
-        key = tuple(_arguments(TASK).values())
-        task = _TASKS.get(key, lambda _: SequenceTask.generated(**_arguments(TASK)))
-    else:
-        read, key = own_pairs.read()
-        task = _TASKS.get(key, lambda _: SequenceTask.held_out(read.pairs))
-    return task, (key, *_arguments(MODEL).values())
-
-
-def describe(settings: Sequence[Setting]) -> str:
-    """These settings with their values, for a figure's title."""
-    return ", ".join(f"{item.label} = {item.title_of(item.value)}" for item in settings)
+        return Call(_generate, **_arguments(TASK)).named("task")
+    return Call(_hold_out, own_pairs.given_pairs()).named("task")
 
 
 def describe_task() -> str:
@@ -96,25 +86,9 @@ def describe_task() -> str:
     return f"{own_pairs.current().file_name or 'pasted pairs'}\n{describe(MODEL)}"
 
 
-def snippets() -> dict[str, list[str]]:
-    model = _arguments(MODEL)
+def commands() -> list[str]:
     if is_generated():
-        task = call("lsp.SequenceTask.generated", **_arguments(TASK))
-        shell = command("sequences", **_arguments(TASK), **model)
-    else:
-        own, header = own_pairs.current(), own_pairs.header()
-        name = own.file_name or _PASTED_FILE
-        if own.file is None:
-            offer_file(name, lambda: own.data)
-        reading = {"header": header, "encoding": own.encoding or None}
-        given = {option: value for option, value in reading.items() if value is not None}
-        task = f"lsp.SequenceTask.held_out({call('lsp.read_pairs', repr(name), **given)})"
-        shell = command("sequences", f"./{name}", **given, no_header=header is False, **model)
-    python = [
-        "import lsp\n",
-        f"task = {task}",
-        f"model = {call('lsp.SequenceModel', **model)}",
-        "answers, right = task.solve(model)",
-        "print(right)",
-    ]
-    return {"python": python, "bash": [shell]}
+        return [command("sequences", **_arguments(TASK), **_arguments(MODEL))]
+    reading = own_pairs.reading() | {"no_header": own_pairs.header() is False}
+    file = f"./{own_pairs.file_for_scripts()}"
+    return [command("sequences", file, **reading, **_arguments(MODEL))]

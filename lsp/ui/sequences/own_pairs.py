@@ -1,14 +1,17 @@
 """A user's own pairs: the controls that take them, and a table of how they were read."""
 
-import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
-from lsp.io.pairs import MAX_BYTES, PairsRead, Switches, parse_pairs
+from lsp.io.pairs import MAX_BYTES, Pair, PairsRead, Switches, parse_pairs
 from lsp.ui.runtime import internals, session
+from lsp.ui.runtime.calls import Call, Given, cached
 from lsp.ui.runtime.feedback import Prompt, as_text, warn
-from lsp.ui.widgets.settings import Setting
+from lsp.ui.widgets.files import remove_button
+from lsp.ui.widgets.reproduce import needs_file, written
+from lsp.ui.widgets.settings import Setting, bound
 
 FIRST_LINE = Setting(
     key="first_line",
@@ -30,7 +33,7 @@ _HELP = (
     "The two must have the same length."
 )
 _SHOWN_ROWS, _SHOWN_LETTERS = 3, 12  # Both columns then fit on a phone.
-_READ: session.Shelf[PairsRead] = session.Shelf(name="pairs", doing="Reading the pairs", keep=1)
+_PASTED_FILE = "pasted-pairs.csv"
 
 
 @dataclass
@@ -75,25 +78,23 @@ def _remove_file() -> None:
     own = current()
     own.file, own.file_name, own.encoding = None, "", ""
     FIRST_LINE.set(FIRST_LINE.default)
-    session.forget()
+    session.tab().forget_uploads()
 
 
-def _take_pasted() -> None:
-    current().pasted = st.session_state["pasted"]
+def _take_pasted(text: str) -> None:
+    current().pasted = text
 
 
-def _take_encoding() -> None:
-    current().encoding = st.session_state["pairs-encoding"].strip()
+def _take_encoding(name: str) -> None:
+    current().encoding = name.strip()
 
 
 def controls() -> None:
     """The file in use with its encoding, or else places to paste pairs and to add a file."""
     own = current()
     if own.file is None:
-        st.session_state["pasted"] = own.pasted
-        st.text_area(
-            "Paste pairs", key="pasted", help=_HELP, placeholder="ACGT,wxyz", on_change=_take_pasted
-        )
+        pasted = bound("pasted", own.pasted, _take_pasted)
+        st.text_area("Paste pairs", help=_HELP, placeholder="ACGT,wxyz", **pasted)
         key = f"pairs-file-{own.uploads}"
         st.file_uploader(
             "Or add a file",
@@ -106,34 +107,53 @@ def controls() -> None:
     else:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(own.file_name, width="stretch")
-            st.button("Remove", help="Forget this file, to use other pairs.", on_click=_remove_file)
-        st.session_state["pairs-encoding"] = own.encoding
+            remove_button("Remove", what=own.file_name, remove=_remove_file)
         st.text_input(
             "Encoding",
-            key="pairs-encoding",
             placeholder="UTF-8, UTF-16 or Windows-1252",
             help="If the file is in another encoding, name it, such as shift_jis, gbk or cp1251.",
-            on_change=_take_encoding,
+            **bound("pairs-encoding", own.encoding, _take_encoding),
         )
     FIRST_LINE.show()
 
 
-def read() -> tuple[PairsRead, tuple[str, str, bool | None]]:
-    """The pairs, and a key that names them."""
+@cached("Reading the pairs", keep=1)
+def _parse(data: bytes, **reading: Any) -> PairsRead:
+    return parse_pairs(data, **reading, switches=_SWITCHES)
+
+
+def reading() -> dict[str, Any]:
+    """The arguments of `read_pairs` that are set."""
+    options = {"header": header(), "encoding": current().encoding or None}
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _read() -> Call[PairsRead]:
     own = current()
     if own.file is None and not own.pasted.strip():
         raise Prompt("Paste pairs or add a file in the sidebar. The last quarter is the test.")
-    data, encoding = own.data, own.encoding or None
-    key = hashlib.sha256(data).hexdigest(), own.encoding, header()
-    found = _READ.get(
-        key, lambda _: parse_pairs(data, header=header(), encoding=encoding, switches=_SWITCHES)
-    )
-    return found, key
+    data = own.data
+    return Call(_parse, Given(lambda: data, key=data), **reading())
+
+
+def file_for_scripts() -> str:
+    own = current()
+    if own.file is None:
+        needs_file(_PASTED_FILE, lambda: own.data)
+    return own.file_name or _PASTED_FILE
+
+
+def given_pairs() -> Call[list[Pair]]:
+    def write(variable: str) -> str:
+        return f"{variable} = {written('lsp.read_pairs', repr(file_for_scripts()), **reading())}"
+
+    read = _read()
+    return Given(lambda: read.value.pairs, key=read.key, write=write).named("pairs")
 
 
 def show_reading() -> None:
     """The doubts about the reading, and the first rows as they were read."""
-    own, (found, _) = current(), read()
+    own, found = current(), _read().value
     warn(found.doubts)
     source = "The text" if own.file is None else f"{own.file_name}, read as {found.encoding},"
     first = f"a header on line {found.header_line}" if found.header_line else "no header"

@@ -1,98 +1,76 @@
 """The Sequences page's figures."""
 
-from functools import partial
-from typing import NamedTuple
-
 import streamlit as st
 
-from lsp.core.arrays import Array
-from lsp.io.tables import Row
 from lsp.plots import sequences as plots
 from lsp.plots.locality import covariance_matrix
-from lsp.plots.style import Figure
+from lsp.sequences.study import SequenceTask
+from lsp.ui.runtime.calls import Call, cached
 from lsp.ui.runtime.preview import Preview
-from lsp.ui.runtime.session import Shelf
 from lsp.ui.sequences import controls
-from lsp.ui.widgets.charts import chart
+from lsp.ui.widgets.charts import Chart
+from lsp.ui.widgets.reproduce import reproduce
 
 _SCORE = "Right test letters"
 
-_ANSWERS: Shelf[tuple[list[str], float]] = Shelf(name="answers", doing="Learning the rule")
-_MATRICES: Shelf[Array] = Shelf(name="window_matrices", doing="Comparing windows")
-_CURVES: Shelf[list[Row]] = Shelf(name="sequence_curves", doing="Varying n")
+_solve = cached("Learning the rule", keep=3)(SequenceTask.solve)
+_compare_windows = cached("Comparing windows", keep=3)(SequenceTask.covariance)
+_vary_n = cached("Varying n", keep=3)(SequenceTask.learning_curves)
 
 
-class _View(NamedTuple):
-    chart: str
-    subject: str
-    caption: str
+def _solution() -> Call[tuple[list[str], float]]:
+    return Call(_solve, controls.current_task(), controls.current_model()).named(
+        "answers_and_score"
+    )
 
 
-_VIEWS = {
-    "decoded": _View(
-        "decoded",
-        "Decoded test sequences",
-        "Wrong letters are dark and underlined. On a phone, swipe sideways for the rest.",
-    ),
-    "locality": _View(
-        "sequence-covariance",
-        "C between windows",
-        "This is $C_{pq}$ between the input windows, with $S = k^2$. Overlap and correlation "
-        "widen the diagonal.",
-    ),
-    "curves": _View(
-        "sequence-curves",
-        "Learning curves",
-        "The whole-sequence estimator is the same one with a single part, and with σ widened to "
-        "match.",
-    ),
-}
-
-
-def _solution() -> tuple[list[str], float]:
-    task, key = controls.current_task()
-    solve = partial(task.solve, controls.current_model())
-    return _ANSWERS.get(key, solve, shared=controls.is_generated())
-
-
-def _figure(view: str) -> Figure:
-    task, key = controls.current_task()
-    model, shared = controls.current_model(), controls.is_generated()
+def _chart(view: str) -> Chart:
+    task, model = controls.current_task(), controls.current_model()
     if view == "locality":
-        matrix = _MATRICES.get(key, lambda _: task.covariance(model), shared=shared)
-        return covariance_matrix(matrix, "window", log=False)
+        return Chart(
+            Call(covariance_matrix, Call(_compare_windows, task, model), "window", log=False),
+            "sequence-covariance",
+            "This is $C_{pq}$ between the input windows, with $S = k^2$. Overlap and correlation "
+            "widen the diagonal.",
+            title=f"C between windows: {controls.describe_task()}",
+        )
     if view == "curves":
-        rows = _CURVES.get(key, partial(task.learning_curves, model), shared=shared)
-        return plots.learning_curves(rows)
-    answers, _ = _solution()
-    return plots.decoded(task.test, answers)
+        rows = Call(_vary_n, task, model)
+        return Chart(
+            plots.learning_curves(rows.value),
+            "sequence-curves",
+            "The whole-sequence estimator is the same one with a single part, and with σ widened "
+            "to match.",
+            table=rows,
+            title=f"Learning curves: {controls.describe_task()}",
+        )
+    answers = _solution().item(0)
+    return Chart(
+        plots.decoded(task.value.test, answers.value),
+        "decoded",
+        "Wrong letters are dark and underlined. On a phone, swipe sideways for the rest.",
+        table=Call(SequenceTask.rows, task, answers),
+        title=f"Decoded test sequences: {controls.describe_task()}",
+    )
 
 
 def show(view: str) -> None:
     """The share of right letters, and the figure of a view."""
-    task, _ = controls.current_task()
-    answers, right = _solution()
+    task, right = controls.current_task().value, _solution().item(1)
     number, words = st.columns([1, 4], vertical_alignment="center")
-    number.metric(
-        _SCORE, f"{right:.1%}", help="This is one minus the Hamming loss on the test pairs."
-    )
+    help = "This is one minus the Hamming loss on the test pairs."
+    number.metric(_SCORE, f"{right.value:.1%}", help=help)
     words.write(
-        f"The parts are windows of {controls.current_model().window} letters. One small model, "
-        f"learned from every window of {len(task.training)} pairs, decodes {len(task.test)} that "
-        "it has not seen."
+        f"The parts are windows of {controls.current_model().value.window} letters. One small "
+        f"model, learned from every window of {len(task.training)} pairs, decodes {len(task.test)} "
+        "that it has not seen."
     )
-    about = _VIEWS[view]
     with st.container(width=640 if view == "locality" else "stretch"):
-        chart(
-            _figure(view),
-            about.chart,
-            about.caption,
-            data=partial(task.rows, answers) if view == "decoded" else None,
-            title=f"{about.subject}: {controls.describe_task()}",
-        )
+        _chart(view).show()
+    reproduce(right, commands=controls.commands if view == "decoded" else list)
 
 
 def preview(view: str) -> Preview:
     """What changes while a slider moves."""
-    _, right = _solution()
-    return Preview(figures={_VIEWS[view].chart: _figure(view)}, metrics={_SCORE: f"{right:.1%}"})
+    chart, (_, right) = _chart(view), _solution().value
+    return Preview(figures={chart.name: chart.drawn}, metrics={_SCORE: f"{right:.1%}"})

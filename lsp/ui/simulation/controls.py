@@ -6,7 +6,7 @@ from lsp.core.parameters import SEED as ANY_SEED
 from lsp.errors import InputError
 from lsp.simulation import parameters
 from lsp.simulation.data import Problem
-from lsp.ui.widgets.settings import Setting, preset_buttons, toggle
+from lsp.ui.widgets.settings import Setting, more, preset_buttons, toggle
 
 _PAPER_TEST_EXAMPLES = 1000
 _TENTHS_OF_A_DECADE = (1, 1.3, 1.6, 2, 2.5, 3, 4, 5, 6, 8)
@@ -88,14 +88,14 @@ def sidebar() -> None:
             SIZES,
             help="Classroom takes seconds to simulate. Paper is the size of its Fig. 5.",
         )
-        for setting in SIZES:
+        for setting in (GAMMAS, MOST, N_TRAIN, NOISE):
             setting.show()
-        st.caption("Beyond the paper")
-        VARIATION.show()
-        ABSOLUTE.show()
-        with st.expander("Advanced"):
-            SAMPLED.show()
-            SEED.show()
+        with more([VARIATION, ABSOLUTE, SAMPLED, SEED]):
+            for setting in (FEWEST, DIM, RUNS, SAMPLED, SEED):
+                setting.show()
+            st.caption("Beyond the paper")
+            VARIATION.show()
+            ABSOLUTE.show()
 
 
 def problem() -> Problem:

@@ -1,19 +1,21 @@
-"""The Simulation page's live runs, and the scripts that reproduce what they show."""
+"""The Simulation page's live runs, and the calls and commands that give what they show."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from lsp.runs.jobs import Job, Outcome
 from lsp.runs.live import LiveRun, Plan
 from lsp.simulation.data import Problem
-from lsp.simulation.experiment import SimulationResult
+from lsp.simulation.experiment import SimulationResult, simulate
 from lsp.simulation.study import Study, finished_studies, guess_seconds, most_parts, work_for
 from lsp.simulation.trial import SimulationTrial
+from lsp.ui.runtime.calls import Call
 from lsp.ui.widgets.live import LivePage
-from lsp.ui.widgets.reproduce import call, command
+from lsp.ui.widgets.reproduce import command
 
 LIVE = LivePage("simulation", unit="run", holds_uploads=False, every=0.5)
 
@@ -57,34 +59,30 @@ def results_of(
     cells: Iterable[SimulationTrial],
     outcomes: Mapping[Job, Outcome],
     most_runs: int,
-) -> list[SimulationResult]:
+) -> list[Call[SimulationResult]]:
     """The runs that these cells have so far."""
-    studies = finished_studies(problem, cells, done=outcomes, most_runs=most_runs)
-    return [SimulationResult.of(study, outcomes) for study in studies]
+    return [
+        Call(simulate, **_arguments(study))
+        .made_by(partial(SimulationResult.of, study, outcomes))
+        .named("result")
+        for study in finished_studies(problem, cells, done=outcomes, most_runs=most_runs)
+    ]
 
 
-def snippets(studies: Sequence[Study]) -> dict[str, list[str]]:
-    """The Python and the commands that give these studies' numbers."""
-    python, shell = ["import lsp"], []
+def _arguments(study: Study) -> dict[str, Any]:
+    sizes = {"gammas": list(study.gammas), "n_parts": list(study.n_parts), "n_train": study.n_train}
+    return {**sizes, "runs": study.runs, **vars(study.problem)}
+
+
+def commands(studies: Iterable[Study]) -> list[str]:
+    lines = []
     folders: Counter[str] = Counter()
     for study in studies:
-        settings = {
-            "gammas": list(study.gammas),
-            "n_parts": list(study.n_parts),
-            "n_train": study.n_train,
-            "runs": study.runs,
-            **vars(study.problem),
-        }
-        python += [
-            "\nresult = " + call("lsp.simulate", **settings),
-            'print(result.mse["local"].mean(axis=2))  # simulated',
-            'print(result.expected()["local"])  # in closed form',
-        ]
         # A folder's journal serves one problem, and its tables hold one study.
         digest = hashlib.sha256(repr(study.problem).encode()).hexdigest()[:6]
         folder = f"simulation-{digest}-n{study.n_train}"
         folders[folder] += 1
         if folders[folder] > 1:
             folder += f"-{folders[folder]}"
-        shell.append(command("simulate", out=folder, **settings))
-    return {"python": python, "bash": shell}
+        lines.append(command("simulate", out=folder, **_arguments(study)))
+    return lines

@@ -6,20 +6,35 @@ from dataclasses import replace
 import streamlit as st
 
 from lsp.io.tables import csv_bytes
-from lsp.plots import simulation
 from lsp.plots import simulation as plots
 from lsp.runs.jobs import Job, Outcome
 from lsp.simulation import tables
+from lsp.simulation.data import Problem
 from lsp.simulation.experiment import SimulationResult
 from lsp.simulation.study import Study
 from lsp.simulation.trial import SimulationTrial
+from lsp.ui.runtime import mailbox, session
+from lsp.ui.runtime.calls import Call
 from lsp.ui.simulation import controls, notes, runs
-from lsp.ui.widgets.charts import chart, download, illustration
+from lsp.ui.widgets.charts import Chart
 from lsp.ui.widgets.reproduce import reproduce
+
+Results = list[Call[SimulationResult]]
 
 _SCALING_FACTORS = (0.25, 0.5, 1, 2, 4)  # On n.
 _SCALING_CURVES = 4
-_CLICKED = "_simulation_clicked"
+_CLICKED = "a click on the advantage"
+
+
+def _problem() -> Call[Problem]:
+    return Call(Problem, **vars(controls.problem())).named("problem")
+
+
+def _every_run(results: Results) -> dict[str, tuple[str, Callable[[], bytes]]]:
+    def make() -> bytes:
+        return csv_bytes(row for result in results for row in result.value.rows())
+
+    return {"Every run so far (CSV)": ("simulation.csv", make)} if results else {}
 
 
 def _study(gammas: Iterable[float], n_parts: Iterable[int]) -> Study:
@@ -35,7 +50,7 @@ def _study(gammas: Iterable[float], n_parts: Iterable[int]) -> Study:
 def _show_live(
     view: str,
     studies: Sequence[Study],
-    draw: Callable[[list[SimulationResult]], None],
+    draw: Callable[[Results], None],
     *,
     all_cells: bool = False,
 ) -> None:
@@ -46,26 +61,20 @@ def _show_live(
     first, feasible = studies[0], runs.within_memory(studies)
     caveats = notes.caveats(studies, shows_global=view != "scaling")
 
-    def results_in(outcomes: dict[Job, Outcome]) -> list[SimulationResult]:
+    def draw_outcomes(outcomes: dict[Job, Outcome]) -> None:
         cells = [trial for study in feasible for trial in study.trials(run=0)]
         if all_cells:
             others = map(SimulationTrial._make, outcomes)
             cells += [cell for cell in others if cell.run == 0 and cell.n_train == first.n_train]
-        return runs.results_of(first.problem, cells, outcomes, most_runs=first.runs)
-
-    def draw_outcomes(outcomes: dict[Job, Outcome]) -> None:
-        if st.session_state.get(_CLICKED):
-            st.rerun()  # A click on the map redraws only this view, but changes the whole page.
-        results = results_in(outcomes)
+        results = runs.results_of(first.problem, cells, outcomes, most_runs=first.runs)
         draw(results)
         with st.container():
             for caveat in caveats:
                 st.caption(f":material/info: {caveat}")
         notes.why_above()
-        if shown := [result.study for result in results] or feasible:
-            reproduce(lambda: runs.snippets(shown))
+        reproduce(commands=lambda: runs.commands([x.value.study for x in results] or feasible))
 
-    clicked = st.session_state.pop(_CLICKED, False)
+    clicked = session.tab().objects.pop(_CLICKED, False)
     if not feasible:
         draw_outcomes({})
         return
@@ -73,64 +82,56 @@ def _show_live(
     if clicked:
         run.play()
     runs.LIVE.show(run, draw_outcomes)
-    # This file is too large to make at every redraw, so its button stays outside the live view.
-    download(
-        "Every run so far, with its settings (CSV)",
-        "simulation.csv",
-        lambda: csv_bytes(row for result in results_in(run.watch()) for row in result.rows()),
-        quiet=True,
-    )
 
 
 def curves() -> None:
     """The paper's Fig. 5."""
     study, focus = _study(controls.gammas(), controls.part_counts()), controls.FOCUS.value
-    expected = tables.expected_table(
-        study.problem,
+    expected = Call(
+        tables.expected_table,
+        _problem(),
         gammas=tuple(sorted({*study.gammas, focus})),
         n_parts=tables.filled_in(study.n_parts),
         n_train=study.n_train,
-    )
+    ).named("expected")
 
-    def draw(results: list[SimulationResult]) -> None:
-        table = tables.with_results(expected, results)
+    def draw(results: Results) -> None:
+        table = Call(tables.with_results, expected, results)
         subject = "Test error: expected (lines) and simulated (dots)"
-        chart(
-            plots.error_curves(table, study, focus),
+        Chart(
+            plots.error_curves(table.value, study, focus),
             "errors",
             caption=notes.CURVES,
-            data=lambda: [row._asdict() for row in table],
+            table=table,
             title=notes.title(study.problem, subject, study.n_train),
-            live=True,
-        )
+            more_files=_every_run(results),
+        ).show()
 
     _show_live("curves", [study], draw)
 
 
 def advantage() -> None:
     """Local-LS's advantage over the plane of γ and |P|, and the simulation of one point."""
-    point = _study([controls.FOCUS.value], [controls.FOCUS_PARTS.value])
+    gamma, n_parts = controls.FOCUS.value, controls.FOCUS_PARTS.value
+    point = _study([gamma], [n_parts])
     plane = tables.advantage_plane(point.problem, point.n_train)
-    at_point = tables.expected_table(
-        point.problem, gammas=point.gammas, n_parts=point.n_parts, n_train=point.n_train
-    )
 
-    def draw(results: list[SimulationResult]) -> None:
-        cells = tables.advantages(tables.with_results(at_point, results))
-        simulated = [cell for cell in cells if cell.runs]
-        by_place = {(cell.gamma, cell.n_parts): cell for cell in (*plane, *cells)}
-        chosen = by_place[point.gammas[0], point.n_parts[0]]
+    def draw(results: Results) -> None:
+        place = {"gamma": gamma, "n_parts": n_parts, "n_train": point.n_train}
+        table = Call(tables.advantage_table, _problem(), results, **place)
+        simulated = [cell for cell in table.value if cell.runs]
+        (chosen,) = (cell for cell in table.value if (cell.gamma, cell.n_parts) == (gamma, n_parts))
         subject = "Local-LS's advantage: expected (map) and simulated (dots)"
-        chart(
-            simulation.advantage_map(plane, simulated, chosen),
+        Chart(
+            plots.advantage_map(plane, simulated, chosen),
             "advantage",
             caption=f"{_describe(chosen)} Above 1× Local-LS beats both other methods. The map is "
             "our closed form, and each dot is simulated. Click anywhere to simulate that point.",
-            data=lambda: [by_place[place]._asdict() for place in sorted(by_place)],
-            clicked=_simulate_at,
+            table=table,
             title=notes.title(point.problem, subject, point.n_train),
-            live=True,
-        )
+            more_files=_every_run(results),
+            on_click=mailbox.action(_simulate_at),
+        ).show()
 
     _show_live("advantage", [point], draw, all_cells=True)
 
@@ -146,11 +147,12 @@ def _describe(cell: tables.Advantage) -> str:
     return f"**{text}.**"
 
 
-def _simulate_at(x: float, y: float) -> None:
+@mailbox.handler
+def _simulate_at(*, x: float, y: float) -> None:
     gammas, counts = controls.FOCUS, controls.FOCUS_PARTS
-    gammas.set(min(gammas.options, key=lambda gamma: abs(simulation.y_of(gamma) - y).item()))
-    counts.set(min(counts.options, key=lambda count: abs(simulation.x_of(count) - x).item()))
-    st.session_state[_CLICKED] = True
+    gammas.set(min(gammas.options, key=lambda gamma: abs(plots.y_of(gamma) - y).item()))
+    counts.set(min(counts.options, key=lambda count: abs(plots.x_of(count) - x).item()))
+    session.tab().objects[_CLICKED] = True
 
 
 def scaling() -> None:
@@ -161,31 +163,27 @@ def scaling() -> None:
     fewest = min(controls.N_TRAIN.options)
     sizes = {max(fewest, round(middle.n_train * factor)) for factor in _SCALING_FACTORS}
     studies = [replace(middle, n_train=n) for n in sorted(sizes)]
-    expected = [
-        row
-        for study in studies
-        for row in tables.expected_table(
-            study.problem, gammas=study.gammas, n_parts=study.n_parts, n_train=study.n_train
-        )
-    ]
+    cells = {"gamma": controls.FOCUS.value, "n_parts": middle.n_parts, "sizes": sorted(sizes)}
     subject = f"Local-LS's test error less the noise at γ = {controls.FOCUS.value:g}"
     captions = {
         False: f"{subject}. Lines are expected, and dots simulated ± one standard error.",
         True: "If the parts are independent, these curves fall on one.",
     }
 
-    def draw(results: list[SimulationResult]) -> None:
-        table = [row for row in tables.with_results(expected, results) if row.method == "local"]
+    def draw(results: Results) -> None:
+        table = Call(tables.scaling_table, _problem(), results, **cells).named("errors")
         for column, (by_parts, caption) in zip(st.columns(2), captions.items(), strict=True):
             with column:
-                chart(
-                    plots.scaling_curves(table, noise=middle.problem.noise, by_parts=by_parts),
+                Chart(
+                    plots.scaling_curves(
+                        table.value, noise=middle.problem.noise, by_parts=by_parts
+                    ),
                     "scaling-by-parts" if by_parts else "scaling",
                     caption=caption,
-                    data=lambda: [row._asdict() for row in table],
+                    table=table,
                     title=notes.title(middle.problem, subject, n_train=None),
-                    live=True,
-                )
+                    more_files=_every_run(results),
+                ).show()
         st.caption(notes.THEOREM)
 
     _show_live("scaling", studies, draw)
@@ -196,8 +194,8 @@ VIEWS = {"curves": curves, "advantage": advantage, "scaling": scaling}
 
 def data_panel(n_parts: int) -> None:
     """The covariance and one input, at the γ that is looked at."""
-    matrix, example = simulation.covariance_and_example(
+    matrix, example = plots.covariance_and_example(
         controls.problem(), gamma=controls.FOCUS.value, n_parts=n_parts
     )
-    illustration(matrix, "covariance", "This is the parts' covariance M(γ).")
-    illustration(example, "example", "These are the first coordinates of one input x.")
+    Chart(matrix, "covariance", "This is the parts' covariance M(γ).").show()
+    Chart(example, "example", "These are the first coordinates of one input x.").show()

@@ -1,7 +1,10 @@
 // The one chart of the app: it keeps its node and updates in place. See lsp/ui/widgets/charts.py.
 
-import { download, merged, pageLayout, themeAt } from "./figure.js";
-import { answerTo, element, loadPlotly, nextSerial } from "./page.js";
+import { Brush } from "./brush.js";
+import { save } from "./download.js";
+import { merged, pageLayout, saveFigure, themeAt } from "./figure.js";
+import { post } from "./mailbox.js";
+import { button, element, loadPlotly } from "./page.js";
 import { follow, panelAt, readout } from "./pointer.js";
 import { previewNews, previews } from "./preview.js";
 
@@ -19,20 +22,22 @@ function nameIn(text) {
 }
 
 class Chart {
-  unanswered = new Set();
   tool = byTouch ? null : "zoom"; // With no tool, a swipe scrolls the page.
 
   constructor(Plotly) {
     this.Plotly = Plotly;
     this.plot = element("div");
     this.tip = element("div", { className: "lsp-readout", hidden: true });
-    this.toolbar = element("div", { className: "lsp-toolbar" });
+    this.tools = element("div");
+    this.files = element("div");
+    this.menu = element("details", {}, element("summary", {}, "Download"), this.files);
+    this.brush = new Brush(() => this.followPen() && this.draw());
+    const toolbar = element("div", { className: "lsp-toolbar" }, this.tools, this.menu);
     this.frame = element("div", { className: "lsp-frame" }, this.plot, this.tip);
-    this.root = element("div", { className: "lsp-chart" }, this.frame, this.toolbar);
+    this.root = element("div", { className: "lsp-chart" }, this.brush.root, this.frame, toolbar);
     const press = (event) => {
       this.showReadout(event);
-      const pen = { tool: this.tool, brush: this.data.figure.layout.meta?.brush };
-      follow(this.plot, event, pen, (kind, points) => this.report(kind, points));
+      follow(this.plot, event, this.pen());
     };
     this.plot.addEventListener("pointerdown", press, { capture: true });
     this.plot.onpointermove = (event) => this.showReadout(event);
@@ -43,27 +48,37 @@ class Chart {
     this.resizing.observe(this.root);
   }
 
-  update(text, send) {
-    Object.assign(this, { text, send });
+  update(text) {
+    this.text = text;
     const [about, own] = text.split("\n");
     const figure = previews.get(nameIn(text)) ?? own;
     const theme = JSON.stringify(themeAt(this.root));
     const isDrawn = figure === this.figure && theme === this.theme;
     const drawn = isDrawn ? this.data.figure : JSON.parse(figure);
     Object.assign(this, { figure, theme, data: { ...JSON.parse(about), figure: drawn } });
-    this.followWish(drawn.layout.meta?.tool);
-    if (isDrawn) return this.drawToolbar();
+    this.brush.update(this.data.brush);
+    const hasNewTool = this.followPen();
+    if (isDrawn && !hasNewTool) return this.drawToolbar();
     this.tip.hidden = true;
     this.draw();
   }
 
-  /** A figure may open with a drawing tool. A finger must still choose one, or it could not scroll. */
-  followWish(wish) {
-    if (wish === this.wish) return;
+  /** What a press that begins now would do. */
+  pen() {
+    const { brush, click } = this.data;
+    if (!brush) return { report: (_, [[x, y]]) => click && post(click, { x, y }) };
+    return this.tool === this.wish ? this.brush.inHand() : { report: () => {} };
+  }
+
+  /** A mouse takes up the pen's tool. A finger must choose it, or it could not scroll. */
+  followPen() {
+    const wish = this.data.brush ? this.brush.chosen("pen").tool : undefined;
+    if (wish === this.wish) return false;
     const isDrawing = this.tool && this.tool === this.wish;
     this.wish = wish;
     if (byTouch) this.tool = isDrawing ? wish : null;
     else this.tool = wish ?? "zoom";
+    return true;
   }
 
   get zoomKey() {
@@ -120,27 +135,31 @@ class Chart {
   }
 
   drawToolbar() {
-    const { reports, title, figure } = this.data;
-    const drawn = reports.filter((kind) => kind in TOOLS);
-    const zoomable = !figure.layout.xaxis?.fixedrange && (byTouch || drawn.length > 0);
-    const tools = zoomable ? ["zoom", ...drawn] : drawn;
+    const { files, figure } = this.data;
+    const drawing = this.wish ? [this.wish] : [];
+    const zoomable = !figure.layout.xaxis?.fixedrange && (byTouch || this.wish);
+    const tools = zoomable ? ["zoom", ...drawing] : drawing;
     const zoomed = zooms.has(this.zoomKey);
-    const wanted = JSON.stringify([tools, this.tool, zoomed, Boolean(title)]);
+    const wanted = JSON.stringify([tools, this.tool, zoomed, files]);
     if (wanted === this.toolbarShown) return; // A button that is replaced would lose its click.
     this.toolbarShown = wanted;
 
-    const button = (label, onclick, more) =>
-      element("button", { type: "button", onclick, ...more }, label);
     const buttons = tools.map((tool) => {
       const toggle = () => this.choose(this.tool === tool ? null : tool);
       return button(TOOLS[tool], toggle, { ariaPressed: this.tool === tool });
     });
     if (zoomed) buttons.push(button("Zoom out", () => this.zoomOut()));
-    for (const format of title ? ["svg", "png"] : []) {
-      const save = () => download(this.Plotly, this.zoomed(), { ...this.data, format });
-      buttons.push(button(format.toUpperCase(), save, { title: "Download this figure." }));
-    }
-    this.toolbar.replaceChildren(...buttons);
+    this.tools.replaceChildren(...buttons);
+
+    const pictures = ["svg", "png"].map((format) => {
+      const onclick = () => saveFigure(this.Plotly, this.zoomed(), { ...this.data, format });
+      return button(format.toUpperCase(), onclick);
+    });
+    const others = Object.entries(files).map(([label, name]) =>
+      button(label, () => save(name, this.menu)),
+    );
+    this.files.replaceChildren(...pictures, ...others);
+    this.menu.hidden = others.length === 0;
   }
 
   showReadout(event) {
@@ -151,15 +170,6 @@ class Chart {
     this.tip.textContent = text;
   }
 
-  /** Streamlit passes on only the newest message, so each holds all the unanswered gestures. */
-  report(kind, points) {
-    if (!this.data.reports.includes(kind)) return;
-    const gesture = { kind, points, serial: nextSerial() };
-    this.unanswered.add(gesture);
-    answerTo(gesture.serial).then(() => this.unanswered.delete(gesture));
-    this.send("gesture", { gestures: [...this.unanswered], serial: gesture.serial });
-  }
-
   dispose() {
     this.resizing.disconnect();
     this.Plotly.purge(this.plot);
@@ -167,16 +177,20 @@ class Chart {
 }
 
 previewNews.addEventListener("change", () => {
-  for (const own of charts.values()) if (own.root.isConnected) own.update(own.text, own.send);
+  for (const own of charts.values()) if (own.root.isConnected) own.update(own.text);
 });
 
-export default async function chart({ parentElement, text, setStateValue }) {
+addEventListener("click", ({ target }) => {
+  for (const { menu } of charts.values()) if (target !== menu.firstChild) menu.open = false;
+});
+
+export default async function chart({ parentElement, text }) {
   const Plotly = await loadPlotly();
   const name = nameIn(text);
   if (!charts.has(name)) charts.set(name, new Chart(Plotly));
   const own = charts.get(name);
   if (own.root.parentNode !== parentElement) parentElement.append(own.root);
-  own.update(text, setStateValue);
+  own.update(text);
   return () =>
     setTimeout(() => {
       if (own.root.isConnected || charts.get(name) !== own) return;

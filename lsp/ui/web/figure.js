@@ -61,7 +61,7 @@ export function pageLayout(figure, theme, width) {
 }
 
 /** Save the figure on white, at the size of a slide, under the `title` lines. */
-export async function download(Plotly, figure, { title, name, format }) {
+export async function saveFigure(Plotly, figure, { title, name, format }) {
   const top = SLIDE.titleLinePx * (title.length + 1);
   const layout = merged(figure.layout, {
     title: { text: title.join("<br>"), font: { size: SLIDE.fontPx }, y: 0.965, yanchor: "top" },

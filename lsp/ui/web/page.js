@@ -1,14 +1,11 @@
-// What the charts and the sliders of a page share: Plotly, the tab, and the server's pace.
+// What the components of a page share: Plotly, how far the server has come, and a notice.
 
 /** What the server's last markers have said. See lsp/ui/widgets/frame.py. */
-export const run = { answers: 0, started: null, finished: null, previews: [] };
-/** Sends "finished" when a whole run has. */
+export const run = { answers: 0, started: null, finished: null, previews: [], addresses: {} };
+/** Sends "asked" when the server wants our mail, and "started" and "finished" for each run. */
 export const runNews = new EventTarget();
 
-const waiting = new Set();
-const KEPT_SECRET = "lsp-tab";
-let claimedFrom = null;
-let latest = 0;
+const notices = new Map();
 let plotly;
 
 /** Plotly, as the installed Python package has it. It is fetched once, from this app. */
@@ -26,20 +23,7 @@ export function loadPlotly() {
   return plotly;
 }
 
-/** A number for a message to the server, larger than that of any message before it. */
-export function nextSerial() {
-  latest = Math.max(latest + 1, Date.now());
-  return latest;
-}
-
-/** Resolves once the page has been drawn for the message `serial`. */
-export function answerTo(serial) {
-  return new Promise((resolve) => {
-    const check = () => run.answers >= serial && waiting.delete(check) && resolve();
-    waiting.add(check);
-    check();
-  });
-}
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Make an element with these properties and children. */
 export function element(tag, properties = {}, ...children) {
@@ -48,28 +32,37 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-/** After a reload or a lost connection, ask the server for the work that this tab had. */
-function claimTab({ secret, hasClaimed }, send) {
-  const kept = sessionStorage.getItem(KEPT_SECRET);
-  if (!kept || hasClaimed) sessionStorage.setItem(KEPT_SECRET, secret);
-  else if (kept !== secret && claimedFrom !== secret) {
-    claimedFrom = secret;
-    send("claim", { secret: kept, serial: nextSerial() });
-  }
+export function button(label, onclick, properties = {}) {
+  return element("button", { type: "button", onclick, ...properties }, label);
+}
+
+/** Say something without the server, in place of the last notice on this `subject`; or nothing. */
+export function notify(subject, text) {
+  notices.get(subject)?.remove();
+  if (!text) return;
+  const dismiss = button("Dismiss", () => notify(subject));
+  notices.set(subject, element("div", { role: "alert" }, element("span", {}, text), dismiss));
+  const place =
+    document.querySelector(".lsp-notices") ??
+    document.body.appendChild(element("div", { className: "lsp-notices" }));
+  place.append(notices.get(subject));
+}
+
+/** Ask one of the routes in lsp/ui/runtime/routes.py on behalf of this tab. */
+export function ask(route, rest = "", options = {}) {
+  const address = new URL(`../../${route}/${run.connection}${rest}`, import.meta.url);
+  return fetch(address, { headers: { "X-LSP-Tab": run.secret }, ...options });
 }
 
 /** Invisible markers that say how far the server's run has come. */
-export default function page({ text, setStateValue }) {
-  const { answers = 0, ...news } = JSON.parse(text);
-  if (news.started && news.started !== run.started) run.startedAt = nextSerial();
-  Object.assign(run, news, { answers: Math.max(run.answers, answers) });
-  for (const check of waiting) check();
-  if (news.finished) runNews.dispatchEvent(new Event("finished"));
-  // These load while the server works. A component that needs one reports any failure.
-  Promise.allSettled([loadPlotly(), import("./chart.js"), import("./slider.js")]);
-  try {
-    if (news.secret) claimTab(news, setStateValue);
-  } catch {
-    // The browser forbids storage, so a reload starts afresh.
+export default async function page({ text }) {
+  await import("./mailbox.js"); // It must hear even the first of this news.
+  const news = JSON.parse(text);
+  Object.assign(run, news);
+  for (const name of ["asked", "started", "finished"]) {
+    if (news[name]) runNews.dispatchEvent(new Event(name));
   }
+  // These load while the server works. A component that needs one reports any failure.
+  const modules = ["chart", "slider", "navigation"].map((name) => import(`./${name}.js`));
+  Promise.allSettled([loadPlotly(), ...modules]);
 }

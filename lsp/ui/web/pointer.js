@@ -18,17 +18,17 @@ export function panelAt(plot, event) {
   return null;
 }
 
-/** A line that shows a box or a stroke while it is being drawn, with the figure's `brush` if any. */
-function sketch(plot, brush) {
+/** A line that shows a box or a stroke while it is being drawn, as this pen draws it. */
+function sketch(plot, pen) {
   const box = plot.getBoundingClientRect();
   const canvas = document.createElementNS(SVG, "svg");
   const line = document.createElementNS(SVG, "polyline");
   canvas.classList.add("lsp-sketch");
-  if (brush) {
+  if (pen.tool === "stroke") {
     const { xaxis } = plot._fullLayout;
-    const width = Math.abs(xaxis.d2p(brush.width) - xaxis.d2p(0));
+    const width = Math.abs(xaxis.d2p(pen.width) - xaxis.d2p(0));
     const round = { strokeLinecap: "round", strokeLinejoin: "round" };
-    Object.assign(line.style, { stroke: brush.colour, strokeWidth: width, opacity: 0.6, ...round });
+    Object.assign(line.style, { stroke: pen.colour, strokeWidth: width, opacity: 0.6, ...round });
   }
   canvas.append(line);
   plot.after(canvas);
@@ -46,12 +46,13 @@ function outline(first, last) {
   return [first, corner(last, first), last, corner(first, last), first];
 }
 
-/** Follow a press to its end, and `report` it as a "click" or, with a `tool`, a box or a stroke. */
-export function follow(plot, first, { tool, brush }, report) {
+/** Follow a press to its end, and `report` a "click" or, with a `tool`, a box or a stroke. */
+export function follow(plot, first, pen) {
+  const { tool, report } = pen;
   const locate = first.isPrimary && first.button === 0 && panelAt(plot, first);
   if (!locate) return;
   const events = [first];
-  const drawing = tool === "box" || tool === "stroke" ? sketch(plot, brush) : null;
+  const drawing = tool ? sketch(plot, pen) : null;
   const listening = new AbortController();
   const listen = (type, listener) =>
     window.addEventListener(type, listener, { capture: true, signal: listening.signal });

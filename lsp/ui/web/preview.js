@@ -1,6 +1,6 @@
 // Figures for a slider that is still moving, straight from the server. See lsp/ui/runtime/preview.py.
 
-import { run, runNews } from "./page.js";
+import { ask, pause, runNews } from "./page.js";
 
 const DRAWN = 200;
 
@@ -29,10 +29,9 @@ function show({ metrics, charts }, figures) {
 
 /** Show the page as it would be with the `slider` at `index`, and say whether that worked. */
 export async function preview(slider, index) {
-  const { key } = slider.data;
-  const address = new URL(`../../lsp-preview/${run.visit}/${key}/${index}`, import.meta.url);
+  const { key, words } = slider.data;
   try {
-    const response = await fetch(address, { headers: { "X-LSP-Tab": run.secret } });
+    const response = await ask("lsp-preview", `/${key}/${encodeURIComponent(words[index])}`);
     if (response.status !== DRAWN) return false;
     const [about, ...figures] = (await response.text()).split("\n");
     if (!slider.root.isConnected) return true;
@@ -45,7 +44,8 @@ export async function preview(slider, index) {
 }
 
 // A preview never outlasts the run that should replace it, even if that run has missed the move.
-runNews.addEventListener("finished", () => {
+runNews.addEventListener("finished", async () => {
+  await pause(0); // The slider hears of its answer first.
   if (!shownFor || (shownFor.root.isConnected && shownFor.isAheadOfPage)) return;
   shownFor = null;
   show({ metrics: {}, charts: [] }, []);

@@ -1,20 +1,19 @@
-// A slider that reports while it is dragged. Its Python side is lsp/ui/widgets/slider.py.
+// A slider that reports while it is dragged. Its Python side is in lsp/ui/widgets/settings.py.
 
-import { answerTo, element, nextSerial, run } from "./page.js";
+import { post } from "./mailbox.js";
+import { element, pause, run, runNews } from "./page.js";
 import { preview } from "./preview.js";
 
 // A drag waits this long for a picture before it gives that one up for the newest position.
 const PATIENCE_MS = 1200;
 const REST_MS = 200; // After a key press and this long, the page catches up with the preview.
 
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-
 class Slider {
   held = false; // The pointer is down, or a key repeats.
   busy = false; // The server has not answered the last report yet.
   previewing = false; // A preview is on its way.
   previewed = null; // The position that the figures show, while the page has yet to be told of it.
-  sent = { serial: 0, partial: false }; // A partial report is one from the middle of a drag.
+  sent = { answered: true, partial: false }; // A partial report is one from the middle of a drag.
 
   constructor(parent) {
     this.input = element("input", { type: "range", min: 0, step: 1 });
@@ -25,7 +24,7 @@ class Slider {
     ask.onclick = () => ask.focus(); // Safari gives a tapped button no focus by itself.
     const heading = element("div", {}, this.label, this.value, ask, this.help);
     this.root = element("div", { className: "lsp-slider" }, heading, this.input);
-    parent.append(this.root);
+    parent.replaceChildren(this.root);
 
     this.input.onpointerdown = () => {
       this.held = true;
@@ -46,21 +45,23 @@ class Slider {
     }
   }
 
-  update(data, send) {
-    Object.assign(this, { data, send });
+  update(data) {
+    this.data = data;
     this.label.textContent = data.label;
     this.help.textContent = data.help;
     this.input.ariaLabel = data.label;
     this.input.ariaDescription = data.help;
     this.input.disabled = data.disabled;
     this.input.max = data.stops.length - 1;
-    // An answer to an earlier position must not pull the thumb back.
-    const isAnswered = data.serial >= this.sent.serial || this.sent.visit !== run.visit;
-    if (!this.held && !this.previewing && this.previewed === null && isAnswered) {
-      this.input.value = data.index;
-      this.sent.index = data.index;
-      this.show(data.text);
-    }
+    this.followPage();
+  }
+
+  /** An answer to an earlier position must not pull the thumb back. */
+  followPage() {
+    if (this.held || this.previewing || this.isAheadOfPage) return;
+    this.input.value = this.data.index;
+    this.sent.index = this.data.index;
+    this.show(this.data.text);
   }
 
   show(text = this.data.stops[this.input.valueAsNumber]) {
@@ -70,8 +71,7 @@ class Slider {
 
   /** Whether the page has yet to be drawn for the position that was last previewed or sent. */
   get isAheadOfPage() {
-    const hasRunSince = run.startedAt > this.sent.serial && run.finished === run.started;
-    return this.previewed !== null || !(run.answers >= this.sent.serial || hasRunSince);
+    return this.previewed !== null || !this.sent.answered;
   }
 
   /** A preview knows only the settings of the last whole run, and this slider's position. */
@@ -107,21 +107,31 @@ class Slider {
     } else if (!moved && (this.busy || !this.sent.partial)) {
       return; // The work under way is for this very position, so let it finish.
     }
-    const serial = nextSerial();
-    this.sent = { serial, index, partial: this.held, afterPreview, visit: run.visit };
-    this.previewed = null;
-    this.busy = true;
-    this.send("move", { serial, index, dragging: this.held });
-    await Promise.race([answerTo(serial), pause(PATIENCE_MS)]);
-    if (this.sent.serial !== serial) return;
+    const sent = { index, partial: this.held, afterPreview, answered: false };
+    Object.assign(this, { sent, previewed: null, busy: true });
+    const moving = { word: this.data.words[index], dragging: this.held };
+    const answer = post(this.data.move, moving).then(() => {
+      sent.answered = true;
+    });
+    await Promise.race([answer, pause(PATIENCE_MS)]);
+    if (this.sent !== sent) return;
     this.busy = false;
     if (this.previewed === null) this.report();
   }
 }
 
-const sliders = new WeakMap();
+const sliders = new Map();
 
-export default function slider({ parentElement, text, setStateValue }) {
+// A slider whose data have not changed gets no update, though its thumb may have been moved.
+runNews.addEventListener("finished", async () => {
+  await pause(0);
+  for (const [place, own] of sliders) {
+    if (!place.isConnected) sliders.delete(place);
+    else if (!own.busy) own.followPage();
+  }
+});
+
+export default function slider({ parentElement, text }) {
   if (!sliders.has(parentElement)) sliders.set(parentElement, new Slider(parentElement));
-  sliders.get(parentElement).update(JSON.parse(text), setStateValue);
+  sliders.get(parentElement).update(JSON.parse(text));
 }

@@ -1,8 +1,9 @@
-"""What surrounds every page: its style, its progress bar and its handling of errors."""
+"""What surrounds every page: its address, its question, its progress bar and its errors."""
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,36 +11,63 @@ import streamlit as st
 
 from lsp.core import priority
 from lsp.paths import ASSETS
-from lsp.ui.runtime import feedback, internals, preview, server, session
-from lsp.ui.widgets import components, links
+from lsp.ui.runtime import feedback, internals, mailbox, server, session, web_files
+from lsp.ui.runtime.tabs import Tab
+from lsp.ui.widgets import address
+from lsp.ui.widgets.settings import Setting
 
 _FIRST_DRAWING_SECONDS = 0.6
-_HAS_CLAIMED, _HAS_EXPIRED = "_has_claimed", "_has_expired"
 
 
 @contextmanager
-def page(title: str) -> Iterator[list[Callable[[], None]]]:
-    """Yields a list for slow work that should be done only once the page has been drawn."""
-    logo = str(ASSETS / "logo.svg")
+def page(
+    name: str, settings: Sequence[Setting] = (), *, question: str = ""
+) -> Iterator[list[Callable[[], None]]]:
+    """Yields a list for slow work that should be done only once the page has been drawn.
+
+    Args:
+        name: one of `PAGES`.
+        settings: all that its address may hold.
+        question: what the page answers, in a sentence that it opens with.
+    """
+    logo, title = str(ASSETS / "logo.svg"), name.replace("_", " ").capitalize()
     st.set_page_config(page_title=f"{title} · LSP Explorer", page_icon=logo, layout="wide")
     st.logo(logo, size="large")
     st.html(ASSETS / "style.css")
+    if not session.has_joined():  # The page is run without app.py, as Streamlit's tests do.
+        session.join(Tab())
     server.note_run()
     feedback.place_progress_bar()
-    links.enter_page(title)
-    run = str(time.monotonic_ns())
-    _mark_start(run)
+    tab, own, run = session.tab(), session.connection(), str(time.monotonic_ns())
+    with st.container(key="marker-notes"):  # Toasts come and go in here, so that nothing moves.
+        address.follow(name, settings)
+        for refusal in mailbox.deliver():
+            st.toast(feedback.as_text(refusal))
+    address.write(settings)
+    # What is on the screen can still be downloaded until this run has replaced it.
+    own.files, own.tables, earlier_offer = own.files.new_child(), {}, own.preview
+    _mark("start", started=run, secret=tab.secret, tab=tab.name, connection=own.name, page=name)
+    if question:
+        st.container(key="question").markdown(question)
     afterwards: list[Callable[[], None]] = []
     with priority.urgent(), feedback.guarded():
         yield afterwards
-    session.tab().settings = session.current_settings()
-    _mark_end(run)
+    address.write(settings)
+    own.files = ChainMap(own.files.maps[0])
+    if own.preview is earlier_offer:
+        own.preview = None
+    previews = list(own.preview.following) if own.preview else []
+    _mark("end", finished=run, answers=mailbox.answered(), previews=previews)
     internals.drop_old_callbacks()
-    if st.session_state.pop(_HAS_EXPIRED, False):
-        _say_that_it_expired()
     with priority.background(), feedback.guarded():
         for work in afterwards:
             work()
+
+
+def _mark(place: str, **news: Any) -> None:
+    """Tell web/page.js how far the run has come."""
+    news["addresses"] = address.where_pages_were_left()
+    web_files.mount("page", key=f"marker-{place}", data=json.dumps(news))
 
 
 def let_browser_draw() -> None:
@@ -48,36 +76,3 @@ def let_browser_draw() -> None:
         st.session_state["_has_drawn"] = True
         with priority.background():
             time.sleep(_FIRST_DRAWING_SECONDS)
-
-
-def _mark_start(run: str) -> None:
-    """Tell web/page.js that a run has begun, and for which tab."""
-    news = {
-        "started": run,
-        "secret": session.tab().secret,
-        "visit": internals.session_id(),
-        "hasClaimed": _HAS_CLAIMED in st.session_state,
-    }
-    components.mount("page", key="marker-start", data=json.dumps(news), claim=_claim)
-
-
-def _mark_end(run: str) -> None:
-    news = {"finished": run, "answers": components.last_serial(), "previews": preview.followed()}
-    components.mount("page", key="marker-end", data=json.dumps(news))
-
-
-def _claim(message: dict[str, Any]) -> None:
-    """The browser has had another tab before it reloaded or reconnected."""
-    st.session_state[_HAS_CLAIMED] = True
-    if session.return_to(message["secret"]):
-        links.prefer_link()
-    else:
-        st.session_state[_HAS_EXPIRED] = True
-
-
-def _say_that_it_expired() -> None:
-    st.toast(
-        "This tab's uploads, corrections and runs have expired. It was away for more than half an "
-        "hour, or the server was restarted. A saved workspace brings them back.",
-        duration="infinite",
-    )

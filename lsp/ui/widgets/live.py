@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 import streamlit as st
+from cachetools import LRUCache
 
 from lsp.core import priority
 from lsp.runs.jobs import Job, Outcome
@@ -13,15 +14,12 @@ from lsp.runs.live import LiveRun, Plan, SharedBatches, Store
 from lsp.runs.sharing import SharedCache
 from lsp.ui.runtime import internals, memory, session
 from lsp.ui.runtime.feedback import as_text
-from lsp.ui.runtime.session import Shelf
-from lsp.ui.widgets.slider import dragging
+from lsp.ui.widgets.settings import dragging
 
 _STORES_KEPT = 256  # A store holds only numbers, so even a long walk over the sliders loses none.
-_MOST_VIEWS = 4
 _BUTTON_WIDTH = 110  # Run and Pause are as wide as each other, so that nothing moves.
 _PROGRESS_WIDTH = 320
 _VIEW = "live-view"
-_OUTCOMES = "-outcomes"
 _SHARED_BATCHES_KEPT = 256
 _VIEWS_AT_FULL_RATE = 2  # With twice as many on the server, each is redrawn half as often.
 _SLOWEST_SECONDS = 4
@@ -53,19 +51,18 @@ class LivePage:
     """
 
     def __init__(self, name: str, *, unit: str, holds_uploads: bool, every: float) -> None:
-        self.slots: Shelf[Slot] = Shelf(
-            name=name, doing="Preparing", keep=_MOST_VIEWS, holds_uploads=holds_uploads
-        )
-        self.stores: Shelf[Store] = Shelf(
-            name=name + _OUTCOMES, doing="Preparing", keep=_STORES_KEPT, holds_uploads=False
-        )
+        self._name = name
+        self._kept = session.until_removal if holds_uploads else session.own
         self._shared_batches: SharedCache[SharedBatches] = SharedCache(keep=_SHARED_BATCHES_KEPT)
         self._unit = unit
         self._every = every
 
+    def _slots(self) -> dict[str, Slot]:
+        return self._kept(f"{self._name} runs", dict)
+
     def runs(self) -> list[LiveRun]:
-        """This tab's runs, the one last asked for last."""
-        return [slot.run for slot in self.slots.values() if slot.run]
+        """This tab's runs."""
+        return [slot.run for slot in self._slots().values() if slot.run]
 
     def run(
         self,
@@ -87,15 +84,14 @@ class LivePage:
             start: is given a new run that is not playing, and may play some of it.
             shared: do each job once for all tabs. Nothing in it may come from a user's data.
         """
-        session.tab().runs |= {self.slots.name, self.stores.name}
-        settings = repr(settings)
-        slot = self.slots.get(view, lambda _: Slot())
-        earlier, kept = slot.run, self.stores.peek(settings)
+        settings, own = repr(settings), stores(self._name)
+        slot = self._slots().setdefault(view, Slot())
+        earlier, kept = slot.run, own.get(settings)
         same_settings = earlier is not None and earlier.store is kept
         same_plan = earlier is not None and same_settings and earlier.plan.rounds == plan.rounds
         if dragging() and not same_plan:  # Nothing starts or stops for a value that is passed.
             return LiveRun(plan, kept or Store(), _is_wanted())
-        store = self.stores.get(settings, lambda _: Store())
+        store = own.setdefault(settings, Store())
         if shared and store.shared is None:
             store.shared = self._shared_batches.get(settings, lambda _: SharedBatches())
         for other in self.runs():
@@ -132,6 +128,7 @@ class LivePage:
 
         @st.fragment(key=_VIEW)
         def view() -> None:
+            session.connection().tables.clear()
             if any(each.running for each in sharing) != was_running:
                 st.rerun()
             news = [each.news() for each in sharing]
@@ -140,6 +137,10 @@ class LivePage:
                 outcomes |= each.watch()
             with st.container(horizontal=True, vertical_alignment="center"):
                 _buttons(run, self._unit)
+                if _reset_button(self._unit):
+                    for each in sharing:
+                        each.reset()
+                    st.rerun()
                 every = self._seconds_between_looks() if was_running else None
                 st.fragment(follow, run_every=every)(news, time.monotonic())
             notice = st.empty()  # It keeps its place, so that the chart below keeps its node.
@@ -155,21 +156,13 @@ class LivePage:
         return min(self._every * crowding, _SLOWEST_SECONDS)
 
 
-def stores() -> list[tuple[str, str, Store]]:
-    """Each of this tab's stores, after the name of its experiment and its settings."""
-    return [
-        (name.removesuffix(_OUTCOMES), str(settings), store)
-        for name, shelf in list(session.tab().lasting_shelves.items())
-        for settings, store in list(shelf.items())
-        if name.endswith(_OUTCOMES)
-    ]
+def all_stores() -> dict[str, LRUCache[str, Store]]:
+    """This tab's stores, by the name of their experiment and then by their settings."""
+    return session.own("stores", dict)
 
 
-def put_store(experiment: str, settings: str, store: Store) -> None:
-    """Give this tab one of the `stores` of another."""
-    shelf = experiment + _OUTCOMES
-    session.tab().lasting_shelves.setdefault(shelf, {})[settings] = store
-    session.tab().runs.add(shelf)
+def stores(experiment: str) -> LRUCache[str, Store]:
+    return all_stores().setdefault(experiment, LRUCache(_STORES_KEPT))
 
 
 def _is_wanted() -> Callable[[], bool]:
@@ -208,13 +201,11 @@ def _buttons(run: LiveRun, unit: str) -> None:
         icon=":material/skip_next:",
         disabled=run.running or finished,
     )
-    st.button(
-        "Reset",
-        key="reset",
-        help=f"Forget these {unit}s.",
-        on_click=run.reset,
-        icon=":material/replay:",
-    )
+
+
+def _reset_button(unit: str) -> bool:
+    help = f"Forget the {unit}s at these settings, in every view."
+    return st.button("Reset", key="reset", help=help, icon=":material/replay:")
 
 
 def _progress(run: LiveRun, unit: str) -> str:

@@ -1,4 +1,4 @@
-"""The settings that several pages share: the patches, and how the kernel sees them."""
+"""The settings that several pages have: the patches, and how the kernel sees them."""
 
 import streamlit as st
 
@@ -8,7 +8,7 @@ from lsp.imaging.features import FEATURE_KINDS
 from lsp.ui.widgets.settings import Setting
 
 
-def _use_usual_bandwidth() -> None:
+def _use_usual_bandwidth(features_before: str) -> None:
     BANDWIDTH.set(FEATURE_KINDS[FEATURE_KIND.value].usual_bandwidth)
 
 

@@ -1,69 +1,107 @@
-"""The Python and the command that give the numbers on a page."""
+"""The Python and the command that give the numbers on a page.
 
+The Python is the page's own calls, written out: see runtime/calls.py.
+"""
+
+import inspect
+import operator
 import shlex
 import shutil
 import sys
 import sysconfig
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import streamlit as st
 
-from lsp.fingerprint.reading import Reading
+import lsp
 from lsp.ui.runtime import session
+from lsp.ui.runtime.calls import Call, Given, each
 from lsp.ui.runtime.feedback import as_text
-from lsp.ui.widgets.charts import download
+from lsp.ui.widgets.files import download
 
 _WIDTH = 80
+_MOST_ROWS_PRINTED = 200
+_NEEDED_FILES = "_needed_files"
 
 
-@dataclass(frozen=True)
-class Source:
-    """Prints by the files that hold them, less those to `skip`. A script gets them as `names`.
+class Script:
+    """Python that is put together from calls. A named call is made once, on a line of its own."""
 
-    The `usual_labels` are those that the script's next step takes if none are asked for.
-    """
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._imports = {"import lsp"}
+        self._variables: dict[Hashable, str] = {}
+        self._uses: Counter[str] = Counter()
 
-    paths: Sequence[str]
-    skip: Sequence[str] = ()
-    reading: Reading = field(default_factory=Reading)
-    names: Sequence[str] = ()
-    usual_labels: str = "model"
+    def __str__(self) -> str:
+        imports = sorted(self._imports, key=lambda line: (line != "import lsp", line))
+        return "\n".join([*imports, "", *self.lines])
 
-    def _options(self) -> dict[str, str]:
-        """The ways in which the reading is not the default one."""
-        usual = asdict(Reading(labels=self.usual_labels))
-        return {
-            name: value
-            for name, value in asdict(self.reading).items()
-            if value not in (None, usual[name])
-        }
+    def code(self, value: Any) -> str:
+        """An expression for an argument of a call. The lines that it needs are added."""
+        if isinstance(value, Call):
+            return self._variable(value) if value.variable else self._expression(value)
+        if isinstance(value, tuple) and hasattr(value, "_asdict"):
+            return self._expression(Call(type(value), **value._asdict()))
+        if isinstance(value, list) and any(isinstance(item, Call) for item in value):
+            return f"[{', '.join(map(self.code, value))}]"
+        return repr(value)
 
-    def python(self, variable: str) -> str:
-        """The lines that read the prints into `variable`."""
-        reads = f"{variable} = " + call(
-            "lsp.read_prints", *map(repr, self.paths), **self._options()
-        )
-        return "\n".join([reads, *(f"del {variable}[{name!r}]" for name in self.skip)])
+    def _variable(self, call: Call[Any]) -> str:
+        if call.key not in self._variables:
+            expression = "" if isinstance(call, Given) else self._expression(call)
+            self._uses[call.variable] += 1
+            uses = self._uses[call.variable]
+            name = self._variables[call.key] = call.variable + (f"_{uses}" if uses > 1 else "")
+            if isinstance(call, Given):
+                assert call.write, "These data are only for drawing."
+                self.lines.append(call.write(name))
+            else:
+                self.lines.append(f"{name} = {expression}")
+        return self._variables[call.key]
 
-    def arguments(self) -> list[str]:
-        """The words that give the prints to a command."""
-        return [
-            *(f"./{path}" if path.startswith("-") else path for path in self.paths),
-            *(f"--skip={name}" for name in self.skip),
-            *(f"{_flag(name)}={value}" for name, value in self._options().items()),
-        ]
+    def _expression(self, call: Call[Any]) -> str:
+        function, args = inspect.unwrap(call.function), [self.code(arg) for arg in call.args]
+        if function is getattr:
+            return f"{args[0]}.{call.args[1]}"
+        if function is each:
+            return f"[item.{call.args[1]} for item in {args[0]}.values()]"
+        if function is operator.getitem:
+            return f"{args[0]}[{args[1]}]"
+        if function is operator.call:
+            name = args.pop(0)
+        elif inspect.ismethod(function):  # It is a method of a class itself.
+            name = f"{self._name(function.__self__)}.{function.__name__}"
+        elif "." in function.__qualname__:
+            name = f"{args.pop(0)}.{function.__name__}"
+        else:
+            name = self._name(function)
+        return written(name, *args, *self._keywords(call))
+
+    def _keywords(self, call: Call[Any]) -> Iterator[str]:
+        for key, value in call.kwargs.items():
+            code = self.code(value)
+            yield f"{key}={code}" if key.isidentifier() else f"**{{{key!r}: {code}}}"
+
+    def _name(self, function: Any) -> str:
+        name = function.__name__
+        if name in dir(lsp) and getattr(lsp, name) is function:
+            return f"lsp.{name}"
+        if function.__module__ != "builtins":
+            self._imports.add(f"from {function.__module__} import {name}")
+        return name
 
 
-def call(function: str, *code: str, **values: Any) -> str:
+def written(function: str, *code: str, **values: Any) -> str:
     """A call with arguments that are `code` already, and then `values` by keyword."""
     arguments = [*code, *(f"{key}={value!r}" for key, value in values.items())]
     on_one_line = f"{function}({', '.join(arguments)})"
-    if len(on_one_line) < _WIDTH:
+    if len(on_one_line) < _WIDTH or not arguments:
         return on_one_line
     lines = _fill(arguments, between=", ", line_break=",\n")
     return f"{function}(\n{textwrap.indent(lines, '    ')},\n)"
@@ -74,12 +112,12 @@ def command(name: str, *words: str, **options: Any) -> str:
     groups = [f"{shlex.quote(_program())} {name}", *map(shlex.quote, words)]
     for key, value in options.items():
         if value is True:
-            groups.append(_flag(key))
+            groups.append(flag(key))
         elif isinstance(value, list | tuple):
             separator = "," if isinstance(value, list) else " "
-            groups.append(f"{_flag(key)} {separator.join(map(str, value))}")
+            groups.append(f"{flag(key)} {separator.join(map(str, value))}")
         elif value is not None and value is not False:
-            groups.append(f"{_flag(key)} {shlex.quote(str(value))}")
+            groups.append(f"{flag(key)} {shlex.quote(str(value))}")
     return _fill(groups, between=" ", line_break=" \\\n    ")
 
 
@@ -97,7 +135,7 @@ def _program() -> str:
     return "lsp"
 
 
-def _flag(name: str) -> str:
+def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
@@ -111,29 +149,54 @@ def _fill(items: Sequence[str], *, between: str, line_break: str) -> str:
     return line_break.join(lines)
 
 
-def offer_file(name: str, make: Callable[[], bytes]) -> None:
+def needs_file(name: str, make: Callable[[], bytes]) -> None:
     """Call this while writing lines that read a file which the user does not have yet."""
-    session.until_removal("offered files")[name] = make
+    st.session_state[_NEEDED_FILES][name] = make
 
 
-def reproduce(write: Callable[[], Mapping[str, Sequence[str]]], *, live: bool = False) -> None:
-    """Show the lines that `write` gives for "python" and "bash", and the files that they need.
+def table_variable(chart: str) -> str:
+    return f"{chart.replace('-', '_')}_table"
 
-    In a view that redraws by itself, the files must be `live`, as for `download`.
+
+def _python(headline: Sequence[Call[Any]]) -> str:
+    script = Script()
+    for call in headline:
+        script.lines.append(f"print({script.code(call)})")
+    for chart, table in session.connection().tables.items():
+        name = table_variable(chart)
+        code = script.code(table)
+        script.lines += [f"\n# The numbers of {chart}.csv.", f"{name} = {code}"]
+        if not isinstance(table.value, bytes) and len(table.value) <= _MOST_ROWS_PRINTED:
+            script.lines.append(f'print(*{name}, sep="\\n")')
+    return str(script) if script.lines else ""
+
+
+def reproduce(*headline: Call[Any], commands: Callable[[], Sequence[str]] = list) -> None:
+    """Show the Python that gives the numbers of the charts above, and the files that it needs.
+
+    Args:
+        headline: the page's other numbers, which the Python prints first.
+        commands: writes the lines that give the numbers in a shell, if any do.
     """
     box = st.expander("Reproduce this in Python or a shell", key="reproduce", on_change="rerun")
     if not box.open:
         return
-    offered = session.until_removal("offered files")
-    offered.clear()
-    snippets = write()
+    needed = st.session_state[_NEEDED_FILES] = {}
+    try:
+        python, shell = _python(headline), "\n".join(commands())
+    finally:
+        del st.session_state[_NEEDED_FILES]
     with box:
-        if offered:
+        if not python:
+            st.write("This view has no numbers yet.")
+            return
+        if needed:
             st.info("The lines need what only this tab holds. Download it first.")
-            for name, make in offered.items():
-                download(str(name), str(name), make, live=live)
-        for language, lines in snippets.items():
-            st.code("\n".join(lines), language)
+            for name, make in needed.items():
+                download(name, name, make)
+        st.code(python, "python")
+        if shell:
+            st.code(shell, "bash")
         st.caption(
             f"Run them in the folder of any files that you uploaded or downloaded. {_setting_up()} "
             "The page's address holds its settings too."

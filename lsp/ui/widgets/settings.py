@@ -1,29 +1,35 @@
-"""Controls whose values last across pages and live in the URL, under their keys."""
+"""Controls whose values are words in their page's address, under their keys."""
 
+import hashlib
+import json
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from lsp.core.parameters import Parameter
-from lsp.errors import check_float
-from lsp.ui.runtime import session
-from lsp.ui.widgets import slider
+from lsp.ui.runtime import mailbox, session, web_files
+from lsp.ui.runtime.tabs import Address
 
 Kind = Literal["slider", "select", "buttons", "number", "toggle", "several"]
 
-_keys: set[str] = set()
+_TAG_LETTERS = 8
+
+_on_page: dict[str, dict[str, "Setting"]] = {}
 
 
 @dataclass(frozen=True)
 class Setting:
-    """A control and its legal values.
+    """A control and its legal values. Each page that has it has a value of its own.
 
     Attributes:
         options: the values, or a mapping from each to its label.
         help: whole sentences. A slider's is plain text, and the others' is Markdown.
-        changed: called after the user has changed the value.
+        changed: gets the value before, once the user has changed it.
+        check: lets a link give any number that passes, and not only one of the options.
     """
 
     key: str
@@ -32,10 +38,8 @@ class Setting:
     options: Sequence[Any] | Mapping[Any, str]
     help: str
     kind: Kind = "slider"
-    changed: Callable[[], None] | None = None
-
-    def __post_init__(self) -> None:
-        _keys.add(session.declare_setting(self.key))
+    changed: Callable[[Any], None] | None = None
+    check: Callable[[Any], Any] | None = None
 
     @classmethod
     def of(cls, parameter: Parameter[Any], **changes: Any) -> "Setting":
@@ -55,42 +59,46 @@ class Setting:
 
     @property
     def value(self) -> Any:
-        if (word := unread_words().pop(self.key, None)) is not None:
-            self._restore(word)
-        value = session.controls().get(self.key, self.default)
-        return tuple(sorted(value)) if self.kind == "several" else value
+        word = session.connection().address.get(self.key)
+        try:
+            return self.default if word is None else self.parse(word)
+        except ValueError:
+            return self.default
 
     def set(self, value: Any) -> None:
         """Call this before the control is drawn, or from a callback."""
-        unread_words().pop(self.key, None)
-        session.controls()[self.key] = list(value) if self.kind == "several" else value
+        address = session.connection().address
+        word = as_word(sorted(value) if self.kind == "several" else value)
+        if word == as_word(self.default):
+            address.pop(self.key, None)
+        else:
+            address[self.key] = word
 
-    def follow(self, address: Mapping[str, str]) -> None:
-        """Take the value from a link, or the default if that has none."""
-        try:
-            self.set(self.parse(address[self.key]) if self.key in address else self.default)
-        except ValueError:
-            self._fall_back(source="link")
+    def choose(self, value: Any) -> None:
+        """`set` it as the user would, with all that follows from that."""
+        before = self.value
+        self.set(value)
+        if self.changed and self.value != before:
+            self.changed(before)
 
-    def _restore(self, word: str) -> None:
-        """Take the value from a workspace. A saved model's own may lie between the stops."""
-        try:
-            if word == as_word(self.default):
-                self.set(self.default)
-            elif self.kind == "slider" and isinstance(self.default, float):
-                self.set(check_float(self.label, float(word), 0, max(self.options)))
-            else:
-                self.set(self.parse(word))
-        except ValueError:
-            self._fall_back(source="workspace")
-
-    def _fall_back(self, source: str) -> None:
-        self.set(self.default)
-        st.toast(f"The {source}'s “{self.label}” is not offered; the default is used.")
-
-    def nearest(self, number: float) -> Any:
-        """The option that is closest to `number`."""
-        return min(self.options, key=lambda option: abs(option - number))
+    def parse(self, text: str) -> Any:
+        """The value that `text` in an address stands for; `ValueError` if there is none."""
+        if self.check:
+            return self.check(type(self.default)(text))
+        if isinstance(self.options, range):
+            if int(text) not in self.options:
+                raise ValueError(text)
+            return int(text)
+        words = [word for word in text.split(",") if word]
+        if isinstance(next(iter(self.options)), float):  # 1e-3 and 0.001 are the same.
+            words = [as_word(float(word)) for word in words]
+        found = [option for option in self.options if as_word(option) in words]
+        if len(found) != len(words):
+            raise ValueError(text)
+        if self.kind == "several":
+            return tuple(found)
+        (only,) = found
+        return only
 
     def title_of(self, value: Any) -> str:
         """How the control shows a value."""
@@ -101,50 +109,12 @@ class Setting:
 
         A slider that is `live` reports while it is dragged.
         """
-        value, drawn = self.value, drawn_on_this_page()
-        if self.key not in drawn or self.key not in st.session_state:
-            self.set(value)  # Or else a widget that was on the last page too may show its default.
-        widget = {"key": self.key, "help": self.help, "on_change": self.changed} | widget
+        value, options = self.value, self.options
         if self.kind == "slider":
             self._show_slider(value, live=live, **widget)
-        else:
-            self._show_widget(**widget, persist_state="session")
-        drawn.add(self.key)
-        return self.value
-
-    def show_fixed(self, value: Any) -> None:
-        """Draw the control disabled, at a `value` that something else has decided."""
-        key = f"{self.key}-fixed"
-        if self.kind == "slider":
-            self._show_slider(value, key=self.key, help=self.help, disabled=True)
-        elif self.kind == "toggle":
-            st.session_state[key] = value
-            st.toggle(self.label, key=key, help=self.help, disabled=True)
-        else:
-            st.selectbox(self.label, [as_word(value)], key=key, help=self.help, disabled=True)
-
-    def _show_slider(
-        self, shown: Any, *, on_change: Callable[[], None] | None = None, **widget: Any
-    ) -> None:
-        stops = list(self.options)
-
-        def moved(index: int) -> None:
-            if stops[index] != self.value:
-                self.set(stops[index])
-                if on_change:
-                    on_change()
-
-        slider.slider(
-            self.label,
-            stops=[self.title_of(stop) for stop in stops],
-            index=stops.index(shown if shown in stops else self.nearest(shown)),
-            text=self.title_of(shown) if shown in stops else as_word(shown),
-            moved=moved,
-            **widget,
-        )
-
-    def _show_widget(self, **widget: Any) -> None:
-        options = self.options
+            return value
+        shown = list(value) if self.kind == "several" else value
+        widget = bound(self.key, shown, self.choose) | {"help": self.help} | widget
         if self.kind == "toggle":
             st.toggle(self.label, **widget)
         elif self.kind == "number" and isinstance(options, range):
@@ -157,37 +127,66 @@ class Setting:
             st.multiselect(self.label, list(options), format_func=self.title_of, **widget)
         else:
             st.selectbox(self.label, list(options), format_func=self.title_of, **widget)
+        return value
+
+    def show_fixed(self, value: Any) -> None:
+        """Draw the control disabled, at a `value` that something else has decided."""
+        key = f"{self.key}-fixed"
+        if self.kind == "slider":
+            self._show_slider(value, live=False, disabled=True)
+        elif self.kind == "toggle":
+            st.session_state[key] = value
+            st.toggle(self.label, key=key, help=self.help, disabled=True)
+        else:
+            st.selectbox(self.label, [as_word(value)], key=key, help=self.help, disabled=True)
 
     def show_place(self, current: int, count: int) -> None:
         """For a position whose default, −1, leaves the choice to the page: show where that is."""
-        box = f"{self.key}-box"
-        st.session_state[box] = current
+        widget = bound(f"{self.key}-box", current, self.choose)
         st.number_input(
-            self.label,
-            min_value=0,
-            max_value=count - 1,
-            key=box,
-            help=self.help,
-            on_change=lambda: self.set(st.session_state[box]),
-            width=140,
+            self.label, min_value=0, max_value=count - 1, help=self.help, width=140, **widget
         )
 
-    def parse(self, text: str) -> Any:
-        """The value that `text` in a URL stands for; `ValueError` if there is none."""
-        if isinstance(self.options, range):
-            if int(text) not in self.options:
-                raise ValueError(text)
-            return int(text)
-        words = [word for word in text.split(",") if word]
-        if isinstance(next(iter(self.options)), float):  # 1e-3 and 0.001 are the same.
-            words = [as_word(float(word)) for word in words]
-        found = [option for option in self.options if as_word(option) in words]
-        if len(found) != len(words):
+    def _show_slider(self, shown: Any, *, live: bool, disabled: bool = False) -> None:
+        """Streamlit's own slider reports only when it is let go. See web/slider.js."""
+        stops = list(self.options)
+        data = {
+            "key": self.key,
+            "label": self.label,
+            "stops": [self.title_of(stop) for stop in stops],
+            "words": [as_word(stop) for stop in stops],
+            "index": stops.index(min(stops, key=lambda stop: abs(stop - shown))),
+            "text": self.title_of(shown) if shown in stops else as_word(shown),
+            "help": self.help,
+            "live": live,
+            "disabled": disabled,
+            "move": self.action,
+        }
+        web_files.mount("slider", key=f"slider-{self.key}", data=json.dumps(data))
+
+    @property
+    def action(self) -> mailbox.Action:
+        """What a component posts, with a `word`, to change this setting."""
+        return mailbox.action(_take_word, key=self.key)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tag(Setting):
+    """Names one of a user's files by its content, because its name must not go into an address."""
+
+    default: Any = ""
+    options: Sequence[Any] = ()
+    help: str = ""
+
+    def parse(self, text: str) -> str:
+        if not re.fullmatch(f"[0-9a-f]{{{_TAG_LETTERS}}}", text):
             raise ValueError(text)
-        if self.kind == "several":
-            return found
-        (only,) = found
-        return only
+        return text
+
+
+def tag_of(content: bytes | str) -> str:
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()[:_TAG_LETTERS]
 
 
 def toggle(key: str, label: str, help: str, default: bool = False) -> Setting:
@@ -197,11 +196,46 @@ def toggle(key: str, label: str, help: str, default: bool = False) -> Setting:
     )
 
 
+def declare(page: str, settings: Iterable[Setting]) -> None:
+    _on_page[page] = {setting.key: setting for setting in settings}
+
+
+@mailbox.handler
+def _take_word(*, key: str, word: str, dragging: bool = False) -> None:
+    own = session.connection()
+    own.is_dragging = dragging
+    if setting := _on_page[own.page].get(key):
+        setting.choose(setting.parse(word))
+
+
+def dragging() -> bool:
+    """Whether this run is for a slider that is still held. Its last position gets a run too."""
+    return session.connection().is_dragging
+
+
 def as_word(value: Any) -> str:
-    """How a value is written in a URL."""
+    """How a value is written in an address."""
     if isinstance(value, tuple | list):
         return ",".join(map(as_word, value))
-    return f"{value:g}" if isinstance(value, float) else str(value).lower()
+    if isinstance(value, float):
+        return f"{value:g}" if float(f"{value:g}") == value else str(value)
+    return str(value).lower()
+
+
+def read_words(
+    words: Mapping[str, str], settings: Iterable[Setting]
+) -> tuple[Address, list[Setting]]:
+    """The address that `words` give to these settings, and the settings whose word is no value."""
+    address, refused = {}, []
+    for setting in settings:
+        default = as_word(setting.default)
+        if words.get(setting.key, default) != default:
+            try:
+                if (word := as_word(setting.parse(words[setting.key]))) != default:
+                    address[setting.key] = word
+            except ValueError:
+                refused.append(setting)
+    return address, refused
 
 
 def values(settings: Iterable[Setting]) -> dict[str, Any]:
@@ -209,25 +243,50 @@ def values(settings: Iterable[Setting]) -> dict[str, Any]:
     return {setting.key: setting.value for setting in settings}
 
 
-def stops(settings: Iterable[Setting]) -> dict[str, list[Any]]:
-    """The stops of those settings that are sliders, by their keys."""
-    return {setting.key: list(setting.options) for setting in settings if setting.kind == "slider"}
+def describe(settings: Iterable[Setting]) -> str:
+    """These settings with their values, for a figure's title."""
+    return ", ".join(f"{item.label} = {item.title_of(item.value)}" for item in settings)
 
 
 def drawn_on_this_page() -> set[str]:
-    """The keys of the controls that have been drawn since the page was entered."""
+    """The keys of the widgets that have been drawn since an address was last followed."""
     return st.session_state.setdefault("_drawn", set())
 
 
-def unread_words() -> dict[str, str]:
-    """Values from a workspace, written as in a link. Each is checked when it is first used."""
-    return session.own("unread settings", dict)
+def bound(key: str, value: Any, choose: Callable[[Any], None]) -> dict[str, Any]:
+    """The arguments that make one of Streamlit's widgets show `value`, and report to `choose`."""
+    drawn = drawn_on_this_page()
+    # Setting it on every run would undo a choice that is still on its way here.
+    if key not in drawn or key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    drawn.add(key)
+    return {"key": key, "on_change": lambda: choose(st.session_state[key])}
 
 
-def current_words() -> dict[str, str]:
-    """The value of each control that this tab has used, written as in a link."""
-    values = session.current_settings().items()
-    return {key: as_word(value) for key, value in values if key in _keys} | unread_words()
+def view_buttons(view: Setting, groups: Mapping[str, Sequence[str]]) -> str:
+    """A button for each group of views, and a list of the ways to show the chosen one."""
+    shown = view.value
+    group = next(name for name, views in groups.items() if shown in views)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.segmented_control(
+            view.label,
+            list(groups),
+            required=True,
+            label_visibility="collapsed",
+            wrap=True,
+            **bound("view-group", group, lambda name: view.choose(groups[name][0])),
+        )
+        if len(groups[group]) > 1:
+            st.selectbox(
+                "Show",
+                groups[group],
+                format_func=view.title_of,
+                help=view.help,
+                label_visibility="collapsed",
+                width=205,
+                **bound(f"view-in-{group}", shown, view.choose),
+            )
+    return shown
 
 
 def preset_buttons(
@@ -239,13 +298,18 @@ def preset_buttons(
     defaults = {setting.key: setting.default for setting in controlled}
     complete = {name: defaults | dict(preset) for name, preset in presets.items()}
 
-    def apply() -> None:
-        if chosen := st.session_state["preset"]:
-            for setting in controlled:
-                setting.set(complete[chosen][setting.key])
+    def apply(chosen: str | None) -> None:
+        for setting in controlled if chosen else ():
+            setting.set(complete[chosen or ""][setting.key])
 
-    matching = [name for name in complete if complete[name] == values(controlled)]
-    st.session_state["preset"] = matching[0] if matching else None
-    st.segmented_control(
-        "Preset", list(presets), key="preset", on_change=apply, help=help, width="stretch"
-    )
+    matching = next((name for name in complete if complete[name] == values(controlled)), None)
+    widget = bound("preset", matching, apply)
+    st.segmented_control("Preset", list(presets), help=help, width="stretch", **widget)
+
+
+def more(settings: Iterable[Setting], label: str = "More settings") -> DeltaGenerator:
+    """A box for what a newcomer does not need. It opens if one of these settings is changed."""
+    drawn = drawn_on_this_page()
+    if any(setting.key in session.connection().address for setting in settings):
+        drawn.add(label)  # This keeps it open on the way back to the default.
+    return st.expander(label, expanded=label in drawn)

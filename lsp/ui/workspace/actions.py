@@ -1,28 +1,39 @@
 """Saving a tab's work to a file, replacing it with a file's, and forgetting it."""
 
-from collections.abc import Callable
-
 from lsp.io.files import damage_reported
-from lsp.io.workspaces import read_workspace, workspace_bytes
-from lsp.ui.orientation import panel
+from lsp.io.workspaces import Workspace, read_workspace, workspace_bytes
+from lsp.ui import demos, tour
+from lsp.ui.compare import controls as compare
+from lsp.ui.images import controls as images
+from lsp.ui.images.state import show_image
+from lsp.ui.locality import controls as locality
+from lsp.ui.orientation import controls as orientation
+from lsp.ui.prints import choice
 from lsp.ui.runtime import memory, session
-from lsp.ui.widgets import live, settings
+from lsp.ui.sequences import controls as sequences
+from lsp.ui.simulation import controls as simulation
+from lsp.ui.widgets import live
+from lsp.ui.widgets.settings import read_words
 from lsp.ui.workspace.contents import current_workspace, store_of, tab_objects
 
+PAGE_SETTINGS = {
+    "start": tour.ALL,
+    "orientation": orientation.ALL,
+    "locality": locality.ALL,
+    "simulation": simulation.ALL,
+    "compare": compare.ALL,
+    "images": images.ALL,
+    "sequences": sequences.ALL,
+    "tasks_and_losses": demos.ALL,
+}
 
-def file_maker() -> Callable[[], bytes]:
-    """A function, for any thread, that writes this tab's workspace as it then is."""
-    tab, values = session.tab(), session.current_settings()
 
-    def make() -> bytes:
-        with session.acting_for(tab, values):
-            return workspace_bytes(current_workspace())
-
-    return make
+def workspace_file() -> bytes:
+    return workspace_bytes(current_workspace())
 
 
-def open_workspace(data: bytes) -> None:
-    """Put a file's work in the place of this tab's. Call this from a callback.
+def open_workspace(data: bytes) -> list[str]:
+    """Put a file's work in the place of this tab's, and name the settings that are not offered.
 
     Raises:
         InputError: if the file cannot be used. The tab is then as it was.
@@ -30,17 +41,32 @@ def open_workspace(data: bytes) -> None:
     workspace = read_workspace(data, admit=memory.admit)
     with damage_reported("The workspace is damaged", "Copy it again."):
         objects = tab_objects(workspace)
-        stores = [(run.experiment, run.settings, store_of(run)) for run in workspace.runs]
+        stores = [(run, store_of(run)) for run in workspace.runs]
     forget_everything()
-    session.tab().objects.update(objects)
-    for store in stores:
-        live.put_store(*store)
-    panel.return_to_print(workspace.shown)
-    settings.unread_words().update(workspace.settings)
+    tab, refused = session.tab(), []
+    tab.objects.update(objects)
+    for run, store in stores:
+        live.stores(run.experiment)[run.settings] = store
+    for page, settings in PAGE_SETTINGS.items():
+        tab.addresses[page], unread = read_words(workspace.addresses.get(page, {}), settings)
+        refused += [setting.label for setting in unread]
+    _return_to_shown(workspace)
+    return refused
+
+
+def _return_to_shown(workspace: Workspace) -> None:
+    for page, name in workspace.shown.items():
+        with session.on_page(page):
+            if page == "images":
+                show_image(name)
+            elif item := choice.print_named(name):
+                point = [setting.value for setting in choice.POINT]
+                choice.show_print(item)
+                for setting, value in zip(choice.POINT, point, strict=True):
+                    setting.set(value)
 
 
 def forget_everything() -> None:
-    """Free this tab's work, and put its controls back. Call this from a callback."""
+    """Free this tab's work, and put every page back to its defaults."""
     session.tab().empty()
-    session.reset_settings()
     memory.return_to_system()

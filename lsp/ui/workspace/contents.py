@@ -1,6 +1,6 @@
 """A tab's work as `io.workspaces` stores it, and back."""
 
-import hashlib
+from collections.abc import Iterable
 from typing import Any
 
 from lsp.fingerprint.corrections import Corrections
@@ -21,32 +21,39 @@ from lsp.runs.live import Store
 from lsp.ui.images import state
 from lsp.ui.images.state import ImagesState
 from lsp.ui.locality.pins import Pin, pins
-from lsp.ui.orientation import panel
-from lsp.ui.orientation.saved import ModelFile, model_file
+from lsp.ui.orientation.saved import ModelFile, model_files
 from lsp.ui.prints.corrections import CorrectionHistory, correction_history
 from lsp.ui.prints.library import Library, library
 from lsp.ui.runtime import session
 from lsp.ui.sequences import own_pairs
 from lsp.ui.sequences.own_pairs import OwnPairs
-from lsp.ui.widgets import live, settings
+from lsp.ui.widgets import live
 
 
 def current_workspace() -> Workspace:
     """The work of this thread's tab."""
-    prints, history, images, loaded = library(), correction_history(), state.current(), model_file()
+    prints, history, images = library(), correction_history(), state.current()
+
+    def strokes(marks: Iterable[ClassStroke]) -> list[stored.StoredStroke]:
+        return [stored.StoredStroke(**vars(stroke)) for stroke in marks]
+
     return Workspace(
-        settings=settings.current_words(),
-        shown=session.controls().get(panel.SHOWN, ""),
+        addresses=session.tab().addresses,
         prints=_stored_set(prints.files, uploads=prints.batch),
+        whole=prints.whole,
         label_units=prints.files.units,
         corrections=stored.StoredHistory(
-            current={key: marks.stored() for key, marks in history.current.items()},
-            earlier={key: [m.stored() for m in steps] for key, steps in history.earlier.items()},
+            current={key: Corrections(marks).stored() for key, marks in history.current.items()},
+            earlier={
+                key: [Corrections(marks).stored() for marks in steps]
+                for key, steps in history.earlier().items()
+            },
             lessons={key: marks.stored() for key, marks in history.lessons.items()},
         ),
-        model=stored.StoredModelFile(name=loaded.name, file=model_bytes(loaded.model))
-        if loaded.model
-        else None,
+        models=[
+            stored.StoredModelFile(name=file.name, tag=file.tag, file=model_bytes(file.model))
+            for file in model_files().values()
+        ],
         pins=[
             stored.StoredPin(
                 number=pin.number,
@@ -59,15 +66,16 @@ def current_workspace() -> Workspace:
         pairs=stored.StoredPairs(**vars(own_pairs.current())),
         images=stored.StoredImages(
             files=_stored_set(images.files, uploads=images.batch),
-            strokes={
-                key: [stored.StoredStroke(**vars(stroke)) for stroke in strokes]
-                for key, strokes in images.strokes.items()
-            },
-            shown=images.shown,
-            brush=images.brush,
+            strokes={key: strokes(marks) for key, marks in images.strokes.current.items()},
+            earlier={key: list(map(strokes, own)) for key, own in images.strokes.earlier().items()},
             edited=images.edited,
         ),
-        runs=[_stored_run(*found) for found in live.stores() if found[-1].done],
+        runs=[
+            _stored_run(experiment, settings, store)
+            for experiment, stores in live.all_stores().items()
+            for settings, store in list(stores.items())
+            if store.done
+        ],
     )
 
 
@@ -80,31 +88,29 @@ def tab_objects(workspace: Workspace) -> dict[str, Any]:
         as_image(image.values)
     prints.prints()
     images.pixels()
-    history, marks = workspace.corrections, Corrections.from_stored
+    saved, marks = workspace.corrections, Corrections.from_stored
+    history = CorrectionHistory(lessons={key: marks(own) for key, own in saved.lessons.items()})
+    for key, own in saved.current.items():
+        history.restore(key, *(marks(step).marks for step in (*saved.earlier.get(key, ()), own)))
+    painted = ImagesState(
+        files=images, edited=workspace.images.edited, batch=workspace.images.files.uploads
+    )
+    for key, strokes in workspace.images.strokes.items():
+        steps = (*workspace.images.earlier.get(key, ()), strokes)
+        painted.strokes.restore(key, *(tuple(ClassStroke(**vars(x)) for x in own) for own in steps))
     return {
-        "library": Library(files=prints, batch=workspace.prints.uploads),
-        "corrections": CorrectionHistory(
-            current={key: marks(own) for key, own in history.current.items()},
-            earlier={key: list(map(marks, steps)) for key, steps in history.earlier.items()},
-            lessons={key: marks(own) for key, own in history.lessons.items()},
-        ),
-        "model_file": _loaded(workspace.model) if workspace.model else ModelFile(),
+        "library": Library(files=prints, whole=workspace.whole, batch=workspace.prints.uploads),
+        "corrections": history,
+        "model files": {
+            file.tag: ModelFile(OrientationModel.load(file.file), name=file.name, tag=file.tag)
+            for file in workspace.models
+        },
         "pins": {
             pin.number: Pin(pin.number, pin.images, pin.description, Decay(**vars(pin.decay)))
             for pin in workspace.pins
         },
         "pairs": OwnPairs(**vars(workspace.pairs)),
-        "images": ImagesState(
-            files=images,
-            strokes={
-                key: [ClassStroke(**vars(stroke)) for stroke in strokes]
-                for key, strokes in workspace.images.strokes.items()
-            },
-            shown=workspace.images.shown,
-            brush=workspace.images.brush,
-            edited=workspace.images.edited,
-            batch=workspace.images.files.uploads,
-        ),
+        "images": painted,
     }
 
 
@@ -127,11 +133,6 @@ def _fill(files: FileSet, source: stored.StoredSet) -> None:
         content = Raster(**vars(file.raster)) if file.raster else GridLabel(**vars(file.grid))
         files.keep(Origin(**vars(file.origin)), content, file.name)
     files.brought = [Origin(**vars(origin)) for origin in source.brought]
-
-
-def _loaded(model: stored.StoredModelFile) -> ModelFile:
-    digest = hashlib.sha256(model.file).hexdigest()
-    return ModelFile(model=OrientationModel.load(model.file), name=model.name, digest=digest)
 
 
 def _stored_run(experiment: Any, settings: str, store: Store) -> stored.StoredRun:

@@ -6,14 +6,14 @@ from lsp.errors import InputError
 from lsp.io.workspaces import SUFFIX
 from lsp.ui.images import state
 from lsp.ui.locality.pins import pins
-from lsp.ui.orientation.saved import model_file
+from lsp.ui.orientation.saved import model_files
 from lsp.ui.prints.corrections import correction_history
 from lsp.ui.prints.library import library
 from lsp.ui.runtime import internals
 from lsp.ui.runtime.feedback import as_text
 from lsp.ui.sequences import own_pairs
 from lsp.ui.widgets import live
-from lsp.ui.widgets.charts import download
+from lsp.ui.widgets.files import download
 from lsp.ui.workspace import actions
 
 _UPLOADS, _OUTCOME = "_workspace_uploads", "_workspace_outcome"
@@ -29,12 +29,12 @@ def holdings() -> list[str]:
             map(bool, correction_history().current.values())
         ),
         ("file for Images", "files for Images"): len(files.images) + len(files.labels),
-        ("painted image", "painted images"): len(state.current().strokes),
-        ("loaded model", "loaded models"): int(model_file().model is not None),
+        ("painted image", "painted images"): state.n_painted(),
+        ("loaded model", "loaded models"): len(model_files()),
         ("pinned curve", "pinned curves"): len(pins()),
         ("list of sequence pairs", ""): int(bool(own_pairs.current().data)),
         ("experiment's results", "experiments' results"): sum(
-            bool(store.done) for *_, store in live.stores()
+            bool(store.done) for stores in live.all_stores().values() for store in stores.values()
         ),
     }
     return [f"{count:,} {nouns[count > 1]}" for nouns, count in counts.items() if count]
@@ -57,7 +57,7 @@ def summary() -> None:
 def saving() -> None:
     st.subheader("Save", anchor=False)
     st.write("One file takes all of this, with every page's settings. It holds your images.")
-    download("Save the workspace", f"workspace{SUFFIX}", actions.file_maker())
+    download("Save the workspace", f"workspace{SUFFIX}", actions.workspace_file)
 
 
 def _uploader_key() -> str:
@@ -69,8 +69,11 @@ def _open() -> None:
     if file is None:
         return
     try:
-        actions.open_workspace(file.getvalue())
-        st.session_state[_OUTCOME] = True, f"{file.name} is open. Every page is as it was saved."
+        refused = actions.open_workspace(file.getvalue())
+        text = f"{file.name} is open. The top bar leads to each page as it was saved."
+        if refused:
+            text += f" These are not offered, and are at their defaults: {', '.join(refused)}."
+        st.session_state[_OUTCOME] = True, text
     except InputError as error:
         st.session_state[_OUTCOME] = False, f"{file.name}: {error} Nothing has changed."
     internals.release_uploads([file])

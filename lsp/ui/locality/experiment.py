@@ -1,47 +1,40 @@
 """What locality buys: the test error against the number of parts, run live beside Theorem 4."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any
 
 import streamlit as st
 
 from lsp.core import theory
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
+from lsp.fingerprint.model import OrientationModel
 from lsp.fingerprint.parts_curves import (
     FEWEST_PRINTS,
     LAYOUTS,
     QUICK_MODEL,
     PartsCurves,
     PartsExperiment,
+    error_against_parts,
 )
+from lsp.fingerprint.prints import Print
+from lsp.locality.decay import Decay
 from lsp.plots.locality import parts_curves
 from lsp.runs.jobs import Job, Outcome
 from lsp.runs.live import LiveRun, Plan
 from lsp.ui.locality import controls, numbers
-from lsp.ui.locality.scene import Images, Scene, build_scene, current_similarity, snippets
+from lsp.ui.locality.measurement import Images, Measurement, current_similarity, measure
 from lsp.ui.prints.library import chosen_prints
-from lsp.ui.runtime.session import Shelf
+from lsp.ui.prints.sources import given_prints
+from lsp.ui.runtime.calls import Call, cached
 from lsp.ui.widgets import patches
-from lsp.ui.widgets.charts import chart
+from lsp.ui.widgets.charts import Chart
 from lsp.ui.widgets.live import LivePage
-from lsp.ui.widgets.reproduce import call, reproduce
+from lsp.ui.widgets.reproduce import reproduce
 
-
-@dataclass(frozen=True, kw_only=True)
-class Payoff:
-    """An experiment, and each layout's `s` if the prints tell it."""
-
-    experiment: PartsExperiment
-    s: dict[str, Array] | None
-
-
-PAYOFFS: Shelf[Payoff] = Shelf(name="payoffs", doing="Preparing the experiment", keep=1)
 LIVE = LivePage("parts", unit="repeat", holds_uploads=True, every=0.5)
 
 
-def _scene() -> Scene:
+def _measurement() -> Measurement:
     """The prints of the experiment, measured as the theorem needs: by the squared kernel."""
     kind = controls.DATA.value
     if kind not in ("samples", "uploads"):
@@ -51,40 +44,49 @@ def _scene() -> Scene:
         st.info(f"The experiment needs {FEWEST_PRINTS} different prints, so the samples stand in.")
         prints = chosen_prints("samples", patches.PATCH_SIZE.value)
     similarity = current_similarity("gaussian")
-    return build_scene(Images.of(prints), similarity, estimate="stationary", masked=True)
+    return measure(Images.of(prints), similarity, estimate="stationary", masked=True)
 
 
-def _model_settings(scene: Scene) -> dict[str, Any]:
-    shared = ("patch_size", "stride", "features", "bandwidth")
-    return {name: scene.settings[name] for name in shared} | {
-        "n_samples": controls.FIXED_M.value,
-        "n_centers": QUICK_MODEL.n_centers,
-    }
+@cached("Preparing the experiment", keep=1)
+def _prepare(
+    prints: dict[str, Print], model: OrientationModel, progress: Progress
+) -> PartsExperiment:
+    return PartsExperiment(list(prints.values()), model, progress=progress)
 
 
-def _prepare(scene: Scene, progress: Progress) -> Payoff:
-    model = replace(QUICK_MODEL, **_model_settings(scene))
-    experiment = PartsExperiment(scene.images.prints, model, progress=progress)
-    if math.isnan(scene.result.gamma):
-        return Payoff(experiment=experiment, s=None)
+@cached("Measuring s", keep=1)
+def _parts_moving_together(experiment: PartsExperiment, decay: Decay) -> dict[str, Array]:
     curves = PartsCurves(experiment, outcomes={})
-    s = {layout: curves.s(layout, scene.result.decay.s_among) for layout in LAYOUTS}
-    return Payoff(experiment=experiment, s=s)
+    return {layout: curves.s(layout, decay.s_among) for layout in LAYOUTS}
 
 
 def show() -> None:
     """Run the experiment, and draw its curves as they come."""
     with st.container():  # Messages come and go in here, so that the chart keeps its place.
-        scene = _scene()
-        st.markdown(numbers.meaning(scene))
-        numbers.notes(scene)
-    settings = scene.key, controls.FIXED_M.value
-    shared = scene.images.shared
-    payoff = PAYOFFS.get(settings, lambda progress: _prepare(scene, progress), shared=shared)
-    experiment = payoff.experiment
+        measured = _measurement()
+        st.markdown(numbers.meaning(measured))
+        numbers.notes(measured)
+    prints, m = given_prints(measured.images.prints, "prints"), controls.FIXED_M.value
+    same = ("patch_size", "stride", "features", "bandwidth")
+    model = Call(
+        OrientationModel,
+        **{name: measured.settings[name] for name in same},
+        n_samples=m,
+        n_centers=QUICK_MODEL.n_centers,
+    ).named("model")
+    prepared, s = Call(_prepare, prints, model), None
+    if not math.isnan(measured.result.gamma):
+        s = _parts_moving_together(prepared, measured.call.attribute("decay"))
+    experiment = prepared.value
     rounds = [experiment.trials(repeat) for repeat in range(experiment.repeats)]
-    plan = Plan(work=experiment, rounds=rounds)
-    run = LIVE.run("curves", settings=settings, plan=plan, start=LiveRun.play, shared=shared)
+    digests = tuple(item.digest for item in measured.images.prints)
+    run = LIVE.run(
+        "curves",
+        settings=((digests, measured.result.similarity, "stationary", True), m),
+        plan=Plan(work=experiment, rounds=rounds),
+        start=LiveRun.play,
+        shared=prints.is_public,
+    )
     caption = (
         "Bars are standard deviations over the repeats, and guessing scores 0.5. The grey lines "
         "are the theorem's rate at the measured s, moved to start at the measured error: only "
@@ -94,16 +96,18 @@ def show() -> None:
         caption += f" Prints with too few patches are left out ({experiment.n_left_out})."
 
     def draw(outcomes: dict[Job, Outcome]) -> None:
+        repeats = sum(all(job in outcomes for job in jobs) for jobs in rounds)
         curves = PartsCurves(experiment, outcomes)
-        st.write(curves.verdict(payoff.s))
-        chart(
-            parts_curves(curves, payoff.s),
+        call = Call(error_against_parts, prints, model, repeats=repeats).made_by(lambda: curves)
+        st.write(curves.verdict(s))
+        Chart(
+            parts_curves(curves, s),
             "error-against-parts",
             caption,
-            data=lambda: curves.scores,
-            title=f"Test error against the number of parts\n{scene.title}",
-            live=True,
-        )
+            table=call.named("curves").attribute("scores") if repeats else None,
+            title=f"Test error against the number of parts\n{measured.title}",
+        ).show()
+        reproduce(*measured.headline())
 
     figure, words = st.columns([5, 2], gap="medium")
     with figure:
@@ -117,19 +121,3 @@ def show() -> None:
         st.latex(r"\Big(\frac{r^2}{m} + \frac{r^2 + s}{n|P|}\Big)^{1/4}")
         st.caption(f"{theory.CONDITIONS} This experiment uses λ = {QUICK_MODEL.lam:f}.")
         controls.FIXED_M.show(live=False)
-    reproduce(lambda: _snippets(scene))
-
-
-def _snippets(scene: Scene) -> dict[str, list[str]]:
-    """The Python that gives the curves and the rate."""
-    return {
-        "python": [
-            *snippets(scene)["python"],
-            "model = " + call("lsp.OrientationModel", **_model_settings(scene)),
-            "curves = lsp.error_against_parts(prints, model)",
-            "n = curves.experiment.n_train[-1]",
-            f"for layout in {LAYOUTS!r}:",
-            "    rate = curves.rate(n, curves.s(layout, c.decay.s_among))",
-            "    print(layout, curves.errors(layout, n).mean(axis=0), rate)",
-        ]
-    }

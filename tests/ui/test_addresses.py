@@ -1,0 +1,79 @@
+"""A page's settings are its own, and its address alone says what it shows."""
+
+from itertools import permutations
+
+from lsp.paths import PAGES
+from lsp.ui.widgets.brush import MarkHistory
+from lsp.ui.workspace.actions import PAGE_SETTINGS
+from tests.ui.pages import (
+    as_the_tab,
+    charts,
+    components,
+    connection,
+    follow,
+    live_runs,
+    post,
+    slide,
+    tab,
+    visit,
+)
+
+
+def test_every_page_with_settings_is_saved_in_a_workspace():
+    assert {*PAGE_SETTINGS, "workspace"} == set(PAGES)
+
+
+def test_no_setting_leaks_between_the_pages_that_have_it():
+    for first, second in permutations(("orientation", "locality", "compare"), 2):
+        app = visit(second, visit(first, patch_size=12, stride=6, features="raw"))
+        for live in live_runs(app):
+            live.pause()
+        assert not app.query_params
+        sliders = {slider["key"]: slider["text"] for slider in components(app, "slider")}
+        assert (sliders["patch_size"], sliders["stride"]) == ("20", "5")
+        assert app.selectbox(key="features").value == "normalized"
+
+
+def test_an_address_without_settings_shows_the_defaults_and_the_top_bar_the_last_ones():
+    app = visit("orientation")
+    usual = charts(app)
+    changed = charts(slide(app, "lam", 0.1))
+    assert charts(visit("orientation", visit("sequences", app))) == changed != usual
+    assert charts(follow("orientation", visit("sequences", app), {})) == usual
+
+
+def test_a_good_link_is_not_rewritten_because_that_would_add_to_the_history():
+    link = {"lam": "1e-3", "loss": "angular", "utm_source": "course"}
+    assert visit("orientation", **link).query_params == link
+
+
+def test_a_move_that_arrives_after_the_page_was_left_changes_that_page_alone():
+    app = visit("orientation")
+    move = components(app, "slider")[0]["move"] | {"page": "orientation"}
+    post(visit("locality", app), (move, {"word": "12"}))
+    assert not app.query_params
+    assert tab(app).addresses["orientation"] == {"patch_size": "12"}
+
+
+def test_a_move_made_before_the_last_address_reached_the_browser_is_no_back():
+    app = slide(visit("orientation"), "lam", 0.1)
+    app.query_params.clear()
+    assert slide(app, "stride", 6).query_params == {"stride": "6", "lam": "0.1"}
+
+
+def test_undo_takes_back_a_tab_s_own_mark_and_leaves_those_of_its_duplicate():
+    app, history = visit("workspace"), MarkHistory()
+
+    def in_tab(name, do, *arguments):
+        connection(app).name = name
+        with as_the_tab(app):
+            do(*arguments)
+        return "".join(history.current["image"])
+
+    in_tab("original", history.change, "image", "a")
+    in_tab("duplicate", history.change, "image", "ab")
+    assert in_tab("original", history.take, "undo", "image") == "b"
+    assert in_tab("original", history.take, "undo", "image") == "b"
+    assert in_tab("duplicate", history.take, "clear", "image") == ""
+    assert in_tab("original", history.take, "redo", "image") == "a"
+    assert in_tab("duplicate", history.take, "undo", "image") == "ba"
