@@ -67,7 +67,8 @@ def settle(page):
     page.wait_for_function(
         """() => {
             const resting = document.querySelector('[data-test-script-state=notRunning]');
-            if (!resting) window.busyAt = Date.now();
+            const loading = document.querySelector('[data-testid=stSkeleton]');
+            if (!resting || loading) window.busyAt = Date.now();
             return Date.now() - window.busyAt > 600;
         }""",
         polling=20,

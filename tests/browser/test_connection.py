@@ -2,16 +2,16 @@
 
 import socket
 import socketserver
+import sys
 import threading
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import driver
 from tests.browser.driver import STROKES, settle
-from tests.helpers import encode, stripes
+from tests.helpers import ROOT, encode, stripes
 
 pytestmark = pytest.mark.browser
 
@@ -66,9 +66,9 @@ def page_with_upload(browser, address, folder):
 
 
 def test_after_its_session_has_ended_a_page_has_its_work_and_loses_no_stroke(browser, tmp_path):
-    script = Path(__file__).with_name("hasty_app.py")
+    command = [sys.executable, "-m", "tests.browser.hasty_server", "app"]
     with (
-        driver.serve(script=script) as (address, _),
+        driver.serve(command=command, cwd=ROOT) as (address, _),
         page_with_upload(browser, address, tmp_path) as (page, cable),
     ):
         plot, notice = page.locator(driver.PLOT), page.get_by_text("connection to the server is")
@@ -82,7 +82,8 @@ def test_after_its_session_has_ended_a_page_has_its_work_and_loses_no_stroke(bro
             expect(notice).to_have_count(0, timeout=PATIENCE_MS)
             if strokes == 2:
                 driver.drag(settle(page), [(60, 160), (160, 160)])
-            assert settle(page) and plot.evaluate(USER_STROKES) == strokes
+            settle(page)
+            assert plot.evaluate(USER_STROKES) == strokes
         (tmp_path / "next.png").write_bytes(encode(stripes(100)))
         driver.upload(page, tmp_path / "next.png")
         driver.go_to(page, "Workspace").get_by_text("2 uploaded prints").wait_for()

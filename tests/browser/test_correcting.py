@@ -2,10 +2,12 @@
 
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import PHONE, PLOT, STROKES, click_at, drag, settle, spot, swipe
+from tests.browser.driver import PHONE, PLOT, STROKES, click_at, drag, settle, spot, swipe, upload
+from tests.helpers import encode
 
 
 def choose(page, name):
@@ -43,8 +45,15 @@ def test_stroke_paint_crop_and_undo(visit):
 def test_a_finger_draws_once_it_has_chosen_to(visit):
     page = visit("orientation?view=correct", **PHONE)
     plain = page.evaluate(STROKES)
-    assert spot(page, 320, 0)[0] - spot(page, 0, 0)[0] > 300
     page.get_by_role("button", name="Stroke").tap()
     page.locator(PLOT).first.scroll_into_view_if_needed()
     swipe(page, spot(page, 100, 120), spot(page, 200, 140))
     assert page.evaluate(STROKES) != plain
+
+
+def test_on_a_phone_a_print_in_a_wide_picture_fills_the_screen(visit, samples, tmp_path):
+    wide = np.pad(samples[0].image, ((50, 50), (400, 400)), constant_values=1)
+    (tmp_path / "wide.png").write_bytes(encode(wide))
+    page = visit("orientation?view=correct", **PHONE)
+    upload(page, tmp_path / "wide.png")
+    assert spot(page, 720, 0)[0] - spot(page, 400, 0)[0] > 220

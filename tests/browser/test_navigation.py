@@ -17,7 +17,7 @@ QUERIES = {
     "orientation": "patch_size=24&lam=3e-05&loss=squared&sample=arch",
     "locality": "patch_size=12&stride=10",
     "simulation": "most=5&n=20&runs=2",
-    "compare": "stride=10&patches=300&rank=25&splits=1",
+    "compare": "splits=1&stride=10&patches=300&rank=25",
     "images": "segment_lam=0.01",
     "sequences": "seq_window=5",
     "tasks_and_losses": "tilt=1",
@@ -42,6 +42,7 @@ def test_back_and_forward_between_every_pair_of_pages(visit, address):
         page.goto(urls[name])
         page.wait_for_function("title => document.title.startsWith(title)", arg=title(name))
         shown[name] = settle(page).evaluate(CONTROLS)
+        assert page.url == urls[name]
 
     def expect_page(name):
         same = f"shown => JSON.stringify(({CONTROLS})()) === JSON.stringify(shown)"

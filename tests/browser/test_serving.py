@@ -52,7 +52,7 @@ def test_forgetting_frees_the_prints_that_any_page_has_used(browser, tmp_path):
         driver.upload(page, *files)
         page.get_by_role("link", name="Compare").click()
         page.get_by_text("1 of 3 splits").wait_for()
-        page.get_by_role("link", name="Workspace").click()
+        driver.go_to(page, "Workspace")
         page.get_by_text("3 uploaded prints").wait_for()
         assert held() >= 3
         page.get_by_role("button", name="Forget my data").click()

@@ -132,11 +132,8 @@ def test_the_images_have_their_classes(app):
         assert number(choose(app, "shown-image", name), "Fit to labels") == pytest.approx(
             fit, abs=2
         )
-        share = (
-            " ".join(x.proto.body for x in app.get("html"))
-            .partition("#ff0000:&nbsp;")[2]
-            .partition("%")[0]
-        )
+        legend = " ".join(piece.proto.body for piece in app.get("html"))
+        share = legend.partition("#ff0000:&nbsp;")[2].partition("%")[0]
         assert float(share) == pytest.approx(red, abs=2)
     for name in ("colour.png", "noisy.png"):
         assert charts(choose(app, "shown-image", name))

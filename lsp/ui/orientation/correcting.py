@@ -150,7 +150,7 @@ def _show_marks(result: PrintResult) -> None:
         field.mask,
         height=_HEIGHT,
         picture=result.backdrop(),
-        whole=True,
+        whole=tool == "in",  # Otherwise the print itself needs the room, above all on a phone.
     )
     if tool == "stroke":
         plots.put_points(fig, result.points())
