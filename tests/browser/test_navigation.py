@@ -87,6 +87,15 @@ def test_back_brings_an_upload_and_its_model_and_goes_on_to_the_first_address(
         assert settle(page).evaluate(STROKES) == expected
 
 
+def test_a_move_just_before_leaving_stays_with_its_page(visit):
+    page = visit("orientation")
+    for _ in range(4):
+        page.get_by_role("slider", name="Patch size").press("ArrowRight")
+    assert go_to(page, "Locality").url.endswith("/locality")
+    page.go_back()
+    assert settle(page).url.endswith("/orientation?patch_size=24")
+
+
 def test_no_tooltip_takes_a_click(visit):
     page = visit("orientation")
     page.get_by_test_id("stSidebar").get_by_test_id("stTooltipHoverTarget").first.hover()

@@ -55,7 +55,7 @@ def change(app, **values):
 
 def post(app, *messages):
     """Send `(action, arguments)` pairs at once, as the browser's components do."""
-    about = {"page": connection(app).page, "tab": tab(app).name}
+    about = {"tab": tab(app).name}
     app.session_state[mailbox.MAIL] = {
         "sender": "test",
         "messages": [

@@ -50,7 +50,7 @@ def test_a_good_link_is_not_rewritten_because_that_would_add_to_the_history():
 def test_a_move_that_arrives_after_the_page_was_left_changes_that_page_alone():
     app = visit("orientation")
     sliders = {slider["key"]: slider for slider in components(app, "slider")}
-    move = sliders["patch_size"]["move"] | {"page": "orientation"}
+    move = sliders["patch_size"]["move"]
     post(visit("locality", app), (move, {"word": "12"}))
     assert not app.query_params
     assert tab(app).addresses["orientation"] == {"patch_size": "12"}

@@ -36,7 +36,7 @@ def handler(function: Handler) -> Handler:
 
 def action(function: Callable[..., None], **arguments: Any) -> Action:
     """What a component posts to call a `handler`. It adds arguments of its own to these."""
-    return {"to": _name(function), "arguments": arguments}
+    return {"to": _name(function), "page": session.connection().page, "arguments": arguments}
 
 
 def connect() -> bool:

@@ -8,6 +8,7 @@ const LOST =
   "This tab's uploads, corrections and runs have expired. It was away for more than half an " +
   "hour, or the server was restarted. A saved workspace brings them back.";
 
+const app = document.querySelector("[data-test-connection-state]");
 const sender = randomWord();
 const stored = { [SECRET]: randomWord() };
 const { promise: sending, resolve: open } = withResolvers();
@@ -51,8 +52,8 @@ async function flush() {
 /** Call a handler with `more` arguments. Resolves once the page has been drawn for that. */
 export function post(action, more = {}) {
   const { promise, resolve } = withResolvers();
-  const about = { serial: ++latest, page: run.page, tab: run.tab };
-  const message = { ...about, to: action.to, arguments: { ...action.arguments, ...more } };
+  const all = { ...action.arguments, ...more };
+  const message = { ...action, serial: ++latest, tab: run.tab, arguments: all };
   unanswered.push({ message, resolve });
   flush();
   return promise;
@@ -61,6 +62,12 @@ export function post(action, more = {}) {
 /** Whether the page has yet to be drawn for some message. */
 export function isWaiting() {
   return unanswered.length > 0;
+}
+
+/** Whether the server has handled all that the user did, though it may still be drawing. */
+export function isHeard() {
+  const isRequested = app.dataset.testScriptState === "rerunRequested";
+  return !isRequested && unanswered.every(({ message }) => message.serial <= run.received);
 }
 
 runNews.addEventListener("asked", flush);
@@ -78,7 +85,6 @@ runNews.addEventListener("finished", () => {
 });
 
 // An idle page does not run again when it reconnects, so it would not take its work back.
-const app = document.querySelector("[data-test-connection-state]");
 let isCut = false;
 new MutationObserver(() => {
   const wasCut = isCut;

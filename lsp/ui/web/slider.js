@@ -93,6 +93,7 @@ class Slider {
     this.previewing = true;
     const worked = await preview(this, index);
     this.previewing = false;
+    if (!this.root.isConnected) return;
     if (!worked) return this.runPage(this.input.valueAsNumber);
     this.previewed = index;
     if (!this.held && this.input.valueAsNumber === index) await pause(REST_MS);
@@ -121,6 +122,13 @@ class Slider {
 }
 
 const sliders = new Map();
+
+/** Tell the page of every position that only a preview has shown so far. */
+export function reportPreviewed() {
+  for (const own of sliders.values()) {
+    if (own.previewing || own.previewed !== null) own.runPage(own.input.valueAsNumber);
+  }
+}
 
 // A slider whose data have not changed gets no update, though its thumb may have been moved.
 runNews.addEventListener("finished", async () => {

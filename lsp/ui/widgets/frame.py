@@ -46,7 +46,8 @@ def page(
     address.write(settings)
     # What is on the screen can still be downloaded until this run has replaced it.
     own.files, own.tables, earlier_offer = own.files.new_child(), {}, own.preview
-    _mark("start", started=run, secret=tab.secret, tab=tab.name, connection=own.name, page=name)
+    names = {"secret": tab.secret, "tab": tab.name, "connection": own.name}
+    _mark("start", started=run, received=mailbox.answered(), **names)
     if question:
         st.container(key="question").markdown(question)
     afterwards: list[Callable[[], None]] = []

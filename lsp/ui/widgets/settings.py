@@ -309,7 +309,7 @@ def preset_buttons(
 
 def more(settings: Iterable[Setting], label: str = "More settings") -> DeltaGenerator:
     """A box for what a newcomer does not need. It opens if one of these settings is changed."""
-    drawn = drawn_on_this_page()
-    if any(setting.key in session.connection().address for setting in settings):
-        drawn.add(label)  # This keeps it open on the way back to the default.
-    return st.expander(label, expanded=label in drawn)
+    own, opened = session.connection(), st.session_state.setdefault("_opened", set())
+    if any(setting.key in own.address for setting in settings):
+        opened.add((own.page, label))  # This keeps it open on the way back to the default.
+    return st.expander(label, expanded=(own.page, label) in opened)
