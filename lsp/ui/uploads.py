@@ -12,8 +12,8 @@ from lsp.ui.prints import choice, table
 from lsp.ui.prints.library import Library, library
 from lsp.ui.runtime import internals, session
 from lsp.ui.runtime.feedback import working
+from lsp.ui.widgets.binding import show_widget
 from lsp.ui.widgets.files import reading_messages
-from lsp.ui.widgets.settings import bound
 
 _UNITS = ("radians", "degrees")
 _FEWEST_COMPARED = 3
@@ -44,10 +44,13 @@ def uploader() -> None:
     if own.files.ambiguous:
         _ask_for_units(own)
     if own.files.images:
-        st.toggle(
+        show_widget(
+            st.toggle,
             "Use the whole of each upload",
+            key="whole",
+            value=own.whole,
+            choose=lambda whole: setattr(own, "whole", whole),
             help="Do not look for a print in the uploads. This suits fibres, wood grain and so on.",
-            **bound("whole", own.whole, lambda whole: setattr(own, "whole", whole)),
         )
 
 
@@ -71,11 +74,13 @@ def _lead_pages_to(added: Sequence[Print], *, is_first: bool) -> None:
 
 def _ask_for_units(own: Library) -> None:
     units = own.files.units if own.files.units in _UNITS else None
-    st.radio(
+    show_widget(
+        st.radio,
         "Are the angles in your labels radians or degrees?",
-        options=_UNITS,
-        index=None,
+        _UNITS,
+        key="label-units",
+        value=units,
+        choose=lambda answer: setattr(own.files, "units", answer),
         horizontal=True,
         help="Some .npy labels hold only small numbers, which could be either.",
-        **bound("label-units", units, lambda answer: setattr(own.files, "units", answer)),
     )

@@ -20,10 +20,10 @@ from lsp.ui.compare import controls
 from lsp.ui.compare.controls import Protocol
 from lsp.ui.runtime.calls import Call, cached
 from lsp.ui.runtime.feedback import warn
+from lsp.ui.widgets.binding import show_widget
 from lsp.ui.widgets.charts import Chart
 from lsp.ui.widgets.live import LivePage
 from lsp.ui.widgets.reproduce import reproduce
-from lsp.ui.widgets.settings import bound
 
 LIVE = LivePage("comparison", unit="split", holds_uploads=True, every=1)
 _refit = cached("Refitting", keep=1)(ComparisonResult.predictors)
@@ -145,13 +145,16 @@ def _predictions(work: Comparison, result: Call[ComparisonResult]) -> None:
     tested, setting = work.splits[0].test.tolist(), controls.TEST_PRINT
     place = min(setting.value, len(tested) - 1)
     names = [work.prints[number].name for number in tested]
-    st.selectbox(
+    show_widget(
+        st.selectbox,
         setting.label,
         range(len(tested)),
+        key=setting.key,
+        value=place,
+        choose=setting.choose,
         format_func=names.__getitem__,
         help=setting.help,
         width=360,
-        **bound(setting.key, place, setting.choose),
     )
     predictors = Call(_refit, result).named("predictors")
     fields: dict[str, Call[Any]] = {

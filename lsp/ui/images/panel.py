@@ -10,8 +10,8 @@ from lsp.ui.images.result import matched
 from lsp.ui.runtime import internals, session
 from lsp.ui.runtime.feedback import counted, working
 from lsp.ui.widgets.address import link
+from lsp.ui.widgets.binding import show_widget
 from lsp.ui.widgets.files import reading_messages, remove_button
-from lsp.ui.widgets.settings import bound
 
 LOCALITY_IMAGES = "images-page"
 """What the Locality page calls the images of this page."""
@@ -42,11 +42,14 @@ def choose_image() -> None:
     names = list(state.chosen_files().images)
     if len(names) < 2:
         return
-    st.selectbox(
+    show_widget(
+        st.selectbox,
         "Image",
         names,
+        key="shown-image",
+        value=state.shown_name(),
+        choose=state.show_image,
         help="One model learns from the labels on all the images, and predicts each of them.",
-        **bound("shown-image", state.shown_name(), state.show_image),
     )
 
 

@@ -11,8 +11,9 @@ from lsp.io.files import read_bytes
 from lsp.ui.orientation import controls
 from lsp.ui.runtime import internals, memory, session
 from lsp.ui.runtime.feedback import as_text
+from lsp.ui.widgets.binding import show_widget
 from lsp.ui.widgets.files import remove_button
-from lsp.ui.widgets.settings import bound, tag_of
+from lsp.ui.widgets.settings import tag_of
 
 _PROBLEM, _UPLOADS = "_model_problem", "_model_uploads"
 
@@ -72,13 +73,15 @@ def show() -> None:
     loaded, used = model_files(), in_use()
     names = {tag: file.name for tag, file in loaded.items()}
     if len(loaded) > bool(used):
-        st.selectbox(
+        show_widget(
+            st.selectbox,
             "Loaded models",
             list(loaded),
-            index=None,
+            key="loaded-model",
+            value=used and used.tag,
+            choose=_use,
             format_func=lambda tag: f"{names[tag]} ({tag})",
             help="Choose the model to predict with. The code in brackets names its content.",
-            **bound("loaded-model", used and used.tag, _use),
         )
     if used:
         st.caption(

@@ -7,7 +7,8 @@ from lsp.ui.orientation import controls, saved
 from lsp.ui.prints import choice
 from lsp.ui.prints.library import UPLOAD_LABELS, library
 from lsp.ui.widgets import patches
-from lsp.ui.widgets.settings import Setting, bound, more, preset_buttons
+from lsp.ui.widgets.binding import show_widget
+from lsp.ui.widgets.settings import Setting, more, preset_buttons
 
 _FOUR = (patches.PATCH_SIZE, controls.STRIDE, controls.LAM, patches.BANDWIDTH)
 _MORE = (patches.FEATURE_KIND, controls.LOSS, controls.TRAIN_ON)
@@ -77,11 +78,14 @@ def _show_named(name: str) -> None:
 
 def choose_print() -> Print:
     item = choice.shown_print()
-    st.selectbox(
+    show_widget(
+        st.selectbox,
         "Print",
         list(library().prints),
+        key="print",
+        value=item.name,
+        choose=_show_named,
         help="This is the input $x$ to predict: one of your uploads, or a generated sample.",
-        **bound("print", item.name, _show_named),
     )
     return item
 

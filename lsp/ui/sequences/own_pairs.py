@@ -9,9 +9,10 @@ from lsp.io.pairs import MAX_BYTES, Pair, PairsRead, Switches, parse_pairs
 from lsp.ui.runtime import internals, session
 from lsp.ui.runtime.calls import Call, Given, cached
 from lsp.ui.runtime.feedback import Prompt, as_text, warn
+from lsp.ui.widgets.binding import show_widget
 from lsp.ui.widgets.files import remove_button
 from lsp.ui.widgets.reproduce import needs_file, written
-from lsp.ui.widgets.settings import Setting, bound
+from lsp.ui.widgets.settings import Setting
 
 FIRST_LINE = Setting(
     key="first_line",
@@ -93,8 +94,15 @@ def controls() -> None:
     """The file in use with its encoding, or else places to paste pairs and to add a file."""
     own = current()
     if own.file is None:
-        pasted = bound("pasted", own.pasted, _take_pasted)
-        st.text_area("Paste pairs", help=_HELP, placeholder="ACGT,wxyz", **pasted)
+        show_widget(
+            st.text_area,
+            "Paste pairs",
+            key="pasted",
+            value=own.pasted,
+            choose=_take_pasted,
+            help=_HELP,
+            placeholder="ACGT,wxyz",
+        )
         key = f"pairs-file-{own.uploads}"
         st.file_uploader(
             "Or add a file",
@@ -108,11 +116,14 @@ def controls() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(own.file_name, width="stretch")
             remove_button("Remove", what=own.file_name, remove=_remove_file)
-        st.text_input(
+        show_widget(
+            st.text_input,
             "Encoding",
+            key="pairs-encoding",
+            value=own.encoding,
+            choose=_take_encoding,
             placeholder="UTF-8, UTF-16 or Windows-1252",
             help="If the file is in another encoding, name it, such as shift_jis, gbk or cp1251.",
-            **bound("pairs-encoding", own.encoding, _take_encoding),
         )
     FIRST_LINE.show()
 

@@ -9,7 +9,8 @@ import streamlit as st
 from lsp.paths import APP_ROOT, PAGES
 from lsp.ui.runtime import mailbox, session
 from lsp.ui.runtime.tabs import Address
-from lsp.ui.widgets.settings import Setting, declare, drawn_on_this_page, read_words
+from lsp.ui.widgets import binding
+from lsp.ui.widgets.settings import Setting, declare, read_words
 
 _IN_BROWSER = "_address_in_browser"
 
@@ -35,7 +36,7 @@ def follow(page: str, settings: Sequence[Setting]) -> None:
             return
     address, refused = read_words(query, settings)
     own.page, own.address, own.is_dragging = page, address, False
-    drawn_on_this_page().clear()
+    binding.show_all_anew()
     # Writing to the browser's address adds to its history, so a good one is left as it is.
     st.session_state[_IN_BROWSER] = _InBrowser(query, None if refused else dict(address))
     for setting in refused:

@@ -13,7 +13,7 @@ from lsp.core import priority
 from lsp.paths import ASSETS
 from lsp.ui.runtime import feedback, internals, mailbox, server, session, web_files
 from lsp.ui.runtime.tabs import Tab
-from lsp.ui.widgets import address
+from lsp.ui.widgets import address, binding
 from lsp.ui.widgets.settings import Setting
 
 _FIRST_DRAWING_SECONDS = 0.6
@@ -59,6 +59,7 @@ def page(
         own.preview = None
     previews = list(own.preview.following) if own.preview else []
     _mark("end", finished=run, answers=mailbox.answered(), previews=previews)
+    binding.end_run()
     internals.drop_old_callbacks()
     with priority.background(), feedback.guarded():
         for work in afterwards:

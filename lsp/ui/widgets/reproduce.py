@@ -25,7 +25,7 @@ from lsp.ui.runtime.feedback import as_text
 from lsp.ui.widgets.files import download
 
 _WIDTH = 80
-_MOST_ROWS_PRINTED = 200
+_MOST_ROWS_PRINTED = 500
 _NEEDED_FILES = "_needed_files"
 
 

@@ -13,6 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 from lsp.core.parameters import Parameter
 from lsp.ui.runtime import mailbox, session, web_files
 from lsp.ui.runtime.tabs import Address
+from lsp.ui.widgets.binding import show_widget
 
 Kind = Literal["slider", "select", "buttons", "number", "toggle", "several"]
 
@@ -114,19 +115,23 @@ class Setting:
             self._show_slider(value, live=live, **widget)
             return value
         shown = list(value) if self.kind == "several" else value
-        widget = bound(self.key, shown, self.choose) | {"help": self.help} | widget
+        widget = {
+            "key": self.key,
+            "value": shown,
+            "choose": self.choose,
+            "help": self.help,
+        } | widget
         if self.kind == "toggle":
-            st.toggle(self.label, **widget)
+            show_widget(st.toggle, self.label, **widget)
         elif self.kind == "number" and isinstance(options, range):
-            st.number_input(self.label, min_value=options[0], max_value=options[-1], **widget)
+            widget |= {"min_value": options[0], "max_value": options[-1]}
+            show_widget(st.number_input, self.label, **widget)
         elif self.kind == "buttons":
-            st.segmented_control(
-                self.label, list(options), format_func=self.title_of, required=True, **widget
-            )
-        elif self.kind == "several":
-            st.multiselect(self.label, list(options), format_func=self.title_of, **widget)
+            widget |= {"format_func": self.title_of, "required": True}
+            show_widget(st.segmented_control, self.label, list(options), **widget)
         else:
-            st.selectbox(self.label, list(options), format_func=self.title_of, **widget)
+            kind: Any = st.multiselect if self.kind == "several" else st.selectbox
+            show_widget(kind, self.label, list(options), format_func=self.title_of, **widget)
         return value
 
     def show_fixed(self, value: Any) -> None:
@@ -142,9 +147,16 @@ class Setting:
 
     def show_place(self, current: int, count: int) -> None:
         """For a position whose default, −1, leaves the choice to the page: show where that is."""
-        widget = bound(f"{self.key}-box", current, self.choose)
-        st.number_input(
-            self.label, min_value=0, max_value=count - 1, help=self.help, width=140, **widget
+        show_widget(
+            st.number_input,
+            self.label,
+            key=f"{self.key}-box",
+            value=current,
+            choose=self.choose,
+            min_value=0,
+            max_value=count - 1,
+            help=self.help,
+            width=140,
         )
 
     def _show_slider(self, shown: Any, *, live: bool, disabled: bool = False) -> None:
@@ -248,43 +260,34 @@ def describe(settings: Iterable[Setting]) -> str:
     return ", ".join(f"{item.label} = {item.title_of(item.value)}" for item in settings)
 
 
-def drawn_on_this_page() -> set[str]:
-    """The keys of the widgets that have been drawn since an address was last followed."""
-    return st.session_state.setdefault("_drawn", set())
-
-
-def bound(key: str, value: Any, choose: Callable[[Any], None]) -> dict[str, Any]:
-    """The arguments that make one of Streamlit's widgets show `value`, and report to `choose`."""
-    drawn = drawn_on_this_page()
-    # Setting it on every run would undo a choice that is still on its way here.
-    if key not in drawn or key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    drawn.add(key)
-    return {"key": key, "on_change": lambda: choose(st.session_state[key])}
-
-
 def view_buttons(view: Setting, groups: Mapping[str, Sequence[str]]) -> str:
     """A button for each group of views, and a list of the ways to show the chosen one."""
     shown = view.value
     group = next(name for name, views in groups.items() if shown in views)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.segmented_control(
+        show_widget(
+            st.segmented_control,
             view.label,
             list(groups),
+            key="view-group",
+            value=group,
+            choose=lambda name: view.choose(groups[name][0]),
             required=True,
             label_visibility="collapsed",
             wrap=True,
-            **bound("view-group", group, lambda name: view.choose(groups[name][0])),
         )
         if len(groups[group]) > 1:
-            st.selectbox(
+            show_widget(
+                st.selectbox,
                 "Show",
                 groups[group],
+                key=f"view-in-{group}",
+                value=shown,
+                choose=view.choose,
                 format_func=view.title_of,
                 help=view.help,
                 label_visibility="collapsed",
                 width=205,
-                **bound(f"view-in-{group}", shown, view.choose),
             )
     return shown
 
@@ -303,8 +306,16 @@ def preset_buttons(
             setting.set(complete[chosen or ""][setting.key])
 
     matching = next((name for name in complete if complete[name] == values(controlled)), None)
-    widget = bound("preset", matching, apply)
-    st.segmented_control("Preset", list(presets), help=help, width="stretch", **widget)
+    show_widget(
+        st.segmented_control,
+        "Preset",
+        list(presets),
+        key="preset",
+        value=matching,
+        choose=apply,
+        help=help,
+        width="stretch",
+    )
 
 
 def more(settings: Iterable[Setting], label: str = "More settings") -> DeltaGenerator:
