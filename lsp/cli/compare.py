@@ -31,11 +31,7 @@ def _figures(result: ComparisonResult) -> dict[str, Figure]:
     }
     if not result.outdated:  # A refit would not show the methods that made those scores.
         shown = int(work.splits[0].test[0])
-        fields = {
-            trial.method: work.predictor(trial, result.outcomes[trial])(shown)
-            for trial in work.jobs()
-            if trial.split == 0
-        }
+        fields = {method: predict(shown) for method, predict in result.predictors().items()}
         figures[work.prints[shown].name] = plots.predictions(work.prints[shown], fields)
     for curve, rows in result.curves.items():
         figures[f"Error against {curve}"] = plots.learning_curves(rows, curve)
@@ -86,6 +82,7 @@ def compare(
             journal=out / "compare-journal.jsonl",
             progress=progress,
         )
+    results.clear()
     results.write("scores.csv", csv_bytes(result.scores))
     for curve, rows in result.curves.items():
         results.write(f"curve-{curve}.csv", csv_bytes(rows))

@@ -17,6 +17,7 @@ from lsp.imaging.labels import BLACK
 from lsp.imaging.model import MODEL_PARAMETERS, ImageModel, doubts
 from lsp.imaging.reading import MODELS, REGRESS, SEGMENT, fit_to, gather, match
 from lsp.imaging.results import ENDINGS, MODEL, SCORES, answers, stems
+from lsp.io.files import read_bytes
 from lsp.io.models import model_bytes
 from lsp.io.tables import Row, csv_bytes
 
@@ -112,10 +113,13 @@ def _run(
     source = made_from(paths=images, contents=files.image_digests())
     results.claim([stem + ending for stem in stem_of.values() for ending in ENDINGS[task]], source)
     results.claim([SCORES] if model_file else [SCORES, MODEL], source)
+    stays = [MODEL] if model_file and _may_stay(results, model_file, overwrite=overwrite) else []
     rows = []
     with progress_bar() as progress:
         if not model_file:
             fit_to(model, examples, portion(progress, 0, _FITTING))
+        results.clear(sparing=stays)
+        if not model_file:
             results.write(MODEL, model_bytes(model))
         for answer in answers(model, examples, portion(progress, _FITTING, 1)):
             for ending in ENDINGS[task]:
@@ -126,6 +130,20 @@ def _run(
             click.echo(_line(rows[-1]))
     results.write(SCORES, csv_bytes(rows))
     return 1 if problems else 0
+
+
+def _may_stay(results: Results, model_file: str, *, overwrite: bool) -> bool:
+    """Whether the folder's own model, if it has one, is the one that makes the new results."""
+    kept = results.folder / MODEL
+    if not results.is_own(MODEL) or kept.read_bytes() == read_bytes(model_file):
+        return True
+    if not overwrite:
+        raise InputError(
+            f"{kept} is another model than {model_file}, and would stand beside results that it "
+            "did not make. Choose another --out, or add --overwrite."
+        )
+    results.claim([MODEL])
+    return False
 
 
 def _line(row: Row) -> str:

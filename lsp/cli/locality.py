@@ -78,6 +78,7 @@ def locality(
 
 
 def _write(result: LocalityMap, results: Results) -> None:
+    results.clear()
     for name in FILES:
         results.write(name, export_map(result, name))
     figures = {"C_pq": covariance_map(result), "Radial decay": decay_curve(result.decay)}

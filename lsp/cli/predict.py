@@ -1,7 +1,8 @@
 """`lsp predict`."""
 
-from collections.abc import Sequence
+import time
 from pathlib import Path
+from typing import Self
 
 import click
 
@@ -26,9 +27,9 @@ from lsp.fingerprint.predictions import (
 from lsp.fingerprint.prints import name_references
 from lsp.imaging.parts import STRIDE
 from lsp.io.files import read_bytes
-from lsp.io.records import Record
 from lsp.io.tables import Row, csv_bytes, read_rows
 
+_SECONDS_BETWEEN_SAVES = 2
 _AMOUNT = click.FloatRange(0, 1)
 _MODELS_OWN = "The default is the model's own."
 
@@ -95,11 +96,20 @@ def predict(
     """
     results = Results(out, command="predict", overwrite=overwrite)
     prints = inputs.load(out=out)
-    names = file_names(prints, formats)
+
+    def is_input(name: str) -> bool:
+        return inputs.include(out / name) or bool(model_file and _is_same(model_file, out / name))
+
+    names = file_names(prints, [*formats, *ENDINGS])
     for item in prints:
-        for name in names[item.name].values():
-            if inputs.include(out / name) or (model_file and _is_same(model_file, out / name)):
-                raise InputError(f"{out / name} is one of the inputs. Choose another --out.")
+        # An earlier result in another format is made again, or it would contradict the new ones.
+        names[item.name] = {
+            kind: name
+            for kind, name in names[item.name].items()
+            if kind in formats or (results.is_own(name) and not is_input(name))
+        }
+        for name in filter(is_input, names[item.name].values()):
+            raise InputError(f"{out / name} is one of the inputs. Choose another --out.")
         results.claim(names[item.name].values(), inputs.identity_of(item))
     results.claim([SCORES_FILE])
 
@@ -110,20 +120,13 @@ def predict(
         model = model.with_stride(stride)
     batch = Batch(model=model, damage=Damage(*damage), period=period)
     sources = {name: origin.path for name, origin in inputs.origins.items()}
-    rows = []
-    with progress_bar() as progress:
+    with _Table(results) as table, progress_bar() as progress:
         for item, made in batch.export(prints, names=names, sources=sources, progress=progress):
             if isinstance(made, InputError):
                 inputs.report_skipped(f"{item.name}: {made}")
-                continue
-            for name, data in made.files.items():
-                results.write(name, data)
-            rows.append(made.row)
-            _report(made.prediction)
-    if rows:
-        if earlier := _rows_that_still_hold(out, beside=rows):
-            complain("Note", f"{SCORES_FILE} keeps the rows of {len(earlier):,} earlier result(s).")
-        results.write(SCORES_FILE, csv_bytes([*earlier, *rows]))
+            else:
+                table.add(made.row, made.files)
+                _report(made.prediction)
     return inputs.status
 
 
@@ -131,16 +134,55 @@ def _is_same(path: str, other: Path) -> bool:
     return Path(path).resolve() == other.resolve()
 
 
-def _rows_that_still_hold(folder: Path, *, beside: Sequence[Row]) -> list[Row]:
-    """The rows of earlier runs on other prints, while their files are in the folder."""
-    if Record(folder).writer_of(SCORES_FILE) != "predict":
-        return []
-    redone = {(row["source"], row["name"]) for row in beside}
-    rewritten = {name for row in beside for name in row["files"].split(BETWEEN_FILES)}
+class _Table:
+    """Writes fields with their rows every few seconds, so that a row never describes another field.
 
-    def holds(row: Row) -> bool:
-        files = row["files"].split(BETWEEN_FILES)
-        is_replaced = (row["source"], row["name"]) in redone or not rewritten.isdisjoint(files)
-        return not is_replaced and any((folder / name).exists() for name in files)
+    It keeps the rows of earlier runs on other prints, while their files are in the folder.
+    """
 
-    return list(filter(holds, read_rows(read_bytes(folder / SCORES_FILE))))
+    def __init__(self, results: Results) -> None:
+        self._results, self._saved_at = results, time.monotonic()
+        self._earlier: list[Row] = []
+        self._saved: list[Row] = []
+        self._rows: list[Row] = []
+        self._files: dict[str, bytes] = {}
+        if results.is_own(SCORES_FILE):
+            self._earlier = read_rows(read_bytes(results.folder / SCORES_FILE))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._save()
+        if self._saved and self._earlier:
+            kept = len(self._earlier)
+            complain("Note", f"{SCORES_FILE} keeps the rows of {kept:,} earlier result(s).")
+
+    def add(self, row: Row, files: dict[str, bytes]) -> None:
+        self._rows.append(row)
+        self._files |= files
+        if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
+            self._save()
+
+    def _save(self) -> None:
+        results, rows, files = self._results, self._rows, self._files
+        self._rows, self._files = [], {}
+        if not rows:
+            return
+        redone = {(row["source"], row["name"]) for row in rows}
+
+        def holds(row: Row) -> bool:
+            own = row["files"].split(BETWEEN_FILES)
+            is_replaced = (row["source"], row["name"]) in redone or not files.keys().isdisjoint(own)
+            return not is_replaced and any((results.folder / name).exists() for name in own)
+
+        # At each step, what the folder holds is true: the old rows go first, and the new come last.
+        self._earlier = list(filter(holds, self._earlier))
+        if any((results.folder / name).exists() for name in files):
+            results.write(SCORES_FILE, csv_bytes([*self._earlier, *self._saved], columns=rows[0]))
+        results.remove(files)
+        for name, data in files.items():
+            results.write(name, data)
+        self._saved += rows
+        results.write(SCORES_FILE, csv_bytes([*self._earlier, *self._saved]))
+        self._saved_at = time.monotonic()

@@ -51,7 +51,7 @@ def train(
     model = OrientationModel(bandwidth=bandwidth, foreground=foreground, **settings)
     if inputs.include(out):
         raise InputError(f"{out} is one of the inputs. Choose another --out.")
-    results = Results(Path(out).parent, command="train", overwrite=overwrite)
+    results = Results(Path(out).parent, command="train", overwrite=overwrite, only=Path(out).name)
     prints = inputs.load(patch_size=model.patch_size)
     results.claim([Path(out).name], inputs.identity(prints))
     with progress_bar() as progress:

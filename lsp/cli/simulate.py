@@ -68,6 +68,7 @@ def simulate(
 
 def _write_files(result: SimulationResult, results: Results) -> None:
     study, means = result.study, tables.simulated_table(result)
+    results.clear()
     results.write("simulation.csv", csv_bytes(result.rows()))
     results.write("means.csv", csv_bytes(row._asdict() for row in means))
     curves = tables.expected_table(

@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
@@ -15,7 +15,7 @@ import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the controller looks for it)
 from threadpoolctl import ThreadpoolController
 
-from lsp.core import priority
+from lsp.core import machine, priority
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -46,13 +46,20 @@ def portion(progress: Progress, start: float, stop: float) -> Progress:
 
 def n_workers() -> int:
     """The number of cores that this process may use, up to a limit."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_WORKERS)
+    return min(machine.cores(), _MOST_WORKERS)
 
 
 @cache
-def _controller() -> ThreadpoolController:
-    return ThreadpoolController()
+def _blas(*, by_thread: bool) -> ThreadpoolController:
+    """The libraries whose limit holds for the thread that sets it, or else all the others."""
+    libraries = ThreadpoolController().select(user_api="blas")
+    paths = [
+        library["filepath"]
+        for library in libraries.info()
+        if by_thread
+        == (library["internal_api"] == "mkl" or library.get("threading_layer") == "openmp")
+    ]
+    return libraries.select(filepath=paths)
 
 
 @cache
@@ -69,7 +76,7 @@ if hasattr(os, "register_at_fork"):  # A forked child inherits the pool but not 
 def _switch_blas_limit() -> None:
     global _blas_limit
     if _blas_limit is None:
-        _blas_limit = _controller().limit(limits=1, user_api="blas")
+        _blas_limit = _blas(by_thread=False).limit(limits=1)
     else:
         _blas_limit.restore_original_limits()
         _blas_limit = None
@@ -85,14 +92,16 @@ def _on_passing_thread(action: Callable[[], None]) -> None:
 
 @contextmanager
 def single_blas() -> Iterator[None]:
-    """Keep BLAS to one thread. The limit is process-wide, so the last user to leave lifts it."""
+    """Keep BLAS to one thread. A process-wide limit is lifted by the last user to leave."""
     global _blas_users
     with _lock:
         if _blas_users == 0:
             _on_passing_thread(_switch_blas_limit)
         _blas_users += 1
+    own = _blas(by_thread=True)
     try:
-        yield
+        with own.limit(limits=1) if len(own) else nullcontext():
+            yield
     finally:
         with _lock:
             _blas_users -= 1

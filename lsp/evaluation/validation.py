@@ -65,7 +65,7 @@ class EstimatorValidation(Validation, Generic[X]):
         tested = [int(example) for example in split.test if self.can_score(example)]
         if not tested:
             return np.full(len(lams), np.nan)
-        estimator = self.unfitted(split.training)
+        estimator = self.estimator
         kernel: Any = estimator.kernel
         with single_blas():
             fitted = replace(estimator, kernel=replace(kernel, bandwidth=bandwidth)).fit(
@@ -77,10 +77,6 @@ class EstimatorValidation(Validation, Generic[X]):
                 fitted, lams, tested, progress=lambda _, text: progress(1, text)
             )
         return np.mean(by_example, axis=0)
-
-    def unfitted(self, training: Array) -> LocalizedEstimator[X]:
-        """The estimator to fit to the examples of these numbers."""
-        return self.estimator
 
     def can_score(self, example: int) -> bool:
         """Whether the example has anything to predict."""

@@ -17,7 +17,7 @@ from lsp.fingerprint.finder.finding import find_period
 from lsp.fingerprint.finder.period import USUAL_PERIOD
 from lsp.imaging.filters import blur, resize
 from lsp.imaging.tensors import bounding_box
-from lsp.io.pixels import as_image, like_image
+from lsp.io.pixels import as_image, in_full_contrast, like_image
 
 # Lengths are in ridge periods.
 _SHADING_SIGMA = 0.6  # What survives this much blur is shading, not ridges.
@@ -53,7 +53,7 @@ def enhance(image: ArrayLike, field: OrientationField) -> Array:
     >>> enhanced.shape, float(enhanced[0, 0]), bool(enhanced.min() < 0.01)
     ((400, 320), 1.0, True)
     """
-    pixels, field = as_image(image), checked_field(field)
+    pixels, field = in_full_contrast(as_image(image)), checked_field(field)
     like_image(field.angle, pixels.shape, "field")
     enhanced = np.ones(pixels.shape, np.float32)
     if not field.mask.any():

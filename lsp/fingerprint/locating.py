@@ -12,6 +12,7 @@ from lsp.fingerprint.prints import FINDER, GRADIENT, WHOLE, Print
 from lsp.fingerprint.sobel import sobel_orientation
 from lsp.imaging.filters import blur
 from lsp.imaging.foreground import foreground_mask, gradient_mask
+from lsp.io.pixels import in_full_contrast
 
 FORMAT_1 = "format1"
 FOREGROUNDS = (FINDER, GRADIENT, FORMAT_1)
@@ -41,6 +42,7 @@ def locate(
         way: one of the `FOREGROUNDS`, or `WHOLE`.
         needs_period: the gradient masks have no period unless one is needed.
     """
+    pixels = in_full_contrast(pixels)
     if mask is None and way == FINDER:
         found = find_print(pixels, period=period, progress=progress)
         if not corrections.paints:

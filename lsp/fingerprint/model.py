@@ -70,6 +70,7 @@ from lsp.io.pixels import (
     as_image,
     as_mask,
     check_patch_fits,
+    in_full_contrast,
     is_one_image,
     one_per_image,
 )
@@ -344,7 +345,7 @@ class OrientationModel(Saveable):
 
     def picture(self, pixels: Array, mask: Array | None, scale: float) -> Picture:
         """A print as the estimator gets it: resized by `scale`, with a mask found if need be."""
-        pixels, mask = rescaled(pixels, mask, scale)
+        pixels, mask = rescaled(in_full_contrast(pixels), mask, scale)
         if mask is None:
             mask = locate(pixels, self.foreground).mask
         return FEATURE_KINDS[self.features].picture(pixels, mask)

@@ -21,7 +21,7 @@ from lsp.fingerprint.singularities import singular_points
 from lsp.fingerprint.strokes import follow_strokes
 from lsp.fingerprint.synthetic.degradations import damage_print
 from lsp.io.files import output_stem
-from lsp.io.pixels import check_patch_fits
+from lsp.io.pixels import check_patch_fits, in_full_contrast
 from lsp.io.tables import Row
 
 _FINDING = 0.6  # Its share of the progress bar.
@@ -76,7 +76,7 @@ class Prediction:
     ) -> "Prediction":
         """Under damage, the clean print's mask, period and label stay the reference."""
         check_patch_fits(item.image.shape, model.patch_size)
-        image, mask = item.image, None
+        image, mask = in_full_contrast(item.image), None
         way = WHOLE if item.masks == WHOLE else model.foreground
         if way in (FINDER, WHOLE):
             found = finding_of(item, way, period=period, progress=portion(progress, 0, _FINDING))

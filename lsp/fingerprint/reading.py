@@ -31,8 +31,8 @@ from lsp.io.labels import (
     unit_of,
 )
 from lsp.io.pixels import as_image
-from lsp.io.rasters import Raster
-from lsp.io.sets import FileSet, Label, PassedOver
+from lsp.io.rasters import PassedOver, Raster
+from lsp.io.sets import FileSet, Label, check_paths
 
 LABEL_UNITS = Parameter(
     name="label_units",
@@ -264,7 +264,8 @@ class Reading:
         self, paths: Iterable[str | os.PathLike[str]], *, avoid: Path | None = None
     ) -> Gathered:
         """Read the prints under `paths`, passing over a subfolder `avoid`."""
-        files = PrintSet(units=self.label_units)
+        files, paths = PrintSet(units=self.label_units), list(paths)
+        check_paths(paths, avoid=avoid)
         for path in paths:
             files.add_path(path, avoid=avoid)
         wholes, label_problems = files.prints()

@@ -16,7 +16,7 @@ from lsp.fingerprint.locating import covers_little, mask_of
 from lsp.fingerprint.prints import Print
 from lsp.imaging.features import FEATURE_KINDS, Picture
 from lsp.imaging.parts import PatchParts, Probe
-from lsp.io.pixels import check_patch_fits
+from lsp.io.pixels import check_patch_fits, in_full_contrast
 
 Decode = Callable[[LocalizedEstimator[Picture], Picture], Decoded]
 
@@ -65,7 +65,9 @@ def examples_of(
             check_patch_fits(item.image.shape, patch_size)
             return item.once(
                 ("example", features),
-                lambda: _example(item.image, label_of(item), mask_of(item), features),
+                lambda: _example(
+                    in_full_contrast(item.image), label_of(item), mask_of(item), features
+                ),
             )
         except InputError as error:
             raise InputError(f"{item.name}: {error}") from None

@@ -21,7 +21,7 @@ from lsp.imaging.segmenter import Segmenter
 from lsp.io.catalogue import IMAGE, LABEL, LABEL_WORDS, Origin, is_named_as
 from lsp.io.pixels import digest
 from lsp.io.rasters import Raster
-from lsp.io.sets import FileSet
+from lsp.io.sets import FileSet, check_paths
 
 Paths = Iterable[str | os.PathLike[str]]
 
@@ -244,6 +244,7 @@ def _with_equal_channels(targets: dict[str, Array]) -> dict[str, Array]:
 def gather(paths: Paths, labels: Paths = ()) -> ImageSet:
     """The files under `paths`, or a shipped example, and the label files under `labels`."""
     files = ImageSet()
+    check_paths([*paths, *labels])
     for path in paths:
         files.add_path(path)
     for path in labels:

@@ -1,6 +1,6 @@
 """The two containers of finger images: ANSI/NIST-ITL transactions and ISO 19794-4 records.
 
-nistitl parses the first. The second is a few fixed headers, which are read here.
+Each is a row of records that start with their length, so a damaged one spares those before it.
 """
 
 import io
@@ -11,11 +11,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
 from lsp.io.pixels import check_size
-from lsp.io.rasters import Entry, Raster, broken_entry, decode_image
+from lsp.io.rasters import Entry, Raster, broken_entry, count_pixels, decode_image
 
 _NIST_START = re.compile(rb"1\.0*1:\d+\x1d")
 _ISO_START = b"FIR\0"
@@ -29,11 +30,42 @@ _POSITIONS = {  # The two standards share these codes.
     13: "right four fingers",
     14: "left four fingers",
     15: "both thumbs",
+    21: "right palm",
+    22: "right writer's palm",
+    23: "left palm",
+    24: "left writer's palm",
+    25: "right lower palm",
+    26: "right upper palm",
+    27: "left lower palm",
+    28: "left upper palm",
 }
+_FIELD = re.compile(rb"(\d+)\.(\d+):")
+_TAGGED_START = re.compile(rb"(\d+)\.0*1:(\d+)[\x1d\x1c]")
+_FIELD_END, _ITEM_END = b"\x1d", b"\x1e"
+_DATA_FIELD = 999
+_BINARY_BITS = {3: 8, 4: 8, 5: 1, 6: 1, 7: 8}  # Type 7 is user-defined, but mostly like type 4.
+_TAGGED_RIDGES = (13, 14, 15, 16, 19)
+_TEXT_ALONE = (1, 2, 9, 98)
+_OTHER_TYPES = {
+    7: "user-defined",
+    8: "signature",
+    10: "face or body mark",
+    11: "voice",
+    12: "dental",
+    17: "iris",
+    18: "DNA",
+    20: "source",
+    21: "context",
+}
+_MOST_STRETCH = 4  # Resolutions that differ by more are taken for a fault of the header.
 
 
 class _Finger(NamedTuple):
-    """A finger image and what its header says. If it is not `plain`, `data` is an image file."""
+    """A finger image and what its header says. If it is not `plain`, `data` is an image file.
+
+    Attributes:
+        resolution: across and down, in any one unit.
+    """
 
     position: int
     width: int
@@ -41,10 +73,20 @@ class _Finger(NamedTuple):
     bits: int
     plain: bool
     data: bytes
+    resolution: tuple[int, int] = (1, 1)
 
     def decode(self) -> Raster:
-        if not self.plain:
-            return decode_image(self.data)
+        raster = self._plain() if self.plain else decode_image(self.data)
+        low, high = sorted(self.resolution)
+        if not 0 < low < high <= _MOST_STRETCH * low:
+            return raster
+        (height, width), (across, down) = raster.values.shape[:2], self.resolution
+        size = round(width * high / across), round(height * high / down)
+        check_size(*size[::-1])
+        square = Image.fromarray(raster.pixels(colour=False)).resize(size, Image.Resampling.BICUBIC)
+        return Raster(np.asarray(square).clip(0, 1))
+
+    def _plain(self) -> Raster:
         check_size(self.height, self.width)
         is_rgb = self.bits in (24, 48)
         bits = self.bits // 3 if is_rgb else self.bits
@@ -58,15 +100,23 @@ def is_container(data: bytes) -> bool:
     return data.startswith(_ISO_START) or bool(_NIST_START.match(data))
 
 
-def container_entries(data: bytes) -> list[Entry]:
-    """The finger images in a container, each named after its finger."""
+def container_entries(data: bytes) -> tuple[list[Entry], list[str]]:
+    """A container's images of ridges, each named after its finger, and the records not read."""
     fingers: list[_Finger] = []
+    others: list[str] = []
     damage = []
     try:
-        for finger in _iso_fingers(data) if data.startswith(_ISO_START) else _nist_fingers(data):
-            fingers.append(finger)
+        for found in _iso_fingers(data) if data.startswith(_ISO_START) else _nist_records(data):
+            if isinstance(found, _Finger):
+                fingers.append(found)
+            elif isinstance(found, str):
+                others.append(found)
+            else:
+                damage.append(found)
     except Exception as error:
-        damage = [broken_entry(error)]
+        damage.append(broken_entry(error))
+    if others and not (fingers or damage):
+        raise InputError(f"The record holds no image of ridges, only {' and '.join(others)}.")
     if not (fingers or damage):
         raise InputError("The record holds no finger image. Export it with the images included.")
     names = [_POSITIONS.get(finger.position, "image") for finger in fingers]
@@ -74,8 +124,9 @@ def container_entries(data: bytes) -> list[Entry]:
     entries = []
     for name, finger in zip(names, fingers, strict=True):
         seen[name] += 1
-        entries.append(Entry(name if totals[name] == 1 else f"{name} {seen[name]}", finger.decode))
-    return entries + damage
+        part = name if totals[name] == 1 else f"{name} {seen[name]}"
+        entries.append(Entry(part, finger.decode, finger.width * finger.height))
+    return entries + damage, others
 
 
 def _plain_values(data: bytes, *, count: int, bits: int) -> Array:
@@ -90,44 +141,85 @@ def _plain_values(data: bytes, *, count: int, bits: int) -> Array:
     raise ValueError(f"{len(data):,} bytes are not {count:,} values of {bits} bits")
 
 
-def _nist_fingers(data: bytes) -> Iterator[_Finger]:
-    import nistitl  # type: ignore[import-untyped]
+def _nist_records(data: bytes) -> Iterator[_Finger | Entry | str]:
+    """Each image of ridges, each damaged record, and the name of each other record with data."""
+    first = _next_record(data, 0)
+    _, *listed = _fields(first)[3].split(_ITEM_END)
+    start = len(first)
+    for kind in (int(item.split(b"\x1f")[0]) for item in listed):
+        record = _next_record(data, start)
+        start += len(record)
+        try:
+            if found := _nist_record(kind, record):
+                yield found
+        except (KeyError, ValueError, struct.error) as error:
+            fault = ValueError(f"a field is missing or wrong: {error}")
+            yield broken_entry(fault)._replace(part=f"a record of type {kind}")
 
-    message = nistitl.Message()
-    try:
-        message.parse(data)
-    finally:  # The records before a damaged place are still good.
-        for record in message:
-            if record.type == 4:
-                yield _nist_binary(record.value)
-            elif record.type in (13, 14) and _field(record, "DATA"):
-                yield _nist_tagged(record)  # An amputated finger has a record without data.
+
+def _next_record(data: bytes, start: int) -> bytes:
+    tagged = _TAGGED_START.match(data, start)
+    length = int(tagged[2]) if tagged else int.from_bytes(data[start : start + 4])
+    if not 4 < length <= len(data) - start:
+        raise ValueError("it ends too early")
+    return data[start : start + length]
 
 
-def _nist_binary(record: bytes) -> _Finger:
-    """A record of type 4, from its impression type on."""
-    header = struct.Struct(">xB6xHHB")
+def _fields(record: bytes) -> dict[int, bytes]:
+    """A tagged record's fields by their numbers. Of a repeated one, the first counts."""
+    fields: dict[int, bytes] = {}
+    start = 0
+    while start < len(record):
+        tag, end = _FIELD.match(record, start), record.find(_FIELD_END, start)
+        if end < 0 or (tag and int(tag[2]) == _DATA_FIELD):
+            end = len(record) - 1  # The record's last byte closes it.
+        if tag:
+            fields.setdefault(int(tag[2]), record[tag.end() : end])
+        start = end + 1
+    return fields
+
+
+def _nist_record(kind: int, record: bytes) -> _Finger | str | None:
+    if kind in _TEXT_ALONE:
+        return None
+    if kind in _TAGGED_RIDGES or (kind == 7 and _TAGGED_START.match(record)):
+        fields = _fields(record)
+        if kind != 7 or {6, 7, 11} <= fields.keys():
+            # An amputated finger has a record without data.
+            return _nist_tagged(fields) if fields.get(_DATA_FIELD) else None
+    elif kind in _BINARY_BITS:
+        finger = _nist_binary(record, bits=_BINARY_BITS[kind])
+        if (
+            kind != 7
+            or count_pixels(finger.data)
+            or len(finger.data) == finger.width * finger.height
+        ):
+            return finger
+    return f"type {kind}" + (f", {_OTHER_TYPES[kind]}" if kind in _OTHER_TYPES else "")
+
+
+def _nist_binary(record: bytes, *, bits: int) -> _Finger:
+    header = struct.Struct(">6xB6xHHB")
     position, width, height, compression = header.unpack_from(record)
-    return _Finger(position, width, height, 8, plain=compression == 0, data=record[header.size :])
+    data = record[header.size :]
+    return _Finger(position, width, height, bits, plain=compression == 0, data=data)
 
 
-def _nist_tagged(record: Any) -> _Finger:
-    """A record of type 13 or 14. A latent print may list several fingers, and is then unnamed."""
-    position = _field(record, "FGP")
+def _nist_tagged(fields: dict[int, bytes]) -> _Finger:
+    """A latent print may list several fingers, and is then unnamed."""
+
+    def number(field: int, default: int) -> int:
+        return int(fields[field]) if fields.get(field, b"").strip().isdigit() else default
+
     return _Finger(
-        position=int(position) if isinstance(position, str) and position.isdecimal() else 0,
-        width=int(record.HLL),
-        height=int(record.VLL),
-        bits=int(_field(record, "BPX") or 8),
-        plain=record.CGA.strip().upper() in ("NONE", "0"),
-        data=record.DATA,
+        position=number(13, default=0),
+        width=int(fields[6]),
+        height=int(fields[7]),
+        bits=number(12, default=8),
+        plain=fields[11].strip().upper() in (b"NONE", b"0"),
+        data=fields[_DATA_FIELD],
+        resolution=(number(9, default=0), number(10, default=0)),
     )
-
-
-def _field(record: Any, name: str) -> Any:
-    """The value of a field that a record may lack."""
-    field = record[name]
-    return None if field is None else field.value
 
 
 def _iso_fingers(data: bytes) -> Iterator[_Finger]:
@@ -151,21 +243,22 @@ def _take(file: io.BytesIO, layout: str) -> tuple[Any, ...]:
 
 def _iso_2005(file: io.BytesIO) -> Iterator[_Finger]:
     general_header, finger_header = 32, 14
-    total, bits, compression = _take(file, "2xI14xBB2x")
+    total, across, down, bits, compression = _take(file, "2xI10xHHBB2x")
     remaining = total - general_header
     # ANSI INCITS 381 is the same record with four more bytes in its general header. Its last
     # four, where ISO has the first image's length, then hold a number that is far too large.
     start = file.tell()
     if _take(file, "I")[0] > remaining:
-        file.seek(start)
-        bits, compression = _take(file, "BB2x")
+        file.seek(start - 4)
+        across, down, bits, compression = _take(file, "HHBB2x")
         remaining -= 4
     else:
         file.seek(start)
     while remaining > 0:
         length, position, width, height = _take(file, "IB4xHHx")
         (image,) = _take(file, f"{length - finger_header}s")
-        yield _Finger(position, width, height, bits, plain=compression in _ISO_PLAIN, data=image)
+        plain = compression in _ISO_PLAIN
+        yield _Finger(position, width, height, bits, plain, data=image, resolution=(across, down))
         remaining -= length
 
 
@@ -178,9 +271,11 @@ def _iso_2011(file: io.BytesIO) -> Iterator[_Finger]:
         if certified:
             (n_certificates,) = _take(file, "B")
             _take(file, f"{3 * n_certificates}x")
-        position, bits, compression, width, height, size = _take(file, "B10xBBxHHI")
+        position, across, down, bits, compression = _take(file, "B6xHHBB")
+        width, height, size = _take(file, "xHHI")
         (image,) = _take(file, f"{size}s")
         if file.tell() > start + length:
             raise ValueError("an image is longer than its header says")
-        yield _Finger(position, width, height, bits, plain=compression in _ISO_PLAIN, data=image)
+        plain = compression in _ISO_PLAIN
+        yield _Finger(position, width, height, bits, plain, data=image, resolution=(across, down))
         file.seek(start + length)  # Past any extended data.

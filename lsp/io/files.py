@@ -7,6 +7,7 @@ import re
 import secrets
 import sys
 import unicodedata
+import warnings
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
@@ -104,6 +105,31 @@ def atomic_write(path: str | Path) -> Iterator[IO[bytes]]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+
+
+@contextmanager
+def locked(path: Path, *, waiting: str) -> Iterator[None]:
+    """Hold a lock file for as long as the block lasts. If another holds it, warn and wait."""
+    import filelock  # The app starts sooner without it.
+
+    lock = filelock.FileLock(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            warnings.warn(waiting, stacklevel=3)
+            lock.acquire()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write in {path.parent}: {error.strerror}. Choose another place."
+        ) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Whoever waits then makes a new one. Windows removes it later.
+            path.unlink()
+        lock.release()
 
 
 def write_bytes(path: str | Path, data: bytes) -> None:

@@ -4,7 +4,8 @@ import io
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,9 +15,11 @@ from lsp.core.arrays import Array
 from lsp.errors import InputError
 from lsp.io.containers import container_entries, is_container
 from lsp.io.files import Source, damage_reported, read_bytes
-from lsp.io.rasters import Entry, Raster, decode_image
+from lsp.io.pixels import MAX_PIXELS, without_no_data
+from lsp.io.rasters import Entry, PassedOver, Raster, count_pixels, decode_image
 
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_NOT_PRINTS = PassedOver("Not read, as they are records of something other than ridges")
 
 
 def read_image(source: Source, *, colour: bool = False) -> Array:
@@ -39,27 +42,29 @@ def read_image(source: Source, *, colour: bool = False) -> Array:
     array([[0., 1.]], dtype=float32)
     """
     data = read_bytes(source)
-    entries = _entries(data)
+    entries, _ = _entries(data)
     with _decoding():
-        pixels = entries[0].decode().pixels(colour=colour)
+        pixels = _decoded(entries[0]).pixels(colour=colour)
     if len(entries) > 1:
         parts = "finger images" if is_container(data) else "pages"
         warnings.warn(f"The file has {len(entries)} {parts}; the first was taken.", stacklevel=2)
     return pixels
 
 
-def read_rasters(data: bytes) -> Iterator[tuple[Raster, str]]:
+def read_rasters(data: bytes) -> Iterator[tuple[Raster | PassedOver, str]]:
     """Every image in a file. Those that cannot be read are named in an error after the others.
 
     In a file of several, each comes with its part: "page 2", "left thumb" or the like.
     """
-    entries = _entries(read_bytes(data))
+    entries, others = _entries(read_bytes(data))
+    for part in others:
+        yield _NOT_PRINTS, part
     several = len(entries) > 1
     unread = defaultdict(list)
     for entry in entries:
         try:
             with _decoding():
-                raster = entry.decode()
+                raster = _decoded(entry)
         except InputError as error:
             if not several:
                 raise
@@ -71,15 +76,29 @@ def read_rasters(data: bytes) -> Iterator[tuple[Raster, str]]:
         raise InputError(" ".join(lines))
 
 
-def _entries(data: bytes) -> list[Entry]:
+def declared_pixels(data: bytes) -> int:
+    """The size of all the images in a file together, from their headers alone."""
+    with suppress(InputError):
+        sizes = [entry.n_pixels for entry in _entries(data)[0]]
+        return sum(size for size in sizes if size <= MAX_PIXELS)
+    return 0
+
+
+def _entries(data: bytes) -> tuple[list[Entry], list[str]]:
+    """A file's images, and the names of its records that hold something else."""
     with _decoding():
         if data.startswith(_TIFF_STARTS):
             from lsp.io.tiff import tiff_entries  # Slow to import, and the samples are PNG files.
 
-            return tiff_entries(data)
+            return tiff_entries(data), []
         if is_container(data):
             return container_entries(data)
-    return [Entry("", partial(decode_image, data))]
+    return [Entry("", partial(decode_image, data), count_pixels(data))], []
+
+
+def _decoded(entry: Entry) -> Raster:
+    raster = entry.decode()
+    return replace(raster, values=without_no_data(raster.values))
 
 
 def _decoding() -> AbstractContextManager[None]:

@@ -1,6 +1,7 @@
 """What counts as an image, a list of images or a mask, and the one rule for their scale."""
 
 import hashlib
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -21,6 +22,9 @@ _WHITE_OF_INT16 = 32767
 WHITE_LEVELS = (255, 4095, 65535)
 _OVERSHOOT = 1.002  # Resampling can leave a pixel a little brighter than white.
 _BRIGHTEST_UNSCALED_FLOAT = 16
+_NO_DATA, _HUGE = (-9999, -32767, -32768), 1e30
+_SAMPLED_PIXELS, _ONE_OUTLIER_IN = 10_000, 2_000
+_NARROW_BAND, _FEWEST_LEVELS = 0.08, 32
 _CHANNEL_COUNTS = (1, 3, 4)
 
 
@@ -30,8 +34,8 @@ def check_size(height: int, width: int) -> None:
         raise InputError("The image has no pixels. Give an array of shape (height, width).")
     if height * width > MAX_PIXELS:
         raise InputError(
-            f"The image has {height * width / 1e6:,.0f} megapixels and the limit is "
-            f"{MAX_PIXELS // 10**6}. Crop it or scale it down."
+            f"The image is {width:,}×{height:,} pixels, which is over the limit of "
+            f"{MAX_PIXELS // 10**6} megapixels. Crop it or scale it down."
         )
 
 
@@ -49,6 +53,36 @@ def as_numbers(
             f"{values.dtype}. Files are read with {reader}."
         )
     return values
+
+
+def without_no_data(values: Array) -> Array:
+    """The values with a typical one wherever the file marks a pixel as having no data."""
+    if values.dtype.kind not in "if" or not values.size:
+        return values
+    low, high = float(values.min()), float(values.max())
+    if not np.isfinite([low, high]).all() or not (low in _NO_DATA or max(-low, high) > _HUGE):
+        return values
+    missing = np.abs(values) > _HUGE if max(-low, high) > _HUGE else values == low
+    rest = values[~missing]
+    if not rest.size or (low in _NO_DATA and rest.min() < low / 2):  # Then it is just the darkest.
+        return values
+    return np.where(missing, np.median(rest), values).astype(values.dtype)
+
+
+def in_full_contrast(pixels: Array) -> Array:
+    """`(H, W)` pixels, stretched to `[0, 1]` if nearly all of them lie in a narrow band of greys.
+
+    One hot pixel or a small unit does that to a good picture. A band of few levels is left as it
+    is, because it holds no more than the noise of a blank page.
+    """
+    step = max(math.isqrt(pixels.size // _SAMPLED_PIXELS), 1)
+    sample = np.sort(pixels[::step, ::step], axis=None)
+    outliers = sample.size // _ONE_OUTLIER_IN
+    band = sample[outliers : sample.size - outliers]
+    low, high = float(band[0]), float(band[-1])
+    if high - low >= _NARROW_BAND or np.count_nonzero(np.diff(band)) < _FEWEST_LEVELS:
+        return pixels
+    return np.clip((pixels - np.float32(low)) / np.float32(high - low), 0, 1)
 
 
 def white_level(values: Array) -> float:
@@ -80,6 +114,7 @@ def as_image(image: ArrayLike, white: float | None = None) -> Array:
     if values.ndim != 2 and values.shape[2:] != (3,):
         raise InputError(f"An image must have the shape (height, width), not {values.shape}.")
     check_size(*values.shape[:2])
+    values = without_no_data(values)
     white = white or white_level(values)
     if values.ndim == 3:
         values = values @ np.array(LUMA, np.float32)
@@ -94,8 +129,9 @@ def as_channels(image: ArrayLike, white: float | None = None) -> Array:
     if values.shape[2:] not in ((3,), (4,)):
         return as_image(values, white)[..., None]
     check_size(*values.shape[:2])
-    colours = values[..., :3]
-    pixels = colours.astype(np.float32, order="C") / np.float32(white or white_level(colours))
+    colours = without_no_data(values[..., :3])
+    pixels = colours.astype(np.float32, order="C")
+    pixels /= np.float32(white or white_level(colours))
     if values.shape[2] == 4:
         return 1 - as_image(values[..., 3])[..., None] * (1 - pixels)
     return pixels

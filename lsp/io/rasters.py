@@ -1,8 +1,10 @@
 """The numbers that an image file stores, the picture that they stand for, and Pillow's formats."""
 
 import io
-import threading
+import math
+import struct
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn
 
@@ -11,6 +13,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
+from lsp.io import fragile
 from lsp.io.pixels import MAX_PIXELS, as_channels, as_image, check_size, white_level
 
 _LEAST_CONTRAST = 0.02
@@ -20,7 +23,8 @@ _FORMATS = ("PNG", "BMP", "JPEG", "PPM", "GIF", "TIFF", "JPEG2000", "WEBP", "AVI
 _WSQ_START = b"\xff\xa0\xff"
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx")
 _PNG_DEPTH_AT = 24  # The byte of a PNG file that holds its bits per channel.
-_wsq_lock = threading.Lock()  # The decoder keeps its tables in globals.
+_JPEG_START, _LOSSLESS_FRAME, _WSQ_FRAME = b"\xff\xd8\xff", 0xC3, 0xA2
+_LAST_HEADERS = (0xDA, 0xA3)  # The markers of a JPEG's and a WSQ's first coded data.
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,13 @@ class Entry(NamedTuple):
 
     part: str
     decode: Callable[[], Raster]
+    n_pixels: int = 0
+
+
+class PassedOver(NamedTuple):
+    """What stands for a file or a part of one that is left out, though nothing is wrong with it."""
+
+    why: str
 
 
 def broken_entry(error: Exception) -> Entry:
@@ -133,19 +144,64 @@ def _on_paper(pixels: Array, alpha: Array) -> Array:
     return 1 - alpha if vanishes else on_white
 
 
+def _frame(data: bytes, marker: int) -> bytes:
+    """The header with this marker in a JPEG or a WSQ file, if it has one."""
+    at = 2
+    while data[at : at + 1] == b"\xff" and at + 4 < len(data) and data[at + 1] not in _LAST_HEADERS:
+        if data[at + 1] == marker:
+            return data[at + 4 : at + 12]
+        at += 2 + int.from_bytes(data[at + 2 : at + 4])
+    return b""
+
+
+def _fragile_shape(data: bytes) -> tuple[int, ...] | None:
+    """The height and the width of an image that must not be decoded in this process."""
+    if data.startswith(_WSQ_START):
+        try:
+            import wsq  # noqa: F401
+        except ImportError:
+            raise _missing_extra("wsq", package="wsq") from None
+        return struct.unpack_from(">2xHH", _frame(data, _WSQ_FRAME))
+    frame = _frame(data, _LOSSLESS_FRAME) if data.startswith(_JPEG_START) else b""
+    return struct.unpack_from(">xHH", frame) if frame else None
+
+
+def _decode_fragile(data: bytes) -> Raster:
+    if data.startswith(_WSQ_START):
+        return Raster(fragile.decode_apart(fragile.wsq_values, data))
+    values, bits = (
+        fragile.decode_apart(fragile.lossless_jpeg_values, data),
+        _frame(data, _LOSSLESS_FRAME)[0],
+    )
+    if bits == 8:
+        return Raster(values.astype(np.uint8))
+    return Raster(values, white=None if bits == 16 else 2**bits - 1)
+
+
+def count_pixels(data: bytes) -> int:
+    """The size of the image in a file, from its header; 0 if that cannot be read."""
+    with suppress(Exception):  # Decoding it will name the fault.
+        if shape := _fragile_shape(data):
+            return math.prod(shape)
+        with Image.open(io.BytesIO(data), formats=_formats(data)) as image:
+            return image.height * image.width
+    return 0
+
+
 def decode_image(data: bytes, page: int = 0) -> Raster:
     """The image in a file, or on one page of it, turned upright."""
+    if shape := _fragile_shape(data):
+        check_size(*shape)
+        return _decode_fragile(data)
     try:
         with Image.open(io.BytesIO(data), formats=_formats(data)) as image:
             if page:
                 image.seek(page)
             check_size(image.height, image.width)
-            if image.format == "WSQ":
-                with _wsq_lock:
-                    image.load()
             if (deep := _deep_colour(image, data)) is not None:
                 return Raster(upright(deep, image.getexif().get(ExifTags.Base.Orientation, 1)))
-            return _raster(ImageOps.exif_transpose(image))
+            ImageOps.exif_transpose(image, in_place=True)
+            return _raster(image)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise InputError(
             f"The image is larger than the limit of {MAX_PIXELS // 10**6} megapixels. "
@@ -160,12 +216,6 @@ def decode_image(data: bytes, page: int = 0) -> Raster:
 
 def _formats(data: bytes) -> tuple[str, ...]:
     """The formats to try. An extra's plug-in is loaded when a file needs it."""
-    if data.startswith(_WSQ_START):
-        try:
-            import wsq  # noqa: F401  (registers itself with Pillow)
-        except ImportError:
-            raise _missing_extra("wsq", package="wsq") from None
-        return ("WSQ",)
     if _is_heic(data):
         try:
             import pillow_heif
@@ -216,4 +266,6 @@ def _raster(image: Image.Image) -> Raster:
         swatches.frombytes(bytes(range(256)))
         return Raster(np.asarray(image), palette=np.asarray(swatches.convert("RGB" + alpha))[0])
     colours = "L" if image.mode in ("1", "L", "LA") else "RGB"
-    return Raster(np.asarray(image.convert(colours + alpha)))
+    return Raster(
+        np.asarray(image if image.mode == colours + alpha else image.convert(colours + alpha))
+    )

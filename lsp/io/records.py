@@ -1,7 +1,6 @@
 """The record that commands keep in a folder of which files there are their results.
 
-It is the one way in which we know our own output. It is lines of JSON, which are only ever added,
-so that commands may run side by side.
+It is the one way in which we know our own output. It is lines of JSON, which are only ever added.
 """
 
 import hashlib
@@ -54,6 +53,9 @@ class Record:
     def __contains__(self, name: str) -> bool:
         """Whether a command has ever written a file of this name."""
         return name in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._entries))
 
     def entries_of(self, name: str, data: bytes | None = None) -> list[Written]:
         """The entries that describe this file as it is now, or as `data` if that is read."""

@@ -6,19 +6,21 @@ results record tells our own output from data.
 
 import hashlib
 import os
+import zlib
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, Self
 
 from lsp.errors import InputError
 from lsp.io.archives import is_clutter, is_zip, zip_members
 from lsp.io.catalogue import CORRECTIONS, IMAGE, LABEL, Catalogue, Origin
 from lsp.io.files import printable_name, read_bytes, read_npy, unique_name
-from lsp.io.images import read_rasters
+from lsp.io.images import declared_pixels, read_rasters
 from lsp.io.labels import (
     GridLabel,
     StoredCorrections,
@@ -28,7 +30,7 @@ from lsp.io.labels import (
     read_grid,
 )
 from lsp.io.pixels import MAX_IMAGES, check_size, digest
-from lsp.io.rasters import Raster
+from lsp.io.rasters import PassedOver, Raster
 from lsp.io.records import RECORD_NAME, Record
 from lsp.io.workspaces import is_workspace
 
@@ -36,19 +38,13 @@ Reader = Callable[[], bytes]
 Label = Raster | GridLabel
 
 MAX_TOTAL_VALUES = 1_000_000_000
-_BYTES_PER_VALUE = 4
+_BYTES_PER_PIXEL = 4
 _NAMES_SHOWN = 3
 _NPY_START, _JPEG_START = b"\x93NUMPY", b"\xff\xd8\xff"
 _FOREGROUND_SUFFIX = ".fg"  # FVC-onGoing's, which repeats what the .gt file beside it holds.
 _NEVER_DATA = ("-overlay.png", ".npz", ".csv")  # Other results may be given by name.
 _DUPLICATES = "Skipped as exact duplicates"
 _RESULTS = "Passed over as results of LSP Explorer, and not images or labels"
-
-
-class PassedOver(NamedTuple):
-    """What stands for a file that is left out, though nothing is wrong with it."""
-
-    why: str
 
 
 _Found = tuple[Origin, Label | StoredCorrections | PassedOver | InputError]
@@ -111,15 +107,19 @@ class FileSet(ABC):
         Args:
             place: tells the files that came together from the others.
             as_labels: whether they hold labels, whatever their names.
-            admit: is told the bytes of each image or label before it is kept, and may raise.
+            admit: is told how many bytes the images will take before any is decoded. It may raise.
 
         Raises:
             InputError: if the set grows too large. A part of it would pass for the whole.
         """
+        files = list(files)
+        n_pixels = _check_declared_size(files)
+        if admit:
+            admit(_BYTES_PER_PIXEL * n_pixels)
         for name, read in files:
             title = printable_name(name)
             origin = Origin(title=title, path=name, given=name, place=place, declared=as_labels)
-            self._take(_in_file(origin, read), admit)
+            self._take(_in_file(origin, read))
 
     def add_path(
         self, path: str | os.PathLike[str], *, as_labels: bool = False, avoid: Path | None = None
@@ -144,7 +144,7 @@ class FileSet(ABC):
         if writer not in (None, "samples") and len(self.labels) > n_labels:
             self.predictions.append(given)
 
-    def _take(self, found: Iterable[_Found], admit: Callable[[int], None] | None = None) -> None:
+    def _take(self, found: Iterable[_Found]) -> None:
         for origin, content in found:
             if isinstance(content, Raster):
                 origin, content = self._as_kept(origin, content)
@@ -160,8 +160,6 @@ class FileSet(ABC):
             elif origin.kind == IMAGE and self.catalogue.holds(origin):
                 self.passed_over[_DUPLICATES].append(origin.title)
             else:
-                if admit:
-                    admit(_BYTES_PER_VALUE * _size(content))
                 self.keep(origin, content)
 
     def _as_kept(self, origin: Origin, raster: Raster) -> _Found:
@@ -183,13 +181,7 @@ class FileSet(ABC):
         else:
             self.labels[name] = content
         self._n_values += _size(content)
-        limits = {
-            f"{MAX_IMAGES:,} images": len(self.images) > MAX_IMAGES,
-            f"{MAX_TOTAL_VALUES // 10**6:,} megapixels": self._n_values > MAX_TOTAL_VALUES,
-        }
-        for limit, is_passed in limits.items():
-            if is_passed:
-                raise InputError(f"The set is over the limit of {limit}. Work on fewer at a time.")
+        _check_limits(n_images=len(self.images), n_values=self._n_values)
 
     def remove(self, *names: str) -> None:
         """Forget these labels, these images with their labels, and any label that was replaced."""
@@ -229,6 +221,60 @@ class FileSet(ABC):
             )
 
 
+def _check_limits(*, n_images: int = 0, n_values: int) -> None:
+    limits = {
+        f"{MAX_IMAGES:,} images": n_images > MAX_IMAGES,
+        f"{MAX_TOTAL_VALUES // 10**6:,} megapixels": n_values > MAX_TOTAL_VALUES,
+    }
+    for limit, is_passed in limits.items():
+        if is_passed:
+            raise InputError(f"The set is over the limit of {limit}. Work on fewer at a time.")
+
+
+def check_paths(paths: Iterable[str | os.PathLike[str]], *, avoid: Path | None = None) -> None:
+    """Refuse files and folders whose headers say that they hold too much, before any is decoded."""
+    files: list[tuple[str, Reader]] = []
+    for path in map(Path, paths):
+        if path.is_dir():
+            files += _without_results(list_folder(path, avoid=avoid))
+        elif path.is_file():
+            files.append((path.name, partial(read_bytes, path)))
+    _check_declared_size(files)
+
+
+def _without_results(files: list[tuple[str, Reader]]) -> list[tuple[str, Reader]]:
+    records = _records_in(files)
+    return [
+        (name, read)
+        for name, read in files
+        if PurePosixPath(name).name not in records.get(PurePosixPath(name).parent, ())
+    ]
+
+
+def _check_declared_size(files: Iterable[tuple[str, Reader]]) -> int:
+    """The pixels of the images in these files and ZIPs. Exact duplicates count once."""
+    seen: set[tuple[str, int]] = set()
+    total = 0
+
+    def count(name: str, read: Reader, *, in_zip: bool) -> None:
+        nonlocal total
+        members = []
+        with suppress(InputError):  # Reading it in earnest will name the fault.
+            data = read()
+            if is_zip(data) and not in_zip:
+                members = _without_results(list(zip_members(data)))
+            elif (key := (name, zlib.crc32(data))) not in seen:
+                seen.add(key)
+                total += declared_pixels(data)
+        _check_limits(n_values=total)
+        for member in members:
+            count(*member, in_zip=True)
+
+    for file in files:
+        count(*file, in_zip=False)
+    return total
+
+
 def some_of(names: list[str]) -> str:
     """The first few names, and how many more there are."""
     more = len(names) - _NAMES_SHOWN
@@ -253,14 +299,18 @@ def list_folder(folder: Path, *, avoid: Path | None) -> list[tuple[str, Reader]]
     return [(name, partial(read_bytes, by_name[name])) for name in names]
 
 
-def _in_listing(
-    files: list[tuple[str, Reader]], container: Origin, *, prefix: str = "", in_zip: bool = False
-) -> Iterator[_Found]:
-    records = {
+def _records_in(files: list[tuple[str, Reader]]) -> dict[PurePosixPath, Record]:
+    return {
         PurePosixPath(name).parent: Record(Path(name).parent, read)
         for name, read in files
         if not _is_data(name)
     }
+
+
+def _in_listing(
+    files: list[tuple[str, Reader]], container: Origin, *, prefix: str = "", in_zip: bool = False
+) -> Iterator[_Found]:
+    records = _records_in(files)
     for name, read in files:
         if _is_data(name):
             path = f"{container.path.rstrip('/')}/{name}"

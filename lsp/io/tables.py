@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -12,25 +13,29 @@ from lsp.core.arrays import Array
 Row = Mapping[str, Any]
 
 
-def _is_formula(text: str) -> bool:
-    return text.lstrip().startswith(("=", "+", "-", "@"))
+# Where a spreadsheet could start a cell, whatever its separator, and take that for a formula.
+_CELL_START, _FORMULA = r"(^|[;\t\r\n])", r"""(?=[\s"']*[=+\-@])"""
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, str) and _is_formula(value):
-        return f"'{value}"  # Text, not a formula.
+    if isinstance(value, str):
+        return re.sub(_CELL_START + _FORMULA, r"\1'", value)
     return f"{value:.9g}" if isinstance(value, float | np.floating) else value
 
 
 def csv_bytes(rows: Iterable[Row], columns: Iterable[str] = ()) -> bytes:
-    """UTF-8 CSV with these `columns`, and one for every other key that some row has."""
+    """UTF-8 CSV with these `columns`, and one for every other key that some row has.
+
+    Unless it is all ASCII, it starts with the byte order mark by which Excel knows UTF-8.
+    """
     rows = list(rows)
     text = io.StringIO()
     keys = dict.fromkeys([*columns, *(key for row in rows for key in row)])
     writer = csv.DictWriter(text, list(keys))
     writer.writeheader()
     writer.writerows({key: _cell(value) for key, value in row.items()} for row in rows)
-    return text.getvalue().encode(errors="replace")
+    table = text.getvalue()
+    return table.encode("ascii" if table.isascii() else "utf-8-sig", errors="replace")
 
 
 def numbers_csv_bytes(**columns: Array) -> bytes:
@@ -45,9 +50,9 @@ def read_rows(data: bytes) -> list[Row]:
     """The rows that `csv_bytes` wrote, with text in every cell."""
 
     def text(cell: str) -> str:
-        return cell[1:] if cell.startswith("'") and _is_formula(cell[1:]) else cell
+        return re.sub(f"{_CELL_START}'{_FORMULA}", r"\1", cell)
 
-    rows = csv.DictReader(io.StringIO(data.decode(), newline=""))
+    rows = csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline=""))
     return [{key: text(cell) for key, cell in row.items()} for row in rows]
 
 

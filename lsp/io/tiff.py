@@ -41,10 +41,15 @@ def tiff_entries(data: bytes) -> list[Entry]:
     if not (full_size or damage):  # The file is a preview, and says so.
         full_size = pages[:1]
     entries = [
-        Entry(f"page {number}", partial(_decode, page, data))
+        Entry(f"page {number}", partial(_decode, page, data), _count_pixels(page))
         for number, page in enumerate(full_size, 1)
     ]
     return entries + damage
+
+
+def _count_pixels(page: TiffPage) -> int:
+    sides = page.imagelength, page.imagewidth
+    return math.prod(sides) if all(isinstance(side, int) for side in sides) else 0
 
 
 def _pages(data: bytes) -> Iterator[TiffPage]:

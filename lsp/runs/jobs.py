@@ -145,7 +145,17 @@ def run_jobs(
     progress: Progress = silent,
 ) -> dict[Job, Outcome]:
     """The outcome of every job, from the journal or the executor (local threads by default)."""
-    jobs = list(dict.fromkeys(jobs))
+    with journal.in_use() if journal else nullcontext():
+        return _run_jobs(work, list(dict.fromkeys(jobs)), executor, journal, progress)
+
+
+def _run_jobs(
+    work: Work,
+    jobs: list[Job],
+    executor: Executor | None,
+    journal: Journal | None,
+    progress: Progress,
+) -> dict[Job, Outcome]:
     done = journal.resume(jobs) if journal else {}
     waiting = iter(batches(work, [job for job in jobs if job not in done]))
     running: set[Future[dict[Job, Outcome]]] = set()

@@ -1,20 +1,20 @@
 """`SequenceModel`: the estimator, configured for strings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lsp.core import HammingLoss, LocalizedEstimator, Loss, SymbolKernel, WindowLoss, WindowParts
 from lsp.core.arrays import Array
 from lsp.core.model import Learned
 from lsp.core.parameters import SEED, check_all
-from lsp.core.threads import Progress, silent, single_blas
+from lsp.core.threads import Progress, map_blocks, silent, single_blas
 from lsp.errors import InputError
-from lsp.evaluation.splits import group_by_keys
+from lsp.evaluation.splits import Split, group_by_keys
 from lsp.evaluation.validation import (
-    EstimatorValidation,
     Validation,
     bandwidths_around,
     unzip_pairs,
@@ -24,6 +24,8 @@ from lsp.sequences.parameters import BANDWIDTH, CONTEXT, LAM, LOSS, MODEL_PARAME
 
 MAX_LETTERS = 5_000_000
 _MAX_OUTPUTS = 20_000
+_LEAST_FORETOLD = 0.5  # The share of the outputs that a table must foretell to be used.
+_AS_LOOKED_UP = -1  # It stands among the output letters for the table's answer.
 
 
 def codes(text: str) -> Array:
@@ -61,25 +63,39 @@ def _check_outputs(width: int) -> None:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Coded:
-    """Pairs as the estimator takes them: code points in, places in the `alphabet` out."""
+class _Lookup(NamedTuple):
+    """The most usual output for each of the input `letters`, which stands `offset` places on.
 
-    xs: list[Array]
-    ys: list[Array]
-    alphabet: list[str]
+    Nyström's centres cannot stand for every letter of a large alphabet at every place of a window.
+    The estimator then learns only where the output departs from this table.
+    """
+
+    letters: Array
+    answers: Array
+    offset: Array
 
     @classmethod
-    def of(cls, inputs: Iterable[str], outputs: Iterable[str]) -> "_Coded":
-        sources, targets = _strings(inputs, "inputs"), _strings(outputs, "outputs")
-        _check_lengths(sources, targets)
-        alphabet = sorted(set("".join(targets)))
-        points = codes("".join(alphabet))
-        return cls(
-            xs=[codes(source) for source in sources],
-            ys=[np.searchsorted(points, codes(target)) for target in targets],
-            alphabet=alphabet,
-        )
+    def best(cls, xs: list[Array], ys: list[Array], *, reach: int) -> "_Lookup | None":
+        """The table that foretells most outputs from the other pairs' own, if any does well."""
+        found, most_right = None, _LEAST_FORETOLD * sum(map(len, ys))
+        for offset in sorted(range(-reach, reach + 1), key=abs):
+            pairs = [np.concatenate([_shifted(x, offset) for x in xs]), np.concatenate(ys)]
+            (letters, answers), counts = np.unique(pairs, axis=1, return_counts=True)
+            order = np.argsort(-counts, stable=True)
+            usual = order[np.unique(letters[order], return_index=True)[1]]
+            if (right := counts[usual][counts[usual] > 1].sum()) > most_right:
+                found, most_right = cls(letters[usual], answers[usual], np.array(offset)), right
+        return found
+
+    def answer(self, x: Array) -> Array:
+        """A letter that the table lacks gets the answer of a neighbour in it, as a guess."""
+        places = np.searchsorted(self.letters, _shifted(x, int(self.offset)))
+        return self.answers[np.minimum(places, len(self.letters) - 1)]
+
+
+def _shifted(x: Array, offset: int) -> Array:
+    """The letter so many places on from each, or −1 beyond the ends."""
+    return np.pad(x, abs(offset), constant_values=-1)[abs(offset) + offset :][: len(x)]
 
 
 @dataclass(eq=False)
@@ -135,16 +151,17 @@ class SequenceModel(Saveable):
             seed=self.seed,
         )
 
-    def _estimator_for(self, pairs: _Coded) -> LocalizedEstimator[Array]:
+    def _estimator_for(
+        self, xs: list[Array], ys: list[Array], *, n_letters: int
+    ) -> LocalizedEstimator[Array]:
         """The loss, and whether windows are sampled, depend on the training pairs."""
-        n_windows = sum(max(len(x) - self.window + 1, 1) for x in pairs.xs)
+        n_windows = sum(max(len(x) - self.window + 1, 1) for x in xs)
         n_samples = None if n_windows <= self.n_samples else self.n_samples
-        n_letters = len(pairs.alphabet)
         by_letters = self._estimator(HammingLoss(channels=n_letters), n_samples)
         if self.loss == "hamming":
             _check_outputs(n_letters * self.window)
             return by_letters
-        seen = np.unique(by_letters.draw(pairs.xs, pairs.ys).outputs(slice(None)), axis=0)
+        seen = np.unique(by_letters.draw(xs, ys).outputs(slice(None)), axis=0)
         _check_outputs(len(seen))
         return replace(by_letters, loss=WindowLoss(seen, n_letters))
 
@@ -157,9 +174,20 @@ class SequenceModel(Saveable):
             InputError: if there is no pair, or an output is not as long as its input.
         """
         self._check_settings()
-        pairs = _Coded.of(inputs, outputs)
-        estimator = self._estimator_for(pairs).fit(pairs.xs, pairs.ys, progress)
-        arrays = {"alphabet": codes("".join(pairs.alphabet))}
+        sources, targets = _strings(inputs, "inputs"), _strings(outputs, "outputs")
+        _check_lengths(sources, targets)
+        xs, ys = list(map(codes, sources)), list(map(codes, targets))
+        arrays = {}
+        is_large = len(set("".join(sources))) * self.window > self.n_centers
+        if lookup := _Lookup.best(xs, ys, reach=self.context) if is_large else None:
+            arrays = {f"lookup_{name}": values for name, values in lookup._asdict().items()}
+            ys = [
+                np.where(y == lookup.answer(x), _AS_LOOKED_UP, y)
+                for x, y in zip(xs, ys, strict=True)
+            ]
+        alphabet = arrays["alphabet"] = np.unique(np.concatenate([codes(""), *ys]))
+        ys = [np.searchsorted(alphabet, y) for y in ys]
+        estimator = self._estimator_for(xs, ys, n_letters=len(alphabet)).fit(xs, ys, progress)
         if isinstance(estimator.loss, WindowLoss):
             arrays["windows"] = estimator.loss.seen
         self._learned = Learned(estimator.fitted, arrays)
@@ -178,12 +206,17 @@ class SequenceModel(Saveable):
             loss = WindowLoss(arrays["windows"], n_letters=len(alphabet))
         estimator = replace(self._estimator(loss, n_samples=None), state=fit)
         sources = _strings(inputs, "inputs")
-        answers = []
+        table = [arrays[key] for name in _Lookup._fields if (key := f"lookup_{name}") in arrays]
+        lookup, answers = _Lookup(*table) if table else None, []
         with single_blas():
             for done, source in enumerate(sources):
                 progress(done / len(sources), "Decoding")
-                letters = estimator.predict(codes(source)).value.tolist() if source else []
-                answers.append("".join(chr(alphabet[letter]) for letter in letters))
+                x = letters = codes(source)
+                if source:
+                    letters = alphabet[estimator.predict(x).value]
+                if lookup:
+                    letters = np.where(letters == _AS_LOOKED_UP, lookup.answer(x), letters)
+                answers.append("".join(map(chr, letters.tolist())))
         return answers
 
     def _try_out(self) -> None:
@@ -213,30 +246,37 @@ class SequenceModel(Saveable):
         if by_finger:
             raise InputError("Only prints have fingers. Leave by_finger out for sequences.")
         inputs, outputs = unzip_pairs(examples)
-        pairs = _Coded.of(inputs, outputs)
-
-        def estimator_for(training: Array) -> LocalizedEstimator[Array]:
-            xs, ys = [pairs.xs[i] for i in training], [pairs.ys[i] for i in training]
-            return self._estimator_for(replace(pairs, xs=xs, ys=ys))
-
-        estimator = self._estimator_for(pairs)
+        _check_lengths(_strings(inputs, "inputs"), _strings(outputs, "outputs"))
+        by_windows = WindowLoss(np.zeros((1, self.window), int), n_letters=1)
         return _SequenceValidation(
-            loss=estimator.loss,
+            loss=by_windows if self.loss == "window" else HammingLoss(channels=1),
             groups=group_by_keys([[source] for source in inputs]),
             bandwidths=bandwidths_around(self.bandwidth),
             seed=self.seed,
-            estimator=estimator,
-            xs=pairs.xs,
-            ys=pairs.ys,
-            estimator_for=estimator_for,
+            model=self,
+            pairs=list(zip(inputs, outputs, strict=True)),
         )
 
 
 @dataclass(frozen=True, kw_only=True)
-class _SequenceValidation(EstimatorValidation[Array]):
-    """Each fold's decoder knows only the windows of its own training pairs."""
+class _SequenceValidation(Validation):
+    """Each fold's model knows only the letters and the windows of its own training pairs."""
 
-    estimator_for: Callable[[Array], LocalizedEstimator[Array]]
+    model: SequenceModel
+    pairs: list[tuple[str, str]]
 
-    def unfitted(self, training: Array) -> LocalizedEstimator[Array]:
-        return self.estimator_for(training)
+    def errors(
+        self, split: Split, bandwidth: float, lams: Sequence[float], progress: Progress
+    ) -> ArrayLike:
+        training, test = ([self.pairs[number] for number in side] for side in split)
+        test = [pair for pair in test if pair[0]]
+        if not test:
+            return np.full(len(lams), np.nan)
+        model, (inputs, outputs) = replace(self.model, bandwidth=bandwidth), unzip_pairs(test)
+        model.fit(*unzip_pairs(training), progress=progress)
+
+        def error(lam: float) -> float:
+            answers = map(codes, model.with_lam(lam).predict(inputs))
+            return float(np.mean(list(map(self.loss.mean_loss, answers, map(codes, outputs)))))
+
+        return list(map_blocks(error, lams, lambda _, text: progress(1, text), "Scoring"))

@@ -13,7 +13,7 @@ from lsp.ui.prints.library import Library, library
 from lsp.ui.runtime import internals, session
 from lsp.ui.runtime.feedback import working
 from lsp.ui.widgets.binding import show_widget
-from lsp.ui.widgets.files import reading_messages
+from lsp.ui.widgets.files import name_of, reading_messages
 
 _UNITS = ("radians", "degrees")
 _FEWEST_COMPARED = 3
@@ -34,7 +34,7 @@ def uploader() -> None:
         tab, connection, is_first = session.tab(), session.connection(), not own.files.images
         # Nothing in here touches Streamlit, so a rerun cannot split a batch.
         with working("Reading the files"), session.acting_for(tab, connection):
-            added = own.take((file.name, file.getvalue) for file in files)
+            added = own.take((name_of(file), file.getvalue) for file in files)
             internals.release_uploads(files)
             if added:
                 _lead_pages_to(added, is_first=is_first)

@@ -11,7 +11,7 @@ from lsp.ui.runtime import internals, session
 from lsp.ui.runtime.feedback import counted, working
 from lsp.ui.widgets.address import link
 from lsp.ui.widgets.binding import show_widget
-from lsp.ui.widgets.files import reading_messages, remove_button
+from lsp.ui.widgets.files import name_of, reading_messages, remove_button
 
 LOCALITY_IMAGES = "images-page"
 """What the Locality page calls the images of this page."""
@@ -25,7 +25,9 @@ def take_uploads() -> None:
         if files:
             # Nothing in here touches Streamlit, so a rerun cannot split a batch.
             with working("Reading the files"), session.acting_for(tab, connection):
-                added = own.take([(file.name, file.getvalue) for file in files], as_label=as_label)
+                added = own.take(
+                    [(name_of(file), file.getvalue) for file in files], as_label=as_label
+                )
                 internals.release_uploads(files)
                 if own.files.images or own.files.labels:
                     controls.SET.set(controls.UPLOADS)

@@ -31,7 +31,7 @@ class Tried(NamedTuple):
 
 
 def _tried() -> deque[Tried]:
-    return session.own("history", lambda: deque(maxlen=_KEPT))
+    return session.until_removal("history", lambda: deque(maxlen=_KEPT))
 
 
 def record(result: PrintResult) -> Score | None:

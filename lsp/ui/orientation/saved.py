@@ -12,7 +12,7 @@ from lsp.ui.orientation import controls
 from lsp.ui.runtime import internals, memory, session
 from lsp.ui.runtime.feedback import as_text
 from lsp.ui.widgets.binding import show_widget
-from lsp.ui.widgets.files import remove_button
+from lsp.ui.widgets.files import name_of, remove_button
 from lsp.ui.widgets.settings import tag_of
 
 _PROBLEM, _UPLOADS = "_model_problem", "_model_uploads"
@@ -51,11 +51,11 @@ def _load(key: str) -> None:
     try:
         data = read_bytes(file)
         memory.admit(len(data))
-        loaded = ModelFile(model=OrientationModel.load(data), name=file.name, tag=tag_of(data))
+        loaded = ModelFile(model=OrientationModel.load(data), name=name_of(file), tag=tag_of(data))
         model_files()[loaded.tag] = loaded
         _use(loaded.tag)
     except InputError as error:
-        st.session_state[_PROBLEM] = f"{file.name}: {error}"
+        st.session_state[_PROBLEM] = f"{name_of(file)}: {error}"
     internals.release_uploads([file])
     st.session_state[_UPLOADS] = st.session_state.get(_UPLOADS, 0) + 1
 

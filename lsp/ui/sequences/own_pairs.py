@@ -10,7 +10,7 @@ from lsp.ui.runtime import internals, session
 from lsp.ui.runtime.calls import Call, Given, cached
 from lsp.ui.runtime.feedback import Prompt, as_text, warn
 from lsp.ui.widgets.binding import show_widget
-from lsp.ui.widgets.files import remove_button
+from lsp.ui.widgets.files import name_of, remove_button
 from lsp.ui.widgets.reproduce import needs_file, written
 from lsp.ui.widgets.settings import Setting
 
@@ -69,7 +69,7 @@ def header() -> bool | None:
 def _take_file(key: str) -> None:
     own, upload = current(), st.session_state[key]
     if upload:
-        own.file, own.file_name = upload.getvalue(), upload.name
+        own.file, own.file_name = upload.getvalue(), name_of(upload)
         own.uploads += 1
         FIRST_LINE.set(FIRST_LINE.default)
         internals.release_uploads([upload])

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
 from lsp.ui.runtime import session, web_files
 from lsp.ui.runtime.feedback import as_text
@@ -21,6 +22,11 @@ def download(label: str, name: str, make: Callable[[], bytes], help: str = "") -
     offer(name, make)
     data = json.dumps({"label": label, "name": name, "help": help})
     web_files.component("download")(key=f"download {label}", data=data.encode(), width="content")
+
+
+def name_of(upload: UploadedFile) -> str:
+    """Browsers send a quotation mark in a file's name as %22."""
+    return upload.name.replace("%22", '"')
 
 
 def reading_messages(problems: Sequence[str], notes: Sequence[str], dismissed: set[str]) -> None:

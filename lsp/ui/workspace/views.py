@@ -13,7 +13,7 @@ from lsp.ui.runtime import internals
 from lsp.ui.runtime.feedback import as_text
 from lsp.ui.sequences import own_pairs
 from lsp.ui.widgets import live
-from lsp.ui.widgets.files import download
+from lsp.ui.widgets.files import download, name_of
 from lsp.ui.workspace import actions
 
 _UPLOADS, _OUTCOME = "_workspace_uploads", "_workspace_outcome"
@@ -70,12 +70,12 @@ def _open() -> None:
         return
     try:
         refused = actions.open_workspace(file.getvalue())
-        text = f"{file.name} is open. The top bar leads to each page as it was saved."
+        text = f"{name_of(file)} is open. The top bar leads to each page as it was saved."
         if refused:
             text += f" These are not offered, and are at their defaults: {', '.join(refused)}."
         st.session_state[_OUTCOME] = True, text
     except InputError as error:
-        st.session_state[_OUTCOME] = False, f"{file.name}: {error} Nothing has changed."
+        st.session_state[_OUTCOME] = False, f"{name_of(file)}: {error} Nothing has changed."
     internals.release_uploads([file])
     st.session_state[_UPLOADS] = st.session_state.get(_UPLOADS, 0) + 1
 
