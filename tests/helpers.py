@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 import lsp
 from lsp.io.images import read_rasters
+from lsp.io.rasters import Raster
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -83,4 +84,5 @@ class Page(NamedTuple):
 
 def pages_in(data):
     """Each image of a file in grey, with the name of its page or finger."""
-    return (Page(raster.pixels(colour=False), part) for raster, part in read_rasters(data))
+    found = ((raster, part) for raster, part in read_rasters(data) if isinstance(raster, Raster))
+    return (Page(raster.pixels(colour=False), part) for raster, part in found)

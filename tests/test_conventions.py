@@ -1,8 +1,12 @@
 """scikit-learn's tools work on every model, and models and results pickle."""
 
 import pickle
+import re
 import subprocess
 import sys
+import tomllib
+from importlib import metadata
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -15,6 +19,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
 import lsp
+from tests.helpers import ROOT
 from tests.imaging.scenes import bright_blobs
 
 
@@ -175,3 +180,21 @@ def test_the_models_work_without_scikit_learn():
         "print(model.score(['CA'], ['ca']))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1.0"
+
+
+IMPORT = re.compile(r"^ *(?:import|from(?= \S+ import )) (\w+)", re.MULTILINE)
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [project["optional-dependencies"][name] for name in ("wsq", "heic", "dask")]
+    requirements = chain(project["dependencies"], *extras)
+    declared = {re.match(r"[\w-]+", line)[0] for line in requirements} | {"distributed"}
+    imported = {
+        name
+        for file in (ROOT / "lsp").rglob("*.py")
+        for name in IMPORT.findall(file.read_text("utf-8"))
+    }
+    providers = metadata.packages_distributions()
+    for name in imported - set(sys.stdlib_module_names) - {"lsp", "sklearn"}:  # It calls us first.
+        assert {provider.lower().replace("_", "-") for provider in providers[name]} & declared, name

@@ -2,12 +2,15 @@
 
 import math
 import os
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
 
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+
+reserve: Callable[[int], AbstractContextManager[object]] = nullcontext
+"""Large work runs within `reserve(n_bytes)`. A server puts its budget here."""
 
 
 def _cgroups(controller: str) -> Iterator[Path]:

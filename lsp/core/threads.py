@@ -24,6 +24,7 @@ Progress: TypeAlias = Callable[[float, str], None]
 """Called in the caller's thread with the share done and what is going on. Raising cancels."""
 
 _MOST_WORKERS = 16
+_BAND_PIXELS = 2**20
 
 _lock = threading.Lock()
 _local = threading.local()
@@ -125,6 +126,12 @@ def blocks(n: int, size: int) -> list[slice]:
     """Cut `range(n)` into slices of nearly equal length, none longer than `size`."""
     count = math.ceil(n / max(size, 1))
     return [slice(n * i // count, n * (i + 1) // count) for i in range(count)]
+
+
+def bands(shape: tuple[int, ...], multiple: int = 1) -> list[slice]:
+    """Cut an image's rows into bands of about a megapixel, which start at a `multiple`."""
+    rows = max(_BAND_PIXELS // (shape[1] * multiple), 1) * multiple
+    return [slice(top, min(top + rows, shape[0])) for top in range(0, shape[0], rows)]
 
 
 def map_blocks(

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lsp.core import Decoded
+from lsp.core import Decoded, machine
 from lsp.core.arrays import Array, jit_sums
 from lsp.core.threads import blocks, map_blocks
 from lsp.fingerprint.field import OrientationField, checked_field, resize_field
@@ -29,6 +29,7 @@ _CONTRAST = 2.5  # Clean ridges give a response of about ±1.4, which this takes
 _N_DIRECTIONS = 60
 _TAPS = 32  # Along each side of a filter.
 _PERIODS = (6.0, 11.0)  # In pixels. A print is resized into this range, which the taps suit.
+_BYTES_PER_PIXEL = 36
 _ROWS_PER_BLOCK = 64
 
 
@@ -60,8 +61,9 @@ def enhance(image: ArrayLike, field: OrientationField) -> Array:
         return enhanced
     period = field.period or find_period(pixels, field.mask) or USUAL_PERIOD
     _, crop = bounding_box(field.mask)
-    response = _response(pixels[crop], field.angle[crop], field.mask[crop], period)
-    enhanced[crop] = np.where(field.mask[crop], 0.5 + 0.5 * np.tanh(_CONTRAST * response), 1)
+    with machine.reserve(_BYTES_PER_PIXEL * pixels[crop].size):
+        response = _response(pixels[crop], field.angle[crop], field.mask[crop], period)
+        enhanced[crop] = np.where(field.mask[crop], 0.5 + 0.5 * np.tanh(_CONTRAST * response), 1)
     return enhanced
 
 

@@ -1,7 +1,7 @@
 """An orientation field as files: its angles, an overlay, its points and the enhanced print."""
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageColor, ImageDraw
 
 from lsp.core.arrays import Array
 from lsp.errors import check_choice
@@ -31,6 +31,7 @@ ENDINGS = {
 USUAL_FORMATS = ("npz", "csv", "gt", "png")
 SEGMENT_COLOUR = "#e8440a"
 _OVERLAY_COMPRESSION = 2  # The usual 6 takes longer than the prediction.
+_LARGEST_IN_RGB = 16_000_000  # In pixels.
 _CSV_STEP = 4
 _CSV_NODES_ACROSS = 400  # A large image gets a wider step.
 _STROKE_SHARE = 0.84  # Of the distance between two strokes.
@@ -65,7 +66,13 @@ def overlay(image: Array, angle: Array, mask: Array) -> Image.Image:
     """The print with strokes along its ridges. A small one is doubled, to keep them smooth."""
     height, width = image.shape
     zoom = 2 if max(height, width) <= 1000 else 1
-    picture = to_pillow(lightened(image)).resize((zoom * width, zoom * height)).convert("RGB")
+    if image.size <= _LARGEST_IN_RGB:
+        picture = to_pillow(lightened(image)).resize((zoom * width, zoom * height)).convert("RGB")
+    else:  # Black is left free by the lightening, so a palette can give it to the strokes.
+        picture = to_pillow(image).point(
+            lambda level: round(255 * lightened(np.array(level / 255)).item())
+        )
+        picture.putpalette([*ImageColor.getrgb(SEGMENT_COLOUR), *np.arange(1, 256).repeat(3)])
     pen, step = ImageDraw.Draw(picture), segment_step(image.shape)
     for stroke in (segments(angle, mask, step) + 0.5) * zoom:
         pen.line(stroke.tolist(), fill=SEGMENT_COLOUR, width=max(2, zoom * step // 8))

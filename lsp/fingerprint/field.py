@@ -20,11 +20,12 @@ from collections.abc import Iterable
 
 from lsp.core import Decoded
 from lsp.core.angles import angle_difference, to_polar
-from lsp.imaging.filters import resize
+from lsp.imaging.filters import resize, resize_mask, resized_bands
 from lsp.io.pixels import check_size
 
 CORE, DELTA = "core", "delta"
 
+_LEAST_WEIGHT = 1e-6
 READABLE = 0.7
 """The least confidence at which a pixel counts as readable."""
 
@@ -110,14 +111,13 @@ def checked_field(field: OrientationField) -> OrientationField:
     angle = np.asarray(field.angle, np.float32)
     if angle.ndim != 2 or not angle.shape == np.shape(field.mask) == np.shape(field.confidence):
         raise InputError("The field's angle, confidence and mask must be 2-D and of one shape.")
-    known = np.isfinite(angle)
-    return replace(
-        field,
-        angle=np.where(known, angle, np.float32(0)),
-        confidence=np.nan_to_num(np.asarray(field.confidence, np.float32)),
-        mask=known & (np.asarray(field.mask) > 0),
-        period=PERIOD.check(field.period),
-    )
+    confidence, mask = np.asarray(field.confidence, np.float32), np.asarray(field.mask)
+    if mask.dtype != bool or not np.isfinite(angle.sum() + confidence.sum()):
+        known = np.isfinite(angle)
+        angle, confidence = np.where(known, angle, np.float32(0)), np.nan_to_num(confidence)
+        mask = known & (mask > 0)
+    period = PERIOD.check(field.period)
+    return replace(field, angle=angle, confidence=confidence, mask=mask, period=period)
 
 
 class Score(NamedTuple):
@@ -194,13 +194,18 @@ def rescaled(pixels: Array, mask: Array | None, scale: float) -> tuple[Array, Ar
     except InputError as error:
         raise InputError(f"After rescaling by {scale:.2g}: {error}") from None
     resized = resize(pixels, (height, width), sharp=True)
-    return resized, None if mask is None else resize(mask, (height, width)) > 0.25
+    return resized, None if mask is None else resize_mask(mask, (height, width), above=0.25)
 
 
 def resize_field(decoded: Decoded, shape: tuple[int, ...]) -> Decoded:
     """Interpolate directions as doubled-angle vectors, so that 179° and 1° meet at 0°."""
-    weight = decoded.confidence + 1e-6
-    cosine = resize(weight * np.cos(2 * decoded.value), shape)
-    sine = resize(weight * np.sin(2 * decoded.value), shape)
-    angle, length = to_polar(cosine, sine)
-    return Decoded(value=angle, confidence=np.minimum(length, 1, out=length))
+    weight = decoded.confidence + _LEAST_WEIGHT
+    cosines, sines = (
+        resized_bands(weight * wave(2 * decoded.value), shape) for wave in (np.cos, np.sin)
+    )
+    angle, confidence = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+    for (rows, cosine), (_, sine) in zip(cosines, sines, strict=True):
+        if sine.any() or cosine.max() > 2 * _LEAST_WEIGHT:  # Rows that stay 0 take no memory.
+            angle[rows], length = to_polar(cosine, sine)
+            confidence[rows] = np.minimum(length, 1)
+    return Decoded(value=angle, confidence=confidence)

@@ -3,6 +3,7 @@
 The default model is one that ships fitted. It also labels the prints that bring no label.
 """
 
+import math
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -13,13 +14,13 @@ from typing import Any, Self, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lsp.core import AngularLoss, Decoded, GaussianKernel, LocalizedEstimator, SquaredLoss
+from lsp.core import AngularLoss, Decoded, GaussianKernel, LocalizedEstimator, SquaredLoss, machine
 from lsp.core.angles import wrap_angle
 from lsp.core.arrays import Array
 from lsp.core.estimator import Fit
 from lsp.core.model import Learned
 from lsp.core.parameters import BANDWIDTH, LAM, N_CENTERS, N_SAMPLES, SEED, check_all
-from lsp.core.threads import Progress, portion, silent, single_blas
+from lsp.core.threads import Progress, bands, portion, silent, single_blas
 from lsp.errors import InputError, check_choice
 from lsp.fingerprint.decoding import borrow, smooth
 from lsp.fingerprint.field import (
@@ -52,7 +53,7 @@ from lsp.fingerprint.samples import generated_prints
 from lsp.fingerprint.strokes import follow_strokes
 from lsp.fingerprint.training import Examples, PrintValidation, examples_of, print_validation
 from lsp.imaging.features import FEATURE_KINDS, Picture
-from lsp.imaging.filters import resize
+from lsp.imaging.filters import resize_mask
 from lsp.imaging.parts import (
     EDGES,
     FEATURES,
@@ -63,6 +64,8 @@ from lsp.imaging.parts import (
     check_patches,
 )
 from lsp.imaging.patches import cosine_basis
+from lsp.imaging.tensors import CELL
+from lsp.imaging.tiles import LARGEST_WHOLE, tiles
 from lsp.io.models import Saveable, StoredModel, read_model
 from lsp.io.pixels import (
     Arrays,
@@ -87,6 +90,14 @@ _LEAST_RATIO, _GREATEST_RATIO = 0.78, 1.33
 _GENERATING = 0.6  # Its share of the progress bar, where the default model's prints are needed.
 _PREPARING = 0.15  # Its share of a fit's progress bar.
 _FINDING = 0.6  # Its share of a prediction's progress bar.
+_BYTES_OF_THE_TRAINING_SET = 450_000_000
+_REACH = 200  # In pixels: what lies farther from a patch has next to no bearing on its votes.
+
+
+def _bytes_to_predict(n_pixels: int, scale: float) -> int:
+    """The field, the print and the field at the model's scale, and the work on one tile."""
+    scaled = round(n_pixels * scale**2)
+    return 9 * n_pixels + (scale != 1) * 21 * scaled + 60 * min(scaled, LARGEST_WHOLE)
 
 
 @dataclass(eq=False)
@@ -320,15 +331,18 @@ class OrientationModel(Saveable):
         scale = self.scale_for(pixels.shape, found.period)
         # A gradient mask is drawn at the scale that the model works at.
         is_redrawn = given is None and self.foreground != FINDER and scale != 1
-        with single_blas():
-            picture = self.picture(pixels, None if is_redrawn else found.mask, scale)
-            decoded = self._decode(estimator, picture, portion(progress, _FINDING, 1))
-        if picture.mask.shape != pixels.shape:
-            decoded = resize_field(decoded, pixels.shape)
-        region = resize(picture.mask, pixels.shape) > 0.5 if is_redrawn else found.mask
+        with machine.reserve(_bytes_to_predict(pixels.size, scale)), single_blas():
+            scaled, seen = self._scaled(pixels, None if is_redrawn else found.mask, scale)
+            decoded = self._decode_tiles(estimator, scaled, seen, portion(progress, _FINDING, 1))
+            if seen.shape != pixels.shape:
+                decoded = resize_field(decoded, pixels.shape)
+        region = resize_mask(seen, pixels.shape) if is_redrawn else found.mask
+        for rows in bands(region.shape):
+            if decoded.confidence[rows].any():
+                decoded.confidence[rows] *= region[rows]
         return OrientationField(
             angle=decoded.value,
-            confidence=decoded.confidence * region,
+            confidence=decoded.confidence,
             mask=region,
             period=found.period,
             scale=scale,
@@ -345,10 +359,32 @@ class OrientationModel(Saveable):
 
     def picture(self, pixels: Array, mask: Array | None, scale: float) -> Picture:
         """A print as the estimator gets it: resized by `scale`, with a mask found if need be."""
+        return FEATURE_KINDS[self.features].picture(*self._scaled(pixels, mask, scale))
+
+    def _scaled(self, pixels: Array, mask: Array | None, scale: float) -> tuple[Array, Array]:
         pixels, mask = rescaled(in_full_contrast(pixels), mask, scale)
-        if mask is None:
-            mask = locate(pixels, self.foreground).mask
-        return FEATURE_KINDS[self.features].picture(pixels, mask)
+        return pixels, locate(pixels, self.foreground).mask if mask is None else mask
+
+    def _decode_tiles(
+        self, estimator: LocalizedEstimator[Picture], pixels: Array, mask: Array, progress: Progress
+    ) -> Decoded:
+        features = FEATURE_KINDS[self.features]
+        pieces = tiles(
+            pixels.shape, reach=_REACH + self.patch_size, period=math.lcm(self.stride, CELL)
+        )
+        if len(pieces) == 1 or self.edges == "wrap":
+            return self._decode(estimator, features.picture(pixels, mask), progress)
+        whole = Decoded(np.zeros(mask.shape, np.float32), np.zeros(mask.shape, np.float32))
+        for done, (read, own, within) in enumerate(pieces):
+            if mask[read].any():
+                picture = features.picture(pixels[read].copy(), mask[read].copy())
+                step = portion(progress, done / len(pieces), (done + 1) / len(pieces))
+                decoded = self._decode(estimator, picture, step)
+                whole.value[own], whole.confidence[own] = (
+                    decoded.value[within],
+                    decoded.confidence[within],
+                )
+        return whole
 
     def score(
         self, images: Arrays, labels: OptionalArrays = None, masks: OptionalArrays = None
@@ -450,8 +486,10 @@ def with_training_set(model: OrientationModel, progress: Progress = silent) -> O
     """A model that has its auxiliary set. Only the default one can get it back after loading."""
     if model.learned.fit.auxiliary is not None:
         return model
-    prints = list(generated_prints(portion(progress, 0, _GENERATING)).values())
-    auxiliary = model.estimator.draw(*RECIPE.examples(prints, portion(progress, _GENERATING, 1)))
+    with machine.reserve(_BYTES_OF_THE_TRAINING_SET):
+        prints = list(generated_prints(portion(progress, 0, _GENERATING)).values())
+        examples = RECIPE.examples(prints, portion(progress, _GENERATING, 1))
+        auxiliary = model.estimator.draw(*examples)
     return model.with_fit(replace(model.learned.fit, auxiliary=auxiliary))
 
 

@@ -122,9 +122,15 @@ class Print:
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Keep the result of `compute` with the print, however that is read or corrected."""
         # Python 3.11's cached_property has one lock for all instances, which would stall the pool.
-        if key not in self._derived:
-            self._derived[key] = compute()
-        return self._derived[key]
+        try:
+            return self._derived[key]
+        except KeyError:
+            pass
+        return self._derived.setdefault(key, compute())
+
+    def forget_derived(self) -> None:
+        """Free what is kept with the print. All of it is made again when it is next wanted."""
+        self._derived.clear()
 
     @property
     def image_digest(self) -> str:

@@ -129,6 +129,10 @@ class PrintSet(FileSet):
         super().remove(*names)
         self.prints()  # It lets go of those that were made from what is gone.
 
+    def made(self) -> list[Print]:
+        """What `prints` gave last. Any thread may ask."""
+        return [labelled.item for labelled in list(self._made.values())]
+
     @property
     def ambiguous(self) -> bool:
         """Whether some label needs `units`."""

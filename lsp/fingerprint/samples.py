@@ -15,12 +15,13 @@ from lsp.fingerprint.synthetic.training_set import N_PRINTS, training_prints
 from lsp.io.images import png_bytes, read_image, to_pillow
 from lsp.io.labels import angle_picture, angles_in_picture
 from lsp.paths import ASSETS
+from lsp.runs.sharing import clearable
 
 _DAMAGE = {"": 0.15, "-worn": 0.55}
 _TILTS = (0.0, -0.24, 0.12, -0.12, 0.24)  # In radians.
 _NAMES = [(pattern, suffix) for suffix in _DAMAGE for pattern in reversed(PATTERNS)]
 
-_generated: dict[str, Print] = {}
+_generated: dict[str, Print] = clearable()
 
 
 def sample_files() -> Iterator[tuple[str, bytes]]:
@@ -50,10 +51,10 @@ def generated_prints(progress: Progress = silent, count: int = N_PRINTS) -> dict
     prints = {}
     for number, made in enumerate(training_prints(progress, count), 1):
         name = f"generated:{number}"
-        if name not in _generated:
+        if (item := _generated.get(name)) is None:
             label = np.where(made.mask, made.angle, np.nan)
-            _generated.setdefault(name, _exact(name, made.image, label))
-        prints[name] = _generated[name]
+            item = _generated.setdefault(name, _exact(name, made.image, label))
+        prints[name] = item
     return prints
 
 

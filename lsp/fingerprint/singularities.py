@@ -1,10 +1,13 @@
 """Cores and deltas, by the Poincaré index: how far the direction turns along a small loop."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import scipy
 
 from lsp.core.angles import angle_difference, doubled, to_polar
 from lsp.core.arrays import Array
+from lsp.core.threads import bands
 from lsp.fingerprint.field import CORE, DELTA, OrientationField, SingularPoint, checked_field
 from lsp.imaging.filters import pool
 
@@ -41,16 +44,9 @@ def singular_points(field: OrientationField) -> list[SingularPoint]:
     field = checked_field(field)
     period = field.working_period
     cell = max(1, round(_CELL * period))
-    inside = field.mask.astype(np.float32)
-    (vectors,) = doubled(field.angle.reshape(1, -1))
-    angle, _ = to_polar(
-        *(pool(inside * channel.reshape(inside.shape), cell) for channel in vectors)
-    )
-
-    index = _poincare_index(angle) * _all_corners(pool(inside, cell) > 0)
-    rows, columns = np.nonzero(index)
+    rows, columns, index = map(np.concatenate, zip(*_turning_squares(field, cell), strict=True))
     places = np.column_stack([columns + 1, rows + 1]) * cell - 0.5  # Where four cells meet.
-    is_core = index[rows, columns] > 0
+    is_core = index > 0
     kept = _unpaired(places, is_core, closest=_CLOSEST_PAIR * period)
 
     points = [
@@ -60,6 +56,18 @@ def singular_points(field: OrientationField) -> list[SingularPoint]:
         and _confidence_around(field, x=x, y=y) >= _LEAST_CONFIDENCE
     ]
     return sorted(points, key=lambda point: (point.kind, point.y, point.x))
+
+
+def _turning_squares(field: OrientationField, cell: int) -> Iterator[tuple[Array, Array, Array]]:
+    """For each band, the row, the column and the index of the squares that have one."""
+    for band in bands(field.mask.shape, multiple=cell):
+        pixels = slice(band.start, band.stop + cell)  # Its last squares reach into the next band.
+        inside = field.mask[pixels].astype(np.float32)
+        (vectors,) = doubled(field.angle[pixels].reshape(1, -1))
+        sums = (pool(inside * channel.reshape(inside.shape), cell) for channel in vectors)
+        index = _poincare_index(to_polar(*sums)[0]) * _all_corners(pool(inside, cell) > 0)
+        rows, columns = np.nonzero(index)
+        yield rows + band.start // cell, columns, index[rows, columns]
 
 
 def _corners(cells: Array) -> list[Array]:

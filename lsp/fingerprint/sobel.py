@@ -3,15 +3,17 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lsp.core import machine
 from lsp.core.angles import to_polar
 from lsp.core.arrays import Array
 from lsp.errors import InputError, check_float
 from lsp.fingerprint.finder.period import USUAL_PERIOD, is_usual
-from lsp.imaging.filters import blur, correlate, resize
+from lsp.imaging.filters import blur, correlate, resize, resized_bands
 from lsp.io.pixels import as_image, check_size
 
 _SMOOTH = np.array([1, 6, 15, 20, 15, 6, 1], np.float32) / 64
 _DERIVE = np.array([-1, -4, -5, 0, 5, 4, 1], np.float32) / 32
+_BYTES_PER_PIXEL = 28
 _REACH = _SMOOTH.size // 2
 
 
@@ -42,17 +44,17 @@ def sobel_orientation(
     if min(pixels.shape) < _SMOOTH.size:
         raise InputError("The image is smaller than the 7×7 Sobel filter. Use a larger one.")
     period = USUAL_PERIOD if period is None else check_float("The ridge period", period, 2, 1000)
-    if is_usual(period):
-        cosine, sine = _doubled_gradient(pixels, smoothing)
-    else:
-        scale = max(USUAL_PERIOD / period, _SMOOTH.size / min(pixels.shape))
-        height, width = (round(side * scale) for side in pixels.shape)
-        check_size(height, width)
-        resized = resize(pixels, (height, width), sharp=True)
-        cosine, sine = (
-            resize(part, pixels.shape) for part in _doubled_gradient(resized, smoothing)
-        )
-    angle, _ = to_polar(cosine, sine)
+    scale = 1 if is_usual(period) else max(USUAL_PERIOD / period, _SMOOTH.size / min(pixels.shape))
+    height, width = (round(side * scale) for side in pixels.shape)
+    check_size(height, width)
+    with machine.reserve(4 * pixels.size + _BYTES_PER_PIXEL * height * width):
+        if scale == 1:
+            return to_polar(*_doubled_gradient(pixels, smoothing))[0]
+        parts = _doubled_gradient(resize(pixels, (height, width), sharp=True), smoothing)
+        cosines, sines = (resized_bands(part, pixels.shape) for part in parts)
+        angle = np.empty(pixels.shape, np.float32)
+        for (rows, cosine), (_, sine) in zip(cosines, sines, strict=True):
+            angle[rows], _ = to_polar(cosine, sine)
     return angle
 
 

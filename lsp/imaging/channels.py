@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
-from lsp.io.pixels import LUMA, WHITE_LEVELS, as_channels, as_numbers, white_level
+from lsp.io.pixels import LUMA, WHITE_LEVELS, as_channels, as_numbers, check_size, white_level
 
 _OPPONENTS = np.array([LUMA, (0.5, -0.5, 0), (0.25, 0.25, -0.5)], np.float32)
 _SAMPLED_SIDE = 64
@@ -26,14 +26,20 @@ def numbers(values: ArrayLike, what: str) -> Array:
     return as_numbers(values, what, wanted="an array", reader="lsp.read_examples")
 
 
-def as_planes(image: ArrayLike, white: float | None = None) -> Array:
-    """`(1, H, W)` or `(3, H, W)` float32: the brightness, then red − green and yellow − blue."""
-    values = numbers(image, "image")
+def check_planes(values: Array) -> None:
+    """Refuse numbers that have no image's shape."""
     if values.ndim not in (2, 3) or values.shape[2:] not in ((), (1,), (3,), (4,)):
         raise InputError(
             f"An image must have the shape (height, width) or (height, width, 3), not "
             f"{values.shape}."
         )
+    check_size(*values.shape[:2])
+
+
+def as_planes(image: ArrayLike, white: float | None = None) -> Array:
+    """`(1, H, W)` or `(3, H, W)` float32: the brightness, then red − green and yellow − blue."""
+    values = numbers(image, "image")
+    check_planes(values)
     planes = np.moveaxis(as_channels(values, white), 2, 0)
     if (planes[1:] == planes[0]).all():
         return planes[:1].copy()

@@ -4,12 +4,18 @@ scipy.ndimage gives the same numbers, and the tests hold these to it, but it doe
 and would take most of a prediction's time.
 """
 
+import math
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 from PIL import Image
 
 from lsp.core.arrays import Array, jit
+from lsp.core.threads import bands
+from lsp.imaging.tiles import LARGEST_WHOLE
+
+_WIDEST_FILTER = 3  # Lanczos reaches this many pixels.
 
 
 @jit
@@ -128,8 +134,31 @@ def pad_evenly(values: Array, frame: tuple[int, int], fill: float) -> Array:
     return np.pad(values, [(gap // 2, gap - gap // 2) for gap in gaps], constant_values=fill)
 
 
+def resized_bands(
+    values: Array, shape: tuple[int, ...], sharp: bool = False
+) -> Iterator[tuple[slice, Array]]:
+    """`resize`, a few rows at a time if either image is large."""
+    method = Image.Resampling.LANCZOS if sharp else Image.Resampling.BILINEAR
+    (height, width), zoom = shape, len(values) / shape[0]
+    is_small = max(values.size, height * width) <= LARGEST_WHOLE
+    reach = math.ceil(_WIDEST_FILTER * max(zoom, 1)) + 1
+    row_pixels = max(width, values.size // height)
+    for rows in [slice(0, height)] if is_small else bands((height, row_pixels)):
+        top, bottom = rows.start * zoom, min(rows.stop * zoom, len(values))
+        first = max(int(top) - reach, 0)
+        piece = Image.fromarray(values[first : int(bottom) + reach].astype(np.float32))
+        box = None if is_small else (0, top - first, values.shape[1], bottom - first)
+        yield rows, np.asarray(piece.resize((width, rows.stop - rows.start), method, box))
+
+
 def resize(values: Array, shape: tuple[int, ...], sharp: bool = False) -> Array:
     """Resample to `shape` as float32, without aliasing: Lanczos if `sharp`, else bilinear."""
-    method = Image.Resampling.LANCZOS if sharp else Image.Resampling.BILINEAR
-    height, width = shape
-    return np.array(Image.fromarray(values.astype(np.float32)).resize((width, height), method))
+    resized = np.empty(shape, np.float32)
+    for rows, band in resized_bands(values, shape, sharp):
+        resized[rows] = band
+    return resized
+
+
+def resize_mask(values: Array, shape: tuple[int, ...], above: float = 0.5) -> Array:
+    """Where the resized values are `above` this level."""
+    return np.concatenate([band > above for _, band in resized_bands(values, shape)])

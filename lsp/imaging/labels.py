@@ -93,7 +93,7 @@ def class_name(label: int) -> str:
 
 def class_picture(classes: Array) -> Image.Image:
     """A label image with the grey levels or the colours that these classes were read from."""
-    levels = np.where(classes == BLACK_CLASS, 0, classes)
+    levels = np.where(classes == BLACK_CLASS, 0, classes) if classes.max() >= COLOURED else classes
     if levels.max() <= _LARGEST_GREY:
         return Image.fromarray(levels.astype(np.uint8 if levels.max() <= 255 else np.uint16))
     packed = np.where(levels < COLOURED, np.minimum(levels, 255) * 0x010101, levels)

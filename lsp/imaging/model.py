@@ -1,16 +1,18 @@
 """What `Segmenter` and `ImageRegressor` share: all but their features, loss and labels."""
 
+import math
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, ClassVar, NamedTuple, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from lsp.core import Decoded, IndexCover, LocalizedEstimator, Loss, Parts, parameters
+from lsp.core import Decoded, IndexCover, LocalizedEstimator, Loss, Parts, machine, parameters
 from lsp.core.arrays import Array
 from lsp.core.estimator import Fit
 from lsp.core.model import Learned
@@ -18,10 +20,18 @@ from lsp.core.parameters import Parameter, check_all
 from lsp.core.threads import Progress, map_blocks, portion, silent, single_blas
 from lsp.errors import InputError
 from lsp.imaging import parts
-from lsp.imaging.channels import Exposure, as_planes, read_white, with_channels
+from lsp.imaging.channels import (
+    Exposure,
+    as_planes,
+    check_planes,
+    numbers,
+    read_white,
+    with_channels,
+)
 from lsp.imaging.parts import check_patches
+from lsp.imaging.tiles import LARGEST_WHOLE, Tile, Window, tiles
 from lsp.io.models import Saveable, StoredModel
-from lsp.io.pixels import Arrays, as_list, is_one_image, one_per_image
+from lsp.io.pixels import Arrays, as_list, is_one_image, one_per_image, white_level, without_no_data
 
 PATCH_SIZE = replace(parts.PATCH_SIZE, limits=(2, 32), offered=range(2, 17))
 STRIDE = replace(parts.STRIDE, offered=range(1, 17))
@@ -37,14 +47,52 @@ MODEL_PARAMETERS: tuple[Parameter[Any], ...] = (
 )
 
 _DRAW_STREAM = 7933
-
-
+_REACH, _WIDEST_CELL = 144, 16  # In pixels, of the features of either model.
+_BYTES_PER_PIXEL_OF_A_TILE = 140
 _WHITE_OF_12_BITS = 4095
 _LEAST_FAMILIAR = 0.1  # Under this mean confidence, an image is unlike all that was trained on.
 
 
+class Scaled(NamedTuple):
+    """An image's numbers, which become planes of so many `channels` a window at a time.
+
+    They are divided by `white`, and multiplied by the `factor` that suits a model's exposure.
+    """
+
+    values: Array
+    white: float
+    channels: int
+    exposure: Exposure
+    factor: float = 1.0
+
+    @classmethod
+    def of(cls, image: ArrayLike) -> "Scaled":
+        values = without_no_data(numbers(image, "image"))
+        check_planes(values)
+        white = white_level(values[..., :3] if values.ndim == 3 else values)
+        step = math.ceil(math.sqrt(math.prod(values.shape[:2]) / LARGEST_WHOLE))
+        planes = as_planes(values[::step, ::step], white)
+        return cls(values, white, channels=len(planes), exposure=Exposure.of(values, planes))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape[:2]
+
+    def planes(self, window: Window) -> Array:
+        planes = as_planes(self.values[window], self.white) * self.factor
+        return with_channels(planes, self.channels)
+
+
 class Labelled(NamedTuple):
-    """An image `(channels, H, W)`, its label `(H, W, ...)`, and `(H, W)` where that is `known`."""
+    """An image, its label `(H, W, ...)`, and `(H, W)` where that is `known`."""
+
+    image: Scaled
+    label: Array
+    known: Array
+
+
+class Piece(NamedTuple):
+    """A padded tile of a `Labelled` image, with its planes `(channels, H, W)`."""
 
     planes: Array
     label: Array
@@ -90,25 +138,6 @@ class _Rows(Parts[Array]):
         return y[ids]
 
 
-def cut_pairs(
-    examples: Sequence[Labelled],
-    cut: Callable[[Labelled, int, np.random.Generator], Pairs],
-    *,
-    n_samples: int,
-    seed: int,
-    progress: Progress = silent,
-) -> Pairs:
-    """Up to `n_samples` pairs, for which `cut(example, count, rng)` is asked equally of each."""
-    count = max(n_samples // len(examples), 1)
-
-    def from_example(number: int) -> Pairs:
-        return cut(examples[number], count, np.random.default_rng([seed, _DRAW_STREAM, number]))
-
-    pieces = map_blocks(from_example, range(len(examples)), progress, "Reading the images")
-    inputs, outputs = zip(*pieces, strict=True)
-    return Pairs(np.concatenate(inputs), np.concatenate(outputs))
-
-
 def some_of(pixels: Array, count: int, rng: np.random.Generator) -> Array:
     """`count` different `pixels` in order, or all of them if there are no more."""
     return pixels if count >= pixels.size else np.sort(rng.choice(pixels, count, replace=False))
@@ -134,12 +163,12 @@ class ImageModel(Saveable):
         check_patches(self.patch_size, self.stride)
 
     @abstractmethod
-    def _labelled(self, planes: Array, label: ArrayLike) -> Labelled:
+    def _labelled(self, image: Scaled, label: ArrayLike) -> Labelled:
         """Check a label, and find its labelled pixels."""
 
     @abstractmethod
     def _learn(self, examples: Sequence[Labelled], progress: Progress) -> Learned:
-        """Fit to padded examples, which have equally many channels and some labelled pixels."""
+        """Fit to examples, which have equally many channels and some labelled pixels."""
 
     @abstractmethod
     def _decode(self, planes: Array, progress: Progress) -> Decoded:
@@ -155,6 +184,41 @@ class ImageModel(Saveable):
         margins[first_axis] = margins[first_axis + 1] = (self.patch_size // 2,) * 2
         return np.pad(values, margins, mode)
 
+    def _cut_pairs(
+        self,
+        examples: Sequence[Labelled],
+        cut: Callable[[Piece, int, np.random.Generator], Pairs],
+        progress: Progress,
+    ) -> Pairs:
+        """Up to `n_samples` pairs, for which `cut(piece, count, rng)` is asked equally of each."""
+        count = max(self.n_samples // len(examples), 1)
+
+        def from_tile(example: Labelled, tile: Tile, rng: np.random.Generator) -> Pairs:
+            known = np.zeros_like(example.known[tile.read])
+            known[tile.within] = example.known[tile.own]
+            share = np.count_nonzero(known) / np.count_nonzero(example.known)
+            with machine.reserve(_BYTES_PER_PIXEL_OF_A_TILE * known.size):
+                piece = Piece(
+                    planes=self._padded(example.image.planes(tile.read), first_axis=1),
+                    label=self._padded(example.label[tile.read]),
+                    known=self._padded(known, mode="constant"),
+                )
+                return cut(piece, math.ceil(share * count), rng)
+
+        def from_example(number: int) -> list[Pairs]:
+            example, rng = (
+                examples[number],
+                np.random.default_rng([self.seed, _DRAW_STREAM, number]),
+            )
+            every = tiles(example.image.shape, reach=_REACH + self.patch_size, period=_WIDEST_CELL)
+            return [
+                from_tile(example, tile, rng) for tile in every if example.known[tile.own].any()
+            ]
+
+        pieces = map_blocks(from_example, range(len(examples)), progress, "Reading the images")
+        inputs, outputs = zip(*chain.from_iterable(pieces), strict=True)
+        return Pairs(np.concatenate(inputs), np.concatenate(outputs))
+
     def _examples(self, images: Arrays, labels: Arrays) -> list[Labelled]:
         """Each image with its label, once both are checked."""
         listed = as_list(images, "images")
@@ -163,7 +227,7 @@ class ImageModel(Saveable):
         examples = []
         for image, label in zip(listed, one_per_image(labels, len(listed), "labels"), strict=True):
             try:
-                examples.append(self._labelled(as_planes(image), label))
+                examples.append(self._labelled(Scaled.of(image), label))
             except InputError as error:
                 raise InputError(f"Image {len(examples) + 1}: {error}") from None
         return examples
@@ -180,24 +244,15 @@ class ImageModel(Saveable):
             InputError: if a label does not suit its image, or there is nothing to learn from.
         """
         self._check_settings()
-        listed = as_list(images, "images")
-        examples, exposures = [], []
-        for image, example in zip(listed, self._examples(listed, labels), strict=True):
-            if example.known.any():
-                examples.append(example)
-                exposures.append(Exposure.of(image, example.planes))
+        examples = [example for example in self._examples(images, labels) if example.known.any()]
         if not examples:
             raise InputError("No pixel is labelled, so there is nothing to learn. Label some.")
-        channels = max(len(example.planes) for example in examples)
-        exposure = Exposure.of_set(exposures)
+        channels = max(example.image.channels for example in examples)
+        exposure = Exposure.of_set([example.image.exposure for example in examples])
         shares_white = all(read_white(example.label) == exposure.white for example in examples)
-        for number, (planes, label, known) in enumerate(examples):
-            planes = planes * exposures[number].factor_to(exposure)
-            examples[number] = Labelled(
-                planes=self._padded(with_channels(planes, channels), first_axis=1),
-                label=self._padded(label),
-                known=self._padded(known, mode="constant"),
-            )
+        for number, (image, label, known) in enumerate(examples):
+            image = image._replace(channels=channels, factor=image.exposure.factor_to(exposure))
+            examples[number] = Labelled(image, label, known)
         with single_blas():
             learned = self._learn(examples, progress)
         learned.arrays["channels"] = np.array(channels)
@@ -212,29 +267,36 @@ class ImageModel(Saveable):
         Raises:
             InputError: if the model is not fitted, or this is no image.
         """
-        arrays = self.learned.arrays
-        planes, factor = self._exposed(image)
-        planes = with_channels(planes * factor, int(arrays["channels"]))
-        with single_blas():
-            decoded = self._decode(self._padded(planes, first_axis=1), progress)
-        margin, (height, width) = self.patch_size // 2, planes.shape[1:]
-        inside = np.s_[margin : margin + height, margin : margin + width]
-        value = decoded.value[inside].copy()
-        if factor != 1 and arrays["shares_white"]:  # A target is read on the scale of its image.
-            value /= factor
-        return Decoded(value, decoded.confidence[inside].copy())
+        scaled, whole = self._exposed(image), None
+        period = math.lcm(self.stride, _WIDEST_CELL)
+        pieces = tiles(scaled.shape, reach=_REACH + self.patch_size, period=period)
+        largest = max(math.prod(scaled.values[tile.read].shape[:2]) for tile in pieces)
+        n_bytes = 8 * math.prod(scaled.shape) + _BYTES_PER_PIXEL_OF_A_TILE * largest
+        margin = self.patch_size // 2
+        with machine.reserve(n_bytes), single_blas():
+            for done, (read, own, within) in enumerate(pieces):
+                step = portion(progress, done / len(pieces), (done + 1) / len(pieces))
+                piece = self._decode(self._padded(scaled.planes(read), first_axis=1), step)
+                whole = whole or Decoded(
+                    np.empty(scaled.shape + piece.value.shape[2:], piece.value.dtype),
+                    np.empty(scaled.shape, piece.confidence.dtype),
+                )
+                whole.value[own] = piece.value[margin:, margin:][within]
+                whole.confidence[own] = piece.confidence[margin:, margin:][within]
+        assert whole is not None
+        if scaled.factor != 1 and self.learned.arrays["shares_white"]:
+            whole.value[:] /= scaled.factor  # A target is read on the scale of its image.
+        return whole
 
-    def _exposed(self, image: ArrayLike) -> tuple[Array, float]:
-        """The image's planes, and the factor that puts them on the training images' scale."""
-        training = Exposure(*self.learned.arrays["exposure"].tolist())
-        planes = as_planes(image)
-        exposure = Exposure.of(image, planes)
+    def _exposed(self, image: ArrayLike) -> Scaled:
+        """The image, on the training images' scale and with their channels."""
+        arrays, scaled = self.learned.arrays, Scaled.of(image)
+        factor = scaled.exposure.factor_to(Exposure(*arrays["exposure"].tolist()))
         if self.scales_by_type:
-            values = np.asarray(image)
-            planes = as_planes(values, white=white_of_type(values))
-            if read_white(values) != _WHITE_OF_12_BITS:
-                return planes, 1.0
-        return planes, exposure.factor_to(training)
+            scaled = scaled._replace(white=white_of_type(scaled.values))
+            if read_white(scaled.values) != _WHITE_OF_12_BITS:
+                factor = 1.0
+        return scaled._replace(channels=int(arrays["channels"]), factor=factor)
 
     @property
     def scales_by_type(self) -> bool:

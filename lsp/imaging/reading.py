@@ -1,5 +1,6 @@
 """A set of files as the examples of one task: images with their classes or their targets."""
 
+import math
 import os
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
@@ -18,6 +19,7 @@ from lsp.imaging.labels import BLACK, Sheet, black_is_class, painted
 from lsp.imaging.model import ImageModel, white_of_type
 from lsp.imaging.regressor import ImageRegressor, known_in_target
 from lsp.imaging.segmenter import Segmenter
+from lsp.imaging.tiles import LARGEST_WHOLE
 from lsp.io.catalogue import IMAGE, LABEL, LABEL_WORDS, Origin, is_named_as
 from lsp.io.pixels import digest
 from lsp.io.rasters import Raster
@@ -161,7 +163,10 @@ def _on_one_scale(rasters: dict[str, Raster], *, by_type: bool = False) -> dict[
 def match(
     files: ImageSet, *, task: str, black: str = BLACK.default, by_type: bool = False
 ) -> Matched:
-    """Give each image its label, read as classes or as a target. `by_type` is for format 1."""
+    """Give each image its label, read as classes or as a target. `by_type` is for format 1.
+
+    A large colour photo to segment stays in bytes, which take a quarter of the memory.
+    """
     matching = files.catalogue.match()
     unusable, notes = dict(matching.problems), []
     sheets: dict[str, Sheet] = {}
@@ -181,7 +186,11 @@ def match(
         except InputError as error:
             unusable[name] = str(error)
     label_of = {owner: name for owner, name in matching.labels.items() if name not in unusable}
-    pixels = _on_one_scale(files.images | pictures, by_type=by_type)
+    compact = {
+        name: x.values for name, x in files.images.items() if task == SEGMENT and _is_photo(x)
+    }
+    scaled = {name: raster for name, raster in files.images.items() if name not in compact}
+    pixels = compact | _on_one_scale(scaled | pictures, by_type=by_type)
     labels |= {owner: pixels[name] for owner, name in label_of.items() if name in pictures}
     if sheets:
         is_class = black_is_class(list(sheets.values()), black)
@@ -198,6 +207,13 @@ def match(
     examples = {name: Example.unlabelled(pixels[name], task) for name in files.images}
     examples |= {name: Example(pixels[name], label) for name, label in labels.items()}
     return Matched(examples=examples, unusable=unusable, notes=notes)
+
+
+def _is_photo(raster: Raster) -> bool:
+    """Whether it is large and of plain bytes, which a model scales just as we would."""
+    values = raster.values
+    is_plain = values.dtype == np.uint8 and values.shape[2:] == (3,) and not raster.white
+    return is_plain and math.prod(values.shape[:2]) > LARGEST_WHOLE
 
 
 def _label_raster(files: ImageSet, name: str, owner: str) -> Raster:
@@ -301,4 +317,9 @@ def read_examples(
     matched = match(files, task=TASK.check(task), black=BLACK.check(black))
     for line in (*files.problems, *matched.problems, *files.notes, *matched.notes):
         warnings.warn(line, stacklevel=2)
-    return matched.examples
+    return {
+        name: item._replace(image=files.images[name].pixels(colour=True))
+        if item.image.dtype == np.uint8
+        else item
+        for name, item in matched.examples.items()
+    }

@@ -23,7 +23,7 @@ from lsp.errors import InputError
 from lsp.imaging.channels import numbers
 from lsp.imaging.features import Picture
 from lsp.imaging.filters import blur
-from lsp.imaging.model import ImageModel, Labelled, Pairs, cut_pairs, some_of
+from lsp.imaging.model import ImageModel, Labelled, Pairs, Piece, Scaled, some_of
 from lsp.imaging.parts import PatchParts
 from lsp.imaging.patches import gather
 
@@ -134,18 +134,18 @@ class ImageRegressor(ImageModel):
             seed=self.seed,
         )
 
-    def _labelled(self, planes: Array, label: ArrayLike) -> Labelled:
-        target = numbers(label, "target").astype(np.float32)
-        if target.shape[:2] != planes.shape[1:] or target.ndim > 3:
+    def _labelled(self, image: Scaled, label: ArrayLike) -> Labelled:
+        target = numbers(label, "target").astype(np.float32, copy=False)
+        if target.shape[:2] != image.shape or target.ndim > 3:
             raise InputError(
-                f"The target has the shape {target.shape} but its image {planes.shape[1:]}. "
+                f"The target has the shape {target.shape} but its image {image.shape}. "
                 "Give it the image's height and width."
             )
         if target.ndim == 3 and not 1 <= target.shape[2] <= MAX_CHANNELS:
             raise InputError(f"A target has 1 to {MAX_CHANNELS} channels, not {target.shape[2]}.")
         if np.isinf(target).any():
             raise InputError("The target has infinite values. Use NaN where it is not known.")
-        return Labelled(planes, target, known=known_in_target(target))
+        return Labelled(image, target, known=known_in_target(target))
 
     def _learn(self, examples: Sequence[Labelled], progress: Progress) -> Learned:
         shapes = {example.label.shape[2:] for example in examples}
@@ -155,7 +155,7 @@ class ImageRegressor(ImageModel):
         trend, spread = self._fit_trend(examples, portion(progress, 0, _FILTERING))
         estimator = self._estimator(trend.shape[1])
 
-        def cut(example: Labelled, count: int, rng: np.random.Generator) -> Pairs:
+        def cut(example: Piece, count: int, rng: np.random.Generator) -> Pairs:
             width = example.known.shape[1]
             centres = some_of(np.flatnonzero(example.known), count, rng)
             ids = centres - self.patch_size // 2 * (width + 1)
@@ -166,9 +166,9 @@ class ImageRegressor(ImageModel):
             return Pairs(inputs, np.stack(outputs, axis=1))
 
         cutting = portion(progress, _FILTERING, _CUTTING)
-        pairs = cut_pairs(examples, cut, n_samples=self.n_samples, seed=self.seed, progress=cutting)
+        pairs = self._cut_pairs(examples, cut, cutting)
         origin = pairs.inputs.mean(axis=0)
-        weights = _feature_weights(pairs.inputs, n_levels=len(examples[0].planes))
+        weights = _feature_weights(pairs.inputs, n_levels=examples[0].image.channels)
         weighted = pairs._replace(inputs=_scaled(pairs.inputs, origin, weights))
         return Learned(
             fit=weighted.fit(estimator, portion(progress, _CUTTING, 1)),
@@ -184,15 +184,13 @@ class ImageRegressor(ImageModel):
     def _fit_trend(self, examples: Sequence[Labelled], progress: Progress) -> tuple[Array, float]:
         """The linear filter, and the standard deviation of the targets."""
 
-        def cut(example: Labelled, count: int, rng: np.random.Generator) -> Pairs:
+        def cut(example: Piece, count: int, rng: np.random.Generator) -> Pairs:
             pixels = some_of(np.flatnonzero(example.known), count, rng)
             at = np.unravel_index(pixels, example.known.shape)
             inputs = np.column_stack([term[at] for term in terms(example.planes)])
             return Pairs(inputs, example.label[at])
 
-        pairs = cut_pairs(
-            examples, cut, n_samples=self.n_samples, seed=self.seed, progress=progress
-        )
+        pairs = self._cut_pairs(examples, cut, progress)
         spread = math.sqrt(pairs.outputs.var(axis=0, dtype=np.float64).mean())
         return fit_trend(*pairs), spread or 1.0
 

@@ -49,8 +49,9 @@ class Answer:
         known = Example(self.example.image, truth).known
         if not known.any():
             return math.nan
-        loss = float(self.error_map(truth)[known].mean(dtype=np.float64))
-        return 1 - loss if self.task == SEGMENT else math.sqrt(loss)
+        if self.task == SEGMENT:
+            return np.count_nonzero((self.decoded.value == truth) & known) / np.count_nonzero(known)
+        return math.sqrt(self.error_map(truth)[known].mean(dtype=np.float64))
 
     def row(self, *, trained_on: bool, truth: Array | None = None) -> Row:
         """Its line in a table, with the score against `truth` or else against its own label."""
@@ -117,6 +118,8 @@ def viewable(values: Array, like: Array | None = None) -> Array:
 
     The stretch is the one that suits the values `like`, if those are given.
     """
+    if values.dtype == np.uint8:
+        values = values / np.float32(255)
     sample = values if like is None else like
     low, high = np.nanmin(sample), np.nanmax(sample)
     shown = values if values.shape[2:] in ((), (3,)) else values[..., 0]

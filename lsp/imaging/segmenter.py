@@ -1,7 +1,7 @@
 """`Segmenter`: the estimator on patches of any image, under the Hamming loss."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,12 +12,12 @@ from lsp.core import Decoded, GaussianKernel, HammingLoss, LocalizedEstimator
 from lsp.core.arrays import Array
 from lsp.core.model import Learned
 from lsp.core.parameters import SEED
-from lsp.core.threads import Progress, portion
+from lsp.core.threads import Progress, bands, portion
 from lsp.errors import InputError
 from lsp.imaging.channels import numbers
 from lsp.imaging.cues import CueLayer, cue_layers, cue_scales, cue_weights, read_layers
 from lsp.imaging.features import Picture
-from lsp.imaging.model import ImageModel, Labelled, Pairs, cut_pairs, some_of
+from lsp.imaging.model import ImageModel, Labelled, Pairs, Piece, Scaled, some_of
 from lsp.imaging.parts import PatchParts
 from lsp.imaging.patches import cosine_basis
 
@@ -123,11 +123,11 @@ class Segmenter(ImageModel):
             basis=cosine_basis(self.patch_size, _COSINES),
         )
 
-    def _labelled(self, planes: Array, label: ArrayLike) -> Labelled:
+    def _labelled(self, image: Scaled, label: ArrayLike) -> Labelled:
         classes = numbers(label, "label")
-        if classes.shape != planes.shape[1:]:
+        if classes.shape != image.shape:
             raise InputError(
-                f"The label has the shape {classes.shape} but its image {planes.shape[1:]}. Give "
+                f"The label has the shape {classes.shape} but its image {image.shape}. Give "
                 "one class per pixel; lsp.read_examples turns a label image's colours into classes."
             )
         whole = classes.dtype.kind != "f" or (classes == np.rint(classes)).all()
@@ -136,13 +136,13 @@ class Segmenter(ImageModel):
                 "The classes must be whole numbers from 1, with 0 for unlabelled pixels. "
                 "To predict other numbers, use ImageRegressor."
             )
-        return Labelled(planes, classes.astype(np.int32), known=classes != 0)
+        return Labelled(image, classes.astype(np.int32, copy=False), known=classes != 0)
 
     def _learn(self, examples: Sequence[Labelled], progress: Progress) -> Learned:
         classes = _classes_in(examples)
         estimator = self._estimator(len(classes))
 
-        def cut(example: Labelled, count: int, rng: np.random.Generator) -> Pairs:
+        def cut(example: Piece, count: int, rng: np.random.Generator) -> Pairs:
             width = example.known.shape[1]
             ids = _centres(example, count, rng) - self.patch_size // 2 * (width + 1)
             cues = _Cues.of(example.planes)
@@ -151,10 +151,10 @@ class Segmenter(ImageModel):
             return Pairs(estimator.parts.inputs(cues, ids), outputs)
 
         cutting = portion(progress, 0, _CUTTING)
-        pairs = cut_pairs(examples, cut, n_samples=self.n_samples, seed=self.seed, progress=cutting)
+        pairs = self._cut_pairs(examples, cut, cutting)
         central = self.patch_size // 2 * (self.patch_size + 1)
         pairs = _with_rare_classes_repeated(pairs, classes=pairs.outputs[:, central])
-        scales = cue_scales(channels=len(examples[0].planes))
+        scales = cue_scales(channels=examples[0].image.channels)
         origin = pairs.inputs.mean(axis=0)
         weights = cue_weights(pairs.inputs, classes=pairs.outputs[:, central], scales=scales)
         weighted = pairs._replace(inputs=(pairs.inputs - origin) * weights)
@@ -175,8 +175,14 @@ class Segmenter(ImageModel):
         return float(np.mean(answers == truth))
 
 
+def classes_of(labels: Iterable[Array]) -> Array:
+    """The classes that occur in some labels, in order."""
+    found = [np.unique(label[rows]) for label in labels for rows in bands(label.shape)]
+    return np.setdiff1d(np.concatenate(found), [0]).astype(np.int32)
+
+
 def _classes_in(examples: Sequence[Labelled]) -> Array:
-    classes = np.unique(np.concatenate([np.unique(item.label[item.known]) for item in examples]))
+    classes = classes_of(item.label for item in examples)
     if len(classes) == 1:
         raise InputError(
             "Only one class is labelled, and at least two are needed. 0 means unlabelled: if it "
@@ -190,7 +196,7 @@ def _classes_in(examples: Sequence[Labelled]) -> Array:
     return classes
 
 
-def _centres(example: Labelled, count: int, rng: np.random.Generator) -> Array:
+def _centres(example: Piece, count: int, rng: np.random.Generator) -> Array:
     """About `count` labelled pixels, with each class in its proportion unless that is tiny."""
     pixels = np.flatnonzero(example.known)
     labels = example.label.ravel()[pixels]

@@ -11,7 +11,9 @@ from functools import partial
 import numpy as np
 from PIL import Image, PngImagePlugin
 
+from lsp.core import machine
 from lsp.core.arrays import Array
+from lsp.core.threads import bands
 from lsp.errors import InputError
 from lsp.io.containers import container_entries, is_container
 from lsp.io.files import Source, damage_reported, read_bytes
@@ -19,6 +21,7 @@ from lsp.io.pixels import MAX_PIXELS, without_no_data
 from lsp.io.rasters import Entry, PassedOver, Raster, count_pixels, decode_image
 
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_BYTES_TO_DECODE_A_PIXEL = 11
 _NOT_PRINTS = PassedOver("Not read, as they are records of something other than ridges")
 
 
@@ -97,7 +100,8 @@ def _entries(data: bytes) -> tuple[list[Entry], list[str]]:
 
 
 def _decoded(entry: Entry) -> Raster:
-    raster = entry.decode()
+    with machine.reserve(_BYTES_TO_DECODE_A_PIXEL * min(entry.n_pixels, MAX_PIXELS)):
+        raster = entry.decode()
     return replace(raster, values=without_no_data(raster.values))
 
 
@@ -107,7 +111,10 @@ def _decoding() -> AbstractContextManager[None]:
 
 def to_pillow(pixels: Array) -> Image.Image:
     """An 8-bit picture of grey, RGB or RGBA values in `[0, 1]`."""
-    return Image.fromarray((np.clip(pixels, 0, 1) * 255 + 0.5).astype(np.uint8))
+    levels = np.empty(pixels.shape, np.uint8)
+    for rows in bands(pixels.shape):
+        levels[rows] = np.clip(pixels[rows], 0, 1) * 255 + 0.5
+    return Image.fromarray(levels)
 
 
 def png_bytes(image: Image.Image, description: str = "", level: int = 6) -> bytes:

@@ -51,7 +51,9 @@ def put_field_over_colours(fig: Figure, field: OrientationField) -> None:
 def put_field_readout(fig: Figure, field: OrientationField) -> None:
     """Let the pointer read the angle and the confidence."""
     readouts = [
-        Readout(name="angle", values=np.degrees(field.angle), largest=180, digits=0, unit="°"),
+        Readout(
+            name="angle", values=field.angle, largest=np.pi, digits=0, unit="°", factor=180 / np.pi
+        ),
         Readout(name="confidence", values=field.confidence, largest=1, digits=2),
     ]
     pictures.put_readout(fig, readouts, field.mask)

@@ -11,6 +11,7 @@ from plotly.colors import sample_colorscale
 
 from lsp.core.arrays import Array
 from lsp.fingerprint.exports import SEGMENT_COLOUR, lightened, segment_step, segments
+from lsp.imaging.filters import pool
 from lsp.io.images import png_bytes, to_pillow
 from lsp.plots.style import Figure, ask_of_page, colour_bar
 
@@ -58,7 +59,7 @@ def data_uri(pixels: Array, longest: int = _LONGEST) -> str:
 
 def faded(image: Array) -> str:
     """The `data_uri` of the image, lightened so that strokes stand out on it."""
-    return data_uri(lightened(image))
+    return data_uri(lightened(pool(image, max(max(image.shape) // _LONGEST, 1))))
 
 
 def thin(values: Array) -> Array:
@@ -194,6 +195,7 @@ class Readout(NamedTuple):
     largest: float
     digits: int
     unit: str = ""
+    factor: float = 1.0  # From the values to that unit.
 
 
 def put_readout(fig: Figure, readouts: Sequence[Readout], mask: Array) -> None:
@@ -206,7 +208,7 @@ def put_readout(fig: Figure, readouts: Sequence[Readout], mask: Array) -> None:
         codes = (1 + np.rint(readout.values[::step, ::step] / scale)) * inside  # 0 is background.
         text = base64.b64encode(codes.astype(np.uint8).tobytes()).decode()
         about = {"name": readout.name, "unit": readout.unit, "digits": readout.digits}
-        return about | {"scale": scale, "codes": text}
+        return about | {"scale": scale * readout.factor, "codes": text}
 
     grid = {"axis": "xaxis", "step": step, "columns": inside.shape[1]}
     ask_of_page(fig, readout=grid | {"layers": [coded(readout) for readout in readouts]})

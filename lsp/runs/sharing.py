@@ -82,7 +82,18 @@ class SharedCache(Generic[T]):
 _all_caches: weakref.WeakSet[SharedCache[Any]] = weakref.WeakSet()
 
 
+_dictionaries: list[dict[Any, Any]] = []
+
+
+def clearable() -> dict[Any, Any]:
+    """A dictionary for results that every caller shares, which `clear_all` empties."""
+    _dictionaries.append({})
+    return _dictionaries[-1]
+
+
 def clear_all() -> None:
     """Free every shared result. Each is made again when it is next wanted."""
     for cache in list(_all_caches):
         cache.clear()
+    for results in _dictionaries:
+        results.clear()

@@ -4,6 +4,7 @@ import struct
 import sys
 from contextlib import suppress
 
+import imagecodecs
 import numpy as np
 import pytest
 import wsq  # noqa: F401  (lets Pillow write WSQ)
@@ -141,8 +142,51 @@ def test_other_records_are_passed_over_and_repeated_fingers_numbered():
     ]
     with pytest.warns(UserWarning, match="3 finger images; the first"):
         lsp.read_image(data)
-    with pytest.raises(lsp.InputError, match="no finger image"):
+    with pytest.raises(lsp.InputError, match="no image of ridges, only type 10, face"):
         lsp.read_image(nist(text, face))
+    with pytest.raises(lsp.InputError, match="no finger image"):
+        lsp.read_image(nist(text, amputated))
+
+
+def test_a_record_that_is_not_read_is_named_and_leaves_the_print_its_name(tmp_path):
+    voice = 11, tagged(11, {2: b"1", 999: bytes(range(256))})
+    (tmp_path / "a.an2").write_bytes(nist(voice, type_4(1, FIRST.tobytes())))
+    with pytest.warns(UserWarning, match=r"other than ridges: a.an2 \(type 11, voice\)"):
+        assert list(lsp.read_prints(tmp_path)) == ["a.an2"]
+
+
+def with_fields(more, kind=14, data=None):
+    size = {6: b"%d" % WIDTH, 7: b"%d" % HEIGHT, 11: b"NONE"}
+    return kind, tagged(kind, size | more | {999: data or FIRST.tobytes()})
+
+
+AWKWARD = {
+    "a comment like a tag": with_fields({20: b"see 14.999: and 999: there"}),
+    "a repeated field": with_fields({20: b"once" + GS + b"14.020:twice"}),
+    "a palm": with_fields({13: b"21"}, kind=15),
+    "a latent of type 7": (7, type_4(0, FIRST.tobytes())[1]),
+    "lossless JPEG": with_fields({11: b"JPEGL"}, data=imagecodecs.ljpeg_encode(FIRST)),
+}
+
+
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_awkward_records_give_their_image(kind):
+    assert np.array_equal(lsp.read_image(nist(AWKWARD[kind])), FIRST / np.float32(255))
+
+
+def test_a_record_that_lacks_a_field_spares_those_after_it():
+    pages = pages_in(nist((14, tagged(14, {999: b"?"})), type_4(2, FIRST.tobytes())))
+    assert next(pages).part == "right index finger"
+    with pytest.raises(lsp.InputError, match="Not read: a record of type 14"):
+        next(pages)
+
+
+def test_pixels_that_are_not_square_are_made_so():
+    every_second_row = stripes(30, (2 * HEIGHT, WIDTH), period=16)[::2]
+    data = (255 * every_second_row).astype(np.uint8).tobytes()
+    image = lsp.read_image(nist(with_fields({9: b"500", 10: b"250"}, data=data)))
+    assert image.shape == (2 * HEIGHT, WIDTH)
+    assert np.degrees(np.median(lsp.sobel_orientation(image))) == pytest.approx(30, abs=2)
 
 
 def test_an_image_that_cannot_be_read_does_not_hide_the_others(monkeypatch, tmp_path):
@@ -167,6 +211,10 @@ def test_a_mangled_container_gives_pictures_or_an_input_error(data):
     [
         ("type-4-slaps.an2", [(1000, 1608), (1000, 412), (1000, 392), (1000, 1572)]),
         ("type-13-tip-eji-wsq.an2", [(370, 344), (1426, 678), *[(1460, 399)] * 3]),
+        ("type-7-latent.an2", [(768, 800)]),
+        ("lossless-jpeg.an2", [(512, 288)]),
+        ("../faults/palm-record.an2", [(200, 200)]),
+        ("../faults/repeated-text-field.an2", [(200, 200)]),
         ("twofingers.fir", [(250, 250)] * 2),
     ],
 )

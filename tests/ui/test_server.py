@@ -4,16 +4,18 @@ import gc
 import socket
 import subprocess
 import sys
+import threading
 import weakref
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from lsp.paths import MEMORY_VARIABLE
 from lsp.runs import sharing
 from lsp.ui.runtime import addresses, internals, memory, tabs
 from tests.helpers import ROOT, encode, stripes
-from tests.ui.pages import change, metric, print_result, tab, texts, upload, uploads, visit
+from tests.ui.pages import change, metric, print_result, remove, tab, texts, upload, uploads, visit
 
 
 @pytest.fixture
@@ -74,22 +76,58 @@ def test_past_the_budget_work_is_refused_and_nothing_is_lost(monkeypatch):
     confidence = metric(app, "Confidence")
     fill_memory(monkeypatch, gigabytes=1.6, budget=2)
     assert "no room for this work" in texts(change(app, m=10_000, centres=4000).error)
-    assert "no room for more files" in texts(upload(app, {"b.png": encode(stripes(60))}).error)
+    assert "no room for more files" in texts(
+        upload(app, {"b.png": encode(np.ones((2300, 2300)))}).error
+    )
     assert metric(change(app, m=500, centres=50), "Confidence") == confidence
     assert list(uploads(app)) == ["mine.png"]
 
 
-def test_reservations_add_up_and_results_are_freed_before_anything_is_refused(monkeypatch):
+def test_results_are_freed_before_large_work_is_refused_and_small_work_goes_on(monkeypatch):
     fill_memory(monkeypatch, gigabytes=1, budget=2)
-    monkeypatch.setattr(memory, "_cleared_at", -float("inf"))
     own = tabs.Tab(objects={"library": 1}, results={"fits": {1: 1}})
-    with memory.reserved(900_000_000):
+    with memory.reserved(800_000_000):
         assert own.results
-        with pytest.raises(memory.ServerFull), memory.reserved(200_000_000):
-            pass
+        with memory.reserved(90_000_000):
+            memory.admit(10_000_000)
+    with pytest.raises(memory.ServerFull), memory.reserved(900_000_000):
+        pass
     assert (own.objects, own.results) == ({"library": 1}, {})
-    with memory.reserved(900_000_000):
-        assert memory.has_room()
+
+
+def test_large_work_waits_for_other_large_work(monkeypatch):
+    fill_memory(monkeypatch, gigabytes=1, budget=2)
+    order = []
+
+    def second():
+        with memory.reserved(500_000_000):
+            order.append("second")
+
+    waiting = threading.Thread(target=second)
+    with memory.reserved(500_000_000):
+        waiting.start()
+        waiting.join(0.3)
+        order.append("first")
+    waiting.join()
+    assert order == ["first", "second"]
+
+
+def test_the_library_s_own_large_work_counts_against_the_budget(monkeypatch):
+    app = visit("orientation", m=500, centres=50)
+    upload(app, {"large.png": encode(stripes(30, (1500, 1500)))})
+    fill_memory(monkeypatch, gigabytes=1.75, budget=2)
+    assert "no room for this work" in texts(change(app, stride=7).error)
+
+
+def test_nothing_keeps_the_name_of_a_removed_upload():
+    files = {'a "secret".png': encode(stripes(30)), "b.png": encode(stripes(60))}
+    app = visit("orientation", m=500, centres=50)
+    upload(app, {name.replace('"', "%22"): data for name, data in files.items()})
+    assert list(uploads(app)) == list(files)
+    change(app, library=True).session_state["library"] = True
+    assert "secret" in repr((tab(app).objects["table rows"], tab(app).until_removal))
+    remove(app, "Remove all uploads")
+    assert "secret" not in repr((tab(app).objects, tab(app).until_removal, tab(app).results))
 
 
 def test_the_welcome_names_the_addresses_that_students_can_reach(monkeypatch):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsp.core.arrays import Array
+from lsp.core.threads import bands
 from lsp.fingerprint.finder.levels import (
     CELL,
     LEAST_CONTRAST,
@@ -199,8 +200,13 @@ def _contrast_cues(level: Level) -> list[Array]:
 
 def _fine_contrast(level: Level) -> Array:
     """The logarithm of the detail too fine for the level. It tells lines of text from ridges."""
-    detail = np.abs(level.finer - blur(level.finer, sigma=0.7))
-    return np.log(resize(pool(detail, 4), level.grid) + np.float32(LEAST_CONTRAST / 4))
+    finer, pooled = level.finer, []
+    for rows in bands(finer.shape, multiple=4):
+        first = max(rows.start - 4, 0)  # The blur looks two rows beyond the band.
+        wider = finer[first : rows.stop + 4]
+        detail = np.abs(wider - blur(wider, sigma=0.7))
+        pooled.append(pool(detail[rows.start - first : rows.stop - first], 4))
+    return np.log(resize(np.concatenate(pooled), level.grid) + np.float32(LEAST_CONTRAST / 4))
 
 
 def _spread(values: Array, sigma: float) -> Array:

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 import numpy as np
 from skimage import measure
 
+from lsp.core import machine
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.fingerprint.finder.classifiers import Classifiers, shipped_classifiers
 from lsp.fingerprint.finder.outline import draw_outline
 from lsp.fingerprint.finder.period import USUAL_PERIOD
-from lsp.fingerprint.finder.search import FAINT_SIGN, best_detection
+from lsp.fingerprint.finder.search import FAINT_SIGN, best_detection, bytes_to_search
 from lsp.imaging.filters import resize
 
 _KEPT_MARGIN = 0.04  # Of a blank border, as a share of the picture.
@@ -56,8 +57,8 @@ def find_print(
     mask = np.zeros(pixels.shape, bool)
     # A sensor's blank border is often half of the picture, and would be half of the work.
     box = _box_around(pixels != pixels[0, 0], margin=round(_KEPT_MARGIN * max(pixels.shape)))
-    content = np.ascontiguousarray(pixels[box])
-    with single_blas():
+    with machine.reserve(bytes_to_search(pixels.size)), single_blas():
+        content = np.ascontiguousarray(pixels[box])
         searching = portion(progress, 0, _SEARCHING)
         detection = best_detection(content, classifiers.ridges, searching, expected=period)
         if detection is None:
@@ -80,9 +81,12 @@ def find_period(pixels: Array, mask: Array, *, progress: Progress = silent) -> f
     if not mask.any():
         return None
     box = _box_around(mask)
-    with single_blas():
+    with machine.reserve(bytes_to_search(pixels[box].size)), single_blas():
         detection = best_detection(
-            pixels[box].copy(), shipped_classifiers().ridges, progress, within=mask[box]
+            np.ascontiguousarray(pixels[box]),
+            shipped_classifiers().ridges,
+            progress,
+            within=mask[box],
         )
         if detection is None:
             return None

@@ -19,7 +19,7 @@ from lsp.fingerprint.finder.levels import LEAST_CONTRAST, Level, shrink
 from lsp.fingerprint.finder.period import USUAL_PERIOD, is_usual
 from lsp.fingerprint.finder.search import Detection
 from lsp.imaging.classifier import PatchClassifier
-from lsp.imaging.filters import blur, correlate, enlarge, pool, resize
+from lsp.imaging.filters import blur, correlate, enlarge, pool, resize, resize_mask
 from lsp.imaging.foreground import fill_holes, foreground_mask
 
 _SHORTEST_PLAIN_PERIOD = 4.5  # In a tinier picture, the gradient mask takes in any frame.
@@ -37,11 +37,11 @@ def draw_outline(pixels: Array, detection: Detection, classifier: PatchClassifie
     votes = _outline_votes(level, detection.ridges, core, classifier)
     outlined = resize(votes, level.grid) > 0.5
     if not (trusted and gradient.is_explained_by(outlined)):
-        return resize(votes, pixels.shape) > 0.5
+        return resize_mask(votes, pixels.shape)
     near_missed = morphology.dilation(gradient.misses(outlined), np.ones((3, 3), bool))
     if not near_missed.any():
         return gradient.mask
-    return gradient.mask | (resize(votes * resize(near_missed, votes.shape), pixels.shape) > 0.5)
+    return gradient.mask | resize_mask(votes * resize(near_missed, votes.shape), pixels.shape)
 
 
 _RIM = morphology.disk(2)  # In cells of a level: about three ridges.
@@ -67,7 +67,7 @@ class _GradientMask:
         """`(H, W)` the mask at the picture's own size."""
         if self._drawn.shape == self._shape:
             return self._drawn
-        return resize(self._drawn, self._shape) > 0.5
+        return resize_mask(self._drawn, self._shape)
 
     def is_explained_by(self, ridges: Array) -> bool:
         """Whether it holds hardly anything but these cells of `ridges` and their rim."""

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from scipy import fft
 
 from lsp.core.arrays import Array
+from lsp.core.threads import bands
 from lsp.fingerprint.finder.levels import CELL, WORKING_PERIOD, Level
 from lsp.imaging.filters import pool
 from lsp.imaging.patches import gather, hann_window
@@ -75,9 +76,14 @@ def ridge_period(image: ArrayLike) -> float | None:
 def _busiest_blocks(pixels: Array) -> Array:
     """`(n, _SIDE²)` the blocks whose quietest quarter has the most detail."""
     step = _SIDE // 2
-    detail = np.abs(pixels[2:, 2:] - pixels[:-2, 2:]) + np.abs(pixels[2:, 2:] - pixels[2:, :-2])
     height, width = pixels.shape
-    quarters = pool(detail, step)[: height // step, : width // step]
+
+    def detail(band: Array) -> Array:
+        return np.abs(band[2:, 2:] - band[:-2, 2:]) + np.abs(band[2:, 2:] - band[2:, :-2])
+
+    every = bands((height - 2, width), multiple=step)
+    pooled = [pool(detail(pixels[rows.start : rows.stop + 2]), step) for rows in every]
+    quarters = np.concatenate(pooled)[: height // step, : width // step]
     corners = [quarters[1:, 1:], quarters[1:, :-1], quarters[:-1, 1:], quarters[:-1, :-1]]
     quietest = np.minimum.reduce(corners)
     busiest = np.argsort(quietest, axis=None)[-_BUSIEST_BLOCKS:]

@@ -143,6 +143,7 @@ def _turning(level: Level, regions: Array, weights: Array) -> Array:
 
 _PERIODS = [2.5 * 2 ** (step / 2) for step in reversed(range(16))]  # From 450 px to 2.5 px.
 _LARGEST_LEVEL = 9_000_000  # In pixels. Ridges are not sought that would need a larger one.
+_BYTES_PER_PIXEL_OF_A_LEVEL = 65
 _MOST_ADDED_PIXELS = 1_000_000  # Nor is a picture magnified by more pixels than this.
 _LARGEST_GUESSED_LEVEL = 600_000  # A larger one is not worth a look on a guess.
 _CLOSE_OCTAVES = 0.3  # Ridges this close to a level's period need no level of their own.
@@ -175,6 +176,11 @@ def best_detection(
         return None
     close = abs(math.log2(best.period / best.level.period)) <= _CLOSE_OCTAVES
     return best if close and best.settles_the_scale() else look(best.period)
+
+
+def bytes_to_search(n_pixels: int) -> int:
+    """About the most memory that `best_detection` takes for a picture of this size."""
+    return _BYTES_PER_PIXEL_OF_A_LEVEL * min(_LARGEST_LEVEL, n_pixels + _MOST_ADDED_PIXELS)
 
 
 def _level_size(shape: tuple[int, ...], period: float) -> float:

@@ -12,6 +12,7 @@ from lsp.fingerprint.synthetic.impression import ImpressionStyle, impress, to_ei
 from lsp.fingerprint.synthetic.patterns import PATTERNS, Flow, Span
 from lsp.fingerprint.synthetic.synthesis import Anatomy, SyntheticPrint, draw_finger
 from lsp.imaging.filters import smooth_noise
+from lsp.runs.sharing import clearable
 
 N_PRINTS = 400
 
@@ -78,7 +79,7 @@ CONDITIONS = (
 )
 """The prints take turns through these and through `PATTERNS`. The two counts share no factor."""
 
-_prints: dict[int, SyntheticPrint] = {}
+_prints: dict[int, SyntheticPrint] = clearable()
 
 
 def training_prints(progress: Progress = silent, count: int = N_PRINTS) -> list[SyntheticPrint]:
@@ -87,11 +88,12 @@ def training_prints(progress: Progress = silent, count: int = N_PRINTS) -> list[
     Each is generated once per process, so a call that was cancelled resumes where it stopped.
     """
     wanted = range(min(count, N_PRINTS))
-    missing = [index for index in wanted if index not in _prints]
+    found = dict(_prints)
+    missing = [index for index in wanted if index not in found]
     made = map_blocks(_training_print, missing, progress, "Generating damaged prints")
     for index, item in zip(missing, made, strict=True):
-        _prints.setdefault(index, item)
-    return [_prints[index] for index in wanted]
+        found[index] = _prints.setdefault(index, item)
+    return [found[index] for index in wanted]
 
 
 def _training_print(index: int) -> SyntheticPrint:

@@ -1,12 +1,9 @@
 """From the Images page's controls and strokes to a fitted model and its answer."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
-
-import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.imaging.examples import PREFIX, example
@@ -24,6 +21,7 @@ from lsp.imaging.reading import (
     without_label,
 )
 from lsp.imaging.results import Answer
+from lsp.imaging.segmenter import classes_of
 from lsp.io.archives import zip_bytes
 from lsp.io.files import npy_bytes
 from lsp.io.images import exact_image_file
@@ -33,7 +31,6 @@ from lsp.ui.runtime.feedback import Prompt
 from lsp.ui.widgets.reproduce import needs_file, written
 
 IMAGES_ZIP, LABELS_ZIP = "page-images.zip", "page-labels.zip"
-_BYTES_PER_PIXEL = 250  # About what fitting and predicting take, for the largest image.
 
 Strokes = dict[str, tuple[ClassStroke, ...]]
 
@@ -55,8 +52,7 @@ class Labels:
         """Those that are labelled anywhere."""
         if self.task == REGRESS:
             return []
-        found = [np.unique(item.label[item.known]) for item in self.examples.values()]
-        return np.unique(np.concatenate(found)).tolist()
+        return classes_of(item.label for item in self.examples.values()).tolist()
 
     @property
     def is_shipped(self) -> bool:
@@ -211,16 +207,14 @@ def current_result(labels: Labels) -> ImageResult:
     held_out = name if controls.HOLD_OUT.value and is_labelled else None
     _check_training(labels, held_out)
     training = Call(without_label, examples, name, labels.task) if held_out else examples
-    largest = max(math.prod(item.image.shape[:2]) for item in labels.examples.values())
-    n_bytes = _BYTES_PER_PIXEL * largest
 
     settings = controls.model_settings()
     unfitted = Call(kind, **settings | {"lam": kind.lam, "stride": 1}).named("settings")
-    fitted = Call(_fit, unfitted, training).needing(n_bytes).named("fitted")
+    fitted = Call(_fit, unfitted, training).named("fitted")
     with_lam = Call(kind.with_lam, fitted, settings["lam"])
     model = Call(kind.with_stride, with_lam, settings["stride"]).named("model")
     shown = examples.item(name).named("shown")
-    decoded = Call(decode, model, shown.attribute("image")).needing(n_bytes).named("result")
+    decoded = Call(decode, model, shown.attribute("image")).named("result")
     call = Call(Answer, name=name, example=shown, decoded=decoded).named("answer")
     call.make()
 

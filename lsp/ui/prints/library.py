@@ -11,6 +11,7 @@ from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.prints import FINDER, WHOLE, Print
 from lsp.fingerprint.reading import LABELS, PrintSet, Reading
 from lsp.fingerprint.samples import sample_prints
+from lsp.imaging.tiles import LARGEST_WHOLE
 from lsp.io.sets import Reader, some_of
 from lsp.ui.prints.corrections import correction_history
 from lsp.ui.runtime import memory, session
@@ -94,6 +95,12 @@ class Library:
         now = self.uploads.values()
         added = [item for item in now if item.name not in before]
         return added or [item for item in now if item.digest != before[item.name]]
+
+    def drop_results(self) -> None:
+        """Free the labels, masks and filters that large prints keep. A small one's are too few."""
+        for item in self.files.made():
+            if item.image.size > LARGEST_WHOLE:
+                item.forget_derived()
 
     def remove(self, *names: str) -> None:
         """Forget these prints with their labels, and these labels.

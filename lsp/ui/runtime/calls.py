@@ -14,6 +14,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from cachetools import LRUCache
 
+from lsp.core import machine
 from lsp.core.threads import Progress
 from lsp.runs.sharing import SharedCache
 from lsp.ui.runtime import memory, session
@@ -26,6 +27,7 @@ _SHARED_PER_OWN = 8  # The server keeps this many times as many results as a tab
 _MISSING: Any = object()
 
 _lock = threading.Lock()
+machine.reserve = memory.reserved  # The library's large work counts against the budget too.
 
 
 class Call(Generic[T]):
@@ -85,6 +87,12 @@ class Call(Generic[T]):
             else:
                 self._value = self.function(*value_of(self.args), **value_of(self.kwargs))
         return self._value
+
+    def release(self) -> None:
+        """Let go of its value and its arguments', so that the caches alone decide what is kept."""
+        self._value = _MISSING
+        for call in _calls_in([self.args, self.kwargs]):
+            call.release()
 
     def make_in_passing(self) -> T:
         """The value, without pushing any of the tab's results out of their caches."""

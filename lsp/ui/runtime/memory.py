@@ -1,7 +1,8 @@
 """One budget of memory for the whole server.
 
 What is counted is what the system says that the process holds, so nothing escapes the count. When
-room is short, results that can be computed again are freed first. Nobody's own work is.
+room is short, results that can be computed again are freed first. Nobody's own work is. Large work
+waits or is refused while there is still room for small work.
 """
 
 import ctypes
@@ -9,7 +10,7 @@ import gc
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import psutil
@@ -19,12 +20,16 @@ from lsp.paths import MEMORY_VARIABLE
 from lsp.ui.runtime import tabs
 
 _SHARE_OF_MACHINE = 0.5
-_SHARE_FOR_KEEPING = 0.75  # Uploads stop here, so that there is room left to work on them.
+_LARGE_WORK_BYTES, _LARGE_UPLOAD_BYTES = 100_000_000, 20_000_000
+# Shares of the budget. Uploads stop early, so that there is room left to work on them.
+_FOR_LARGE_WORK, _FOR_UPLOADS, _FOR_LARGE_UPLOADS = 0.9, 0.9, 0.7
 _SECONDS_BETWEEN_CLEARINGS = 5
+_LONGEST_WAIT_SECONDS = 120
 _GIGABYTE = 1e9
 
-_lock = threading.Lock()
-_reservations: list[int] = []
+_changed = threading.Condition()
+_reservations: list[int] = []  # Of the large work under way.
+_held_besides = 0  # What the process holds apart from that work, while there is any.
 _cleared_at = -float("inf")
 
 
@@ -34,13 +39,25 @@ class ServerFull(InputError):
 
 def budget() -> float:
     """In bytes."""
-    given = os.environ.get(MEMORY_VARIABLE)
-    return float(given) * _GIGABYTE if given else _SHARE_OF_MACHINE * psutil.virtual_memory().total
+    from lsp.core import machine  # It loads the engine, which the server must not wait for.
+
+    if given := os.environ.get(MEMORY_VARIABLE):
+        return float(given) * _GIGABYTE
+    return _SHARE_OF_MACHINE * min(psutil.virtual_memory().total, machine.memory_limit())
+
+
+def _held() -> int:
+    return psutil.Process().memory_info().rss
+
+
+def _lasting() -> int:
+    """The bytes that the process will still hold when the large work under way has ended."""
+    return min(_held(), _held_besides) if _reservations else _held()
 
 
 def in_use() -> int:
-    """The bytes that the process holds, and those that work under way has asked for."""
-    return psutil.Process().memory_info().rss + sum(_reservations)
+    """The bytes that the process holds, or will hold at the height of the work under way."""
+    return max(_held(), _lasting() + sum(_reservations))
 
 
 def return_to_system() -> None:
@@ -49,19 +66,20 @@ def return_to_system() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def _fits(n_bytes: int, limit: float) -> bool:
-    from lsp.runs import sharing  # It loads the engine, which the server must not wait for.
+def _fits(n_bytes: int, *, beside: Callable[[], int], share: float, is_large: bool) -> bool:
+    """Whether so many bytes fit into a share of the budget, if need be once results are freed."""
+    from lsp.runs import sharing
 
     global _cleared_at
-    could_fit = n_bytes < limit
-    is_due = time.monotonic() - _cleared_at > _SECONDS_BETWEEN_CLEARINGS
-    if in_use() + n_bytes > limit and could_fit and is_due:
+    limit = share * budget()
+    is_due = is_large or time.monotonic() - _cleared_at > _SECONDS_BETWEEN_CLEARINGS
+    if beside() + n_bytes > limit and n_bytes < limit and is_due:
         sharing.clear_all()
         for tab in tabs.all_tabs():
-            tab.results.clear()
+            tab.drop_results()
         return_to_system()
         _cleared_at = time.monotonic()
-    return in_use() + n_bytes <= limit
+    return beside() + n_bytes <= limit
 
 
 def _refusal(what: str, advice: str) -> ServerFull:
@@ -82,23 +100,41 @@ def admit(n_bytes: int) -> None:
     Raises:
         ServerFull: if they do not fit.
     """
-    with _lock:
-        if not _fits(n_bytes, _SHARE_FOR_KEEPING * budget()):
+    is_large = n_bytes >= _LARGE_UPLOAD_BYTES
+    share = _FOR_LARGE_UPLOADS if is_large else _FOR_UPLOADS
+    with _changed:
+        if not _fits(n_bytes, beside=_lasting, share=share, is_large=is_large):
             raise _refusal("more files", "Remove some uploads, or try again later.")
 
 
 @contextmanager
 def reserved(n_bytes: int) -> Iterator[None]:
-    """Set bytes aside for the length of some work.
+    """Set bytes aside for the length of some work. Large work waits for other large work.
 
     Raises:
         ServerFull: if they do not fit.
     """
-    with _lock:
-        if not _fits(n_bytes, budget()):
-            raise _refusal("this work", "Choose smaller settings, or try again later.")
+    global _held_besides
+    refusal = "this work", "Choose smaller settings or images, or try again later."
+    if n_bytes < _LARGE_WORK_BYTES:
+        if not _fits(n_bytes, beside=_lasting, share=1, is_large=False):
+            raise _refusal(*refusal)
+        yield
+        return
+
+    def has_its_turn() -> bool:
+        return not _reservations or in_use() + n_bytes <= _FOR_LARGE_WORK * budget()
+
+    with _changed:
+        _changed.wait_for(has_its_turn, _LONGEST_WAIT_SECONDS)
+        if not _fits(n_bytes, beside=in_use, share=_FOR_LARGE_WORK, is_large=True):
+            raise _refusal(*refusal)
+        _held_besides = _lasting()
         _reservations.append(n_bytes)
     try:
         yield
     finally:
-        _reservations.remove(n_bytes)
+        with _changed:
+            _reservations.remove(n_bytes)
+            _held_besides += n_bytes  # Its result may be as large.
+            _changed.notify_all()

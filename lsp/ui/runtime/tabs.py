@@ -86,6 +86,13 @@ class Tab:
         for connection in list(self.connections.values()):
             connection.seen = -math.inf
 
+    def drop_results(self) -> None:
+        """Free what can be computed again. An object of the tab may have such a method too."""
+        self.results.clear()
+        for held in list(self.objects.values()):
+            if hasattr(held, "drop_results"):
+                held.drop_results()
+
     def forget_uploads(self) -> None:
         """Free all that may hold pieces of an image that was removed."""
         self.results.clear()
@@ -143,5 +150,5 @@ def _tidy(tab: Tab, now: float) -> bool:
     if now - tab.seen > KEPT_SECONDS:
         discard(tab)
         return True
-    tab.results.clear()
+    tab.drop_results()
     return freed

@@ -60,6 +60,8 @@ def page(
     previews = list(own.preview.following) if own.preview else []
     _mark("end", finished=run, answers=mailbox.answered(), previews=previews)
     binding.end_run()
+    for table in list(own.tables.values()):
+        table.release()
     internals.drop_old_callbacks()
     with priority.background(), feedback.guarded():
         for work in afterwards:
