@@ -16,6 +16,7 @@ SECTIONS = (
     "simulation",
     "tuning",
     "images",
+    "large_images",
     "latency",
     "classroom",
     "crowd",
