@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.measure import db1, peak_memory
-from lsp.cli import main
+from lsp.cli import lsp
 from lsp.imaging.filters import smooth_noise
 from lsp.io.images import to_pillow
 
@@ -43,7 +43,8 @@ def step(*arguments: str, folder: str) -> str:
 def do(arguments: tuple[str, ...]) -> None:
     start = time.perf_counter()
     if arguments:
-        main([*arguments, "--out", tempfile.mkdtemp(dir=".")], standalone_mode=False)
+        options = ["--out", tempfile.mkdtemp(dir=".")]
+        lsp.main([*arguments, *options], standalone_mode=False)
     else:
         write_photographs(Path())
     print(f"{peak_memory()}, {time.perf_counter() - start:.0f} s")

@@ -3,6 +3,7 @@
 That process imports this module, which therefore imports nothing slow.
 """
 
+import atexit
 import io
 import os
 import threading
@@ -43,6 +44,9 @@ def _process() -> Any:
     from loky import ProcessPoolExecutor
 
     return ProcessPoolExecutor(max_workers=1, timeout=_IDLE_SECONDS, initializer=_keep_quiet)
+
+
+atexit.register(_process.cache_clear)  # Later, loky's own modules may be gone.
 
 
 def decode_apart(decoder: Callable[[bytes], Any], data: bytes) -> Any:
