@@ -62,6 +62,18 @@ async def open_orientation(address: str) -> str:
     return f"{together:.1f} s; one alone {alone:.2f} s; {together / alone:.1f}× (at most 12)"
 
 
+async def wait_for_curves(address: str) -> str:
+    async def waiting(count: int, seed: int) -> float:
+        async with tabs(address, "orientation", count) as clients:
+            await asyncio.gather(*(each.timed(f"seed={seed}") for each in clients))
+            start = time.perf_counter()
+            await asyncio.gather(*(each.gets_curves(address) for each in clients))
+            return time.perf_counter() - start
+
+    alone, together = await waiting(1, seed=1), await waiting(STUDENTS, seed=2)
+    return f"whole after {together:.1f} s; for one alone {alone:.1f} s; {together / alone:.1f}×"
+
+
 async def open_simulation(address: str) -> str:
     async with tabs(address, "simulation") as clients:
         return f"all have dots after {await all_see(clients, [''] * STUDENTS, has_dots):.1f} s"
@@ -125,6 +137,7 @@ async def slider_beside_the_largest_fit(address: str) -> str:
 
 CASES = (
     open_orientation,
+    wait_for_curves,
     open_simulation,
     open_compare,
     tune_the_best_model,

@@ -1,7 +1,10 @@
 """Tabs without a browser, which speak Streamlit's protocol and poll as its page does."""
 
 import asyncio
+import json
+import re
 import time
+import urllib.request
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -64,6 +67,18 @@ class Client:
         await self.ask(query)
         await self.finishes()
         return time.perf_counter() - start
+
+    async def gets_curves(self, address: str) -> None:
+        """Ask for the sliders' curves until they are whole, as a browser does."""
+        said = b"".join(self.drawn).decode(errors="replace")
+        secret, name = (
+            re.findall(f'"{key}": "(.+?)"', said)[-1] for key in ("secret", "connection")
+        )
+        url = f"{address}/lsp-question/{name}/curves"
+        request = urllib.request.Request(url, headers={"X-LSP-Tab": secret})
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        while not json.load(await asyncio.to_thread(direct.open, request))["whole"]:
+            pass
 
     async def listen(self) -> None:
         try:

@@ -1,5 +1,6 @@
 """How soon the app answers in Chromium."""
 
+import itertools
 import os
 import statistics
 import tempfile
@@ -51,6 +52,32 @@ def with_upload(browser: Browser, address: str) -> Page:
     return page
 
 
+def opening_moves(browser: Browser, address: str) -> dict[str, float]:
+    """Each slider from the opening settings, at rest and while the curves are being measured."""
+    times, seeds = {}, itertools.count(1)  # With a new seed, no cache has anything.
+    for label, is_busy in itertools.product(SLIDERS, (False, True)):
+        page, moves = browser.new_page(viewport={"width": 1366, "height": 768}), []
+        if not is_busy:
+            page.route("**/lsp-question/*/curves*", lambda route: route.abort())
+        page.goto(f"{address}/orientation?seed={next(seeds)}")
+        page.wait_for_function(driver.STROKES)
+        for _ in range(MOVES):
+            driver.settle(page).wait_for_timeout(300)
+            moves.append(timed_move(page, label))
+        times[f"opening, {label}{', beside the curves' * is_busy}"] = statistics.median(moves)
+        page.close()
+    page = browser.new_page()
+    page.goto(f"{address}/orientation?seed={next(seeds)}")
+    page.wait_for_function(driver.STROKES)
+    began = time.perf_counter()
+    page.wait_for_function("document.querySelectorAll('.lsp-curve path').length === 4")
+    times["the curves' first shape"] = time.perf_counter() - began
+    page.get_by_text("These settings").wait_for()
+    times["the whole curves"] = time.perf_counter() - began
+    page.close()
+    return times
+
+
 def timed_strokes(browser: Browser, address: str) -> list[float]:
     """From letting go of the mouse to the corrected field, under the default model."""
     page = driver.open_page(browser, f"{address}/orientation?view=correct")
@@ -73,6 +100,7 @@ def measure(browser: Browser, options: dict[str, Any]) -> dict[str, float]:
     times = {"first start": start(browser, options)}
     times["later start"] = statistics.median(start(browser, options) for _ in range(LATER_STARTS))
     with driver.serve(**options) as (address, _):
+        times |= opening_moves(browser, address)
         for label in SLIDERS:
             page, moves = with_upload(browser, address), []
             for _ in range(MOVES):

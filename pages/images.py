@@ -4,10 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from lsp.ui.images import controls, exports, numbers, panel, views
+from lsp.ui.images import controls, exports, numbers, panel, questions, views
 from lsp.ui.images.result import current_labels, current_result
 from lsp.ui.runtime import preview
 from lsp.ui.runtime.feedback import guarded
+from lsp.ui.widgets.curves import legend
 from lsp.ui.widgets.frame import page
 from lsp.ui.widgets.reproduce import reproduce
 from lsp.ui.widgets.settings import values, view_buttons
@@ -16,7 +17,7 @@ QUESTION = "Can the same estimator learn to segment or to clean any image, from 
 
 with page("images", controls.ALL, question=QUESTION):
     panel.take_uploads()
-    controls.sidebar()
+    under_sliders = controls.sidebar()
 
     figure, side = st.columns([5, 2], gap="medium")
     with figure:
@@ -39,6 +40,12 @@ with page("images", controls.ALL, question=QUESTION):
     if result:
         with scores, guarded():
             numbers.show(result)
-        preview.offer(views.preview, following=values(controls.MODEL[result.labels.task].values()))
+        curves = questions.curves_of(result)
+        under_sliders.caption(legend(curves, instead=questions.NO_CURVES))
+        preview.offer(
+            views.preview,
+            following=values(controls.MODEL[result.labels.task].values()),
+            questions=questions.answers(result, curves),
+        )
         exports.show(result)
         reproduce(*result.headline(), commands=partial(exports.commands, result))

@@ -8,7 +8,7 @@ from lsp.ui.orientation import (
     controls,
     correcting,
     exports,
-    history,
+    questions,
     saved,
     scores,
     sidebar,
@@ -21,6 +21,7 @@ from lsp.ui.prints.choice import note_missing_upload
 from lsp.ui.runtime import preview
 from lsp.ui.runtime.feedback import guarded
 from lsp.ui.uploads import uploader
+from lsp.ui.widgets.curves import legend
 from lsp.ui.widgets.frame import page
 from lsp.ui.widgets.reproduce import reproduce
 from lsp.ui.widgets.settings import dragging, values, view_buttons
@@ -28,7 +29,7 @@ from lsp.ui.widgets.settings import dragging, values, view_buttons
 QUESTION = "Which way do a print's ridges run, and how well can that be learned from its patches?"
 
 with page("orientation", controls.ALL, question=QUESTION) as afterwards:
-    sidebar.show()
+    under_sliders = sidebar.show()
 
     figure, side = st.columns([5, 2], gap="medium")
     with side:
@@ -52,14 +53,19 @@ with page("orientation", controls.ALL, question=QUESTION) as afterwards:
         with picture, guarded():
             views.show(result, view, pinned)
         with numbers:
-            scores.show(result, before=history.record(result), pinned=pinned)
+            scores.show(result, pinned=pinned)
             if view in controls.VIEWS["Correct"]:
                 correcting.actions()
-        preview.offer(partial(views.preview, item), following=values(controls.ALL))
+        curves = questions.curves_of(result)
+        under_sliders.caption(legend(curves, instead=questions.NO_CURVES))
+        preview.offer(
+            partial(views.preview, item),
+            following=values(controls.ALL),
+            questions=questions.answers(result, curves),
+        )
         basis = exports.basis_of(choice, result)
         table.show(afterwards, basis, can_open=True)
         exports.show(result, basis)
-        history.show()
         reproduce(*result.headline(), commands=partial(exports.commands, result))
         drafts = [shown for shown in (result, pinned) if shown and shown.choice.is_draft]
         if drafts and not dragging():

@@ -1,5 +1,7 @@
 """The last steps of decoding a field: borrowing votes where it is in doubt, and smoothing it.
 
+`SquaredAngleLoss` gives a field of the squared loss the confidence that the angular loss would.
+
 `borrow`: where a whole region is in doubt, confident parts nearby vote too, and the angular loss is
 minimised again with those votes added. A core or a delta is doubtful as well, but only at a point,
 and is left alone.
@@ -17,9 +19,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsp.core import Decoded
+from lsp.core import Decoded, EntrywiseLoss, SquaredLoss
 from lsp.core.angles import doubled, to_polar
 from lsp.core.arrays import Array
+from lsp.core.losses import Evidence
 from lsp.imaging.filters import blur, enlarge, pool
 from lsp.imaging.tensors import CELL, bounding_box
 
@@ -27,6 +30,29 @@ _REGION_SIGMA = 20  # In pixels: doubt is averaged over a region this wide.
 _REACH_SIGMA = 24  # In pixels: votes are borrowed from this far.
 _BORROWING_DOUBT = 0.2  # A region whose mean doubt is below this borrows nothing.
 _GAIN = 20  # The weight of the borrowed vote, per unit of doubt beyond that.
+
+
+class SquaredAngleLoss(SquaredLoss):
+    """The squared loss on angles, which regresses `(cos 2η, sin 2η)` too.
+
+    Those have no say in the answer. They give its confidence: one minus twice the sin² that the
+    estimator expects of it, as under the angular loss.
+    """
+
+    def __init__(self, *, weighted_mean: bool) -> None:
+        super().__init__(weighted_mean=weighted_mean)
+        self.channels += 2
+
+    def embed(self, parts: Array) -> Array:
+        return np.concatenate([super().embed(parts), doubled(parts)], axis=1)
+
+    def choose(self, mean: Array) -> Decoded:
+        angle = super().choose(mean[:-2]).value
+        along = mean[-2] * np.cos(2 * angle) + mean[-1] * np.sin(2 * angle)
+        return Decoded(angle, np.maximum(np.minimum(along, 2 - along), 0))
+
+    def decode(self, evidence: Evidence) -> Decoded:
+        return EntrywiseLoss.decode(self, evidence)
 
 
 def borrow(decoded: Decoded, mask: Array) -> Decoded:

@@ -22,7 +22,7 @@ from lsp.core.model import Learned
 from lsp.core.parameters import BANDWIDTH, LAM, N_CENTERS, N_SAMPLES, SEED, check_all
 from lsp.core.threads import Progress, bands, portion, silent, single_blas
 from lsp.errors import InputError, check_choice
-from lsp.fingerprint.decoding import borrow, smooth
+from lsp.fingerprint.decoding import SquaredAngleLoss, borrow, smooth
 from lsp.fingerprint.field import (
     OrientationField,
     mean_score,
@@ -61,6 +61,7 @@ from lsp.imaging.parts import (
     STRIDE,
     WEIGHTING,
     PatchParts,
+    Places,
     check_patches,
 )
 from lsp.imaging.patches import cosine_basis
@@ -112,7 +113,7 @@ class OrientationModel(Saveable):
         stride: the step between the parts of a prediction, at most `patch_size`.
         lam: the ridge penalty λ.
         bandwidth: σ of the Gaussian kernel.
-        features: "raw", "normalized", "gradient" or "ridges".
+        features: "raw", "normalized", "cells", "gradient" or "ridges".
         loss: "angular" (sin²), or "squared" on the angle itself.
         n_samples: `m`, the number of training patches drawn.
         n_centers: `M`, the number of Nyström centres. From `m` on, the solver is exact.
@@ -180,7 +181,10 @@ class OrientationModel(Saveable):
             wrap=self.edges == "wrap",
             taper=self.weighting == "hann",
         )
-        squared = SquaredLoss(weighted_mean=self.weighted_mean)
+        fit = self._learned and self._learned.fit
+        squared: SquaredLoss = SquaredAngleLoss(weighted_mean=self.weighted_mean)
+        if fit and fit.channels < squared.channels:  # A stored fit may lack the directions.
+            squared = SquaredLoss(weighted_mean=self.weighted_mean)
         cosines_per_side = min(self.patch_size // 8 + 3, 8)
         return LocalizedEstimator(
             parts=parts,
@@ -191,8 +195,13 @@ class OrientationModel(Saveable):
             n_centers=self.n_centers,
             seed=self.seed,
             basis=cosine_basis(self.patch_size, cosines_per_side) if self.compress else None,
-            state=self._learned and self._learned.fit,
+            state=fit,
         )
+
+    @property
+    def has_confidence(self) -> bool:
+        """Whether that falls with the error. Of a `SquaredLoss`, it only says that parts agree."""
+        return isinstance(self.estimator.loss, AngularLoss | SquaredAngleLoss)
 
     @property
     def notes(self) -> list[str]:
@@ -238,7 +247,7 @@ class OrientationModel(Saveable):
     def fit_prints(self, prints: Prints, progress: Progress = silent) -> Self:
         """`fit` to prints as they were read."""
         examples = self.examples(as_prints(prints), portion(progress, 0, _PREPARING))
-        fitted = self.estimator.fit(*examples, progress=portion(progress, _PREPARING, 1))
+        fitted = replace(self).estimator.fit(*examples, progress=portion(progress, _PREPARING, 1))
         self._learned = Learned(fitted.fitted, arrays={})
         for note in self.notes:
             warnings.warn(note, stacklevel=3)
@@ -360,6 +369,12 @@ class OrientationModel(Saveable):
     def picture(self, pixels: Array, mask: Array | None, scale: float) -> Picture:
         """A print as the estimator gets it: resized by `scale`, with a mask found if need be."""
         return FEATURE_KINDS[self.features].picture(*self._scaled(pixels, mask, scale))
+
+    def places(self, image: Array, field: OrientationField) -> Places:
+        """What the kernel saw all over an image, when it predicted this `field`."""
+        parts = self.estimator.parts
+        assert isinstance(parts, PatchParts)
+        return Places.of(self.picture(image, field.mask, field.scale), parts, scale=field.scale)
 
     def _scaled(self, pixels: Array, mask: Array | None, scale: float) -> tuple[Array, Array]:
         pixels, mask = rescaled(in_full_contrast(pixels), mask, scale)

@@ -1,14 +1,17 @@
-"""Help with choosing a model's settings: a hint, sweeps, and a search for another set of prints."""
+"""Help with choosing a model's settings: a hint, trials, noisy labels, and a search."""
 
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import pdist
 
+from lsp.core import EntrywiseLoss
 from lsp.core.threads import Progress, map_blocks, portion, silent
 from lsp.evaluation.cross_validation import LAMS, Search
+from lsp.evaluation.curves import Trial
 from lsp.evaluation.splits import FOLDS, make_folds
 from lsp.fingerprint.field import mean_score, score
 from lsp.fingerprint.locating import mask_of
@@ -16,16 +19,15 @@ from lsp.fingerprint.model import OrientationModel, label_of
 from lsp.fingerprint.predictions import Prediction
 from lsp.fingerprint.prints import Print, Prints, as_prints, group_prints
 from lsp.imaging.features import FEATURE_KINDS
-from lsp.io.tables import Row
+from lsp.imaging.filters import smooth_noise
 
 _CENTRES_MEASURED = 60
 _FAR = 5  # The factor between σ and the typical distance from which there is a hint.
 _GOOD_SHARE = 0.6  # Of the typical distance.
 
-_PATCH_SIZES = (8, 12, 16, 20, 28, 40)
-_STRIDES_PER_PATCH = (1, 1.5, 2, 4, 7, 10)
-_MOST_SCORED = 6
-_FIRST_FIT = 0.15  # Its share of the progress bar.
+_MOST_HELD_OUT = 2
+_PATCHES_SCORED = 1000
+_NOISE_SCALE = 12  # In pixels.
 
 _MOST_PIXELS = 3_000_000
 _FITTING = 0.5  # Its share of the progress for one bandwidth.
@@ -51,42 +53,63 @@ def bandwidth_hint(model: OrientationModel) -> str | None:
     )
 
 
-def sweep(
-    model: OrientationModel, examples: Prints, setting: str, progress: Progress = silent
-) -> list[Row]:
-    """Vary "patch_size" or "stride", and score on up to six prints of a held-out fifth.
+@dataclass(kw_only=True)
+class PrintTrial(Trial[OrientationModel]):
+    """Errors in degrees of RMSD.
 
-    `seconds` is what the setting costs: a fit and one prediction, or for a stride the prediction.
+    Attributes:
+        training: none for a model that is fitted already, of which only λ and the stride vary.
+        held_out: with labels of their own, or else scored against their stand-ins.
+        conditions: more arguments of `Prediction.of`.
     """
-    prints, rows = as_prints(examples), list[Row]()
-    split = make_folds(group_prints(prints), FOLDS.default, np.random.default_rng(model.seed))[0]
-    training = [prints[number] for number in split.training]
-    scored = [prints[number] for number in split.test[:_MOST_SCORED]]
-    if setting == "stride":
-        values = sorted({max(1, round(model.patch_size / count)) for count in _STRIDES_PER_PATCH})
-        model = replace(model).fit_prints(training, portion(progress, 0, _FIRST_FIT))
-    else:
-        shortest_side = min(min(item.image.shape) for item in prints)
-        values = [size for size in _PATCH_SIZES if size <= shortest_side]
-    sweeping = portion(progress, _FIRST_FIT, 1)
-    for done, value in enumerate(values):
-        step = portion(sweeping, done / len(values), (done + 1) / len(values))
-        started = time.perf_counter()
-        if setting == "stride":
-            trial = model.with_stride(value)
-        else:
-            resized = replace(model, patch_size=value, stride=min(model.stride, value))
-            trial = resized.fit_prints(training, step)
-        fitted = time.perf_counter()
-        angles = [trial.predict(item.image, mask_of(item), progress=step).angle for item in scored]
-        one_prediction = (time.perf_counter() - fitted) / len(scored)
-        found = mean_score(
-            score(angle, label_of(item), mask_of(item))
-            for angle, item in zip(angles, scored, strict=True)
-        )
-        seconds = fitted - started + one_prediction
-        rows.append({setting: value, **found._asdict(), "seconds": seconds})
-    return rows
+
+    training: Sequence[Print]
+    held_out: Sequence[Print]
+    conditions: Mapping[str, Any]
+
+    def fit(self, model: OrientationModel) -> OrientationModel:
+        if not self.training:
+            return model
+        return model.with_fit(model.estimator.fit(*model.examples(self.training)).fitted)
+
+    def held_out_errors(self, model: OrientationModel) -> list[float]:
+        made = (Prediction.of(model, item, **self.conditions) for item in self.held_out)
+        return [score(own.field.angle, label_of(own.item), own.scored).rmsd for own in made]
+
+    def training_error(self, model: OrientationModel) -> float:
+        """Of the training patches' own votes, at their centres."""
+        estimator = model.estimator
+        fit = estimator.fitted
+        if fit.auxiliary is None:
+            return math.nan
+        assert isinstance(estimator.loss, EntrywiseLoss)
+        rows = slice(None, None, math.ceil(len(fit.auxiliary) / _PATCHES_SCORED))
+        similarities = estimator.kernel(fit.auxiliary.inputs(rows), fit.solution.centers)
+        centre = model.patch_size // 2 * (model.patch_size + 1)
+        votes = similarities @ estimator.expand(fit.coefficients)[:, :, centre]
+        labels = fit.auxiliary.outputs(rows)[:, centre]
+        return score(estimator.loss.choose(votes.T).value, labels).rmsd
+
+
+def hold_some_out(prints: Sequence[Print]) -> tuple[list[int], list[int]]:
+    """The numbers of the prints to train on, and of a few of the others to score."""
+    groups = group_prints(prints)
+    folds = min(FOLDS.default, len(set(groups)))
+    split = make_folds(groups, folds, np.random.default_rng(0))[0]
+    return split.training.tolist(), split.test[:_MOST_HELD_OUT].tolist()
+
+
+def with_label_noise(prints: Prints, degrees: float) -> dict[str, Print]:
+    """The prints with wrong labels: smooth noise of this standard deviation is added to each."""
+
+    def spoil(item: Print) -> Print:
+        rng = np.random.default_rng(list(item.image_digest.encode()))
+        noise = smooth_noise(item.image.shape, _NOISE_SCALE, rng)
+        noise *= math.radians(degrees) / noise.std()
+        label = (label_of(item) + noise) % np.float32(np.pi)
+        return replace(item, given=label, given_mask=mask_of(item))
+
+    return {item.name: item for item in map_blocks(spoil, as_prints(prints))}
 
 
 def affordable(targets: Sequence[Print]) -> list[Print]:

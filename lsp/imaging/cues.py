@@ -8,6 +8,7 @@ A Gaussian kernel counts all its features alike, so a hundred cues of texture wo
 of colour where only colour matters. Each is therefore weighted by how well it tells classes apart.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ _TEXTURE_OCTAVES = 4
 _SMOOTHING = 0.9  # In cells of the octave.
 _TEXTURE_CELL = 8
 _WINDOWS = (4.0, 10.0, 20.0)  # The σ in pixels over which a texture's energies are averaged.
+REACH = 2 * math.hypot(max(_WINDOWS), 2 ** (_TEXTURE_OCTAVES - 1))
+"""In pixels: 2σ of the widest window over the coarsest texture."""
 _TEXTURE_REACH = 1.5  # In cells of the octave.
 _SHAPE_CUES, _TEXTURE_CUES = 3, 7
 _SAME = np.array([1], np.float32)

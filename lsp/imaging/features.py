@@ -11,12 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.imaging import ridges
+from lsp.core.threads import blocks
+from lsp.imaging import cells, ridges
 from lsp.imaging.filters import pad_evenly, pool
 from lsp.imaging.patches import gather, normalize_rows
 from lsp.imaging.tensors import CELL, context, read_field, tensor_field
 
 _FLAT = 1e-3  # A patch whose RMS contrast is below this is not stretched further.
+_PATCHES_IN_CACHE = 256
+_TILE = 40  # In pixels.
+_FILTER_REACH = 8  # In pixels, of `tensor_field`.
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class FeatureKind(ABC):
         bandwidths: the grid that cross-validation tries, around the `usual_bandwidth`.
         distance_scale: about how many times farther apart these features lie than raw pixels.
         reads_surroundings: whether two patches with equal pixels can have different features.
+        least_size: of a patch that it can describe.
     """
 
     name: str
@@ -44,6 +49,11 @@ class FeatureKind(ABC):
     bandwidths: tuple[float, ...]
     distance_scale = 3
     reads_surroundings = False
+    least_size = 2
+
+    def reach(self, size: int) -> float | None:
+        """How many pixels from a patch's centre the features look, if that is beyond the patch."""
+        return None
 
     def picture(self, pixels: Array, mask: Array) -> Picture:
         """Do the work that all the patches of an image share."""
@@ -102,6 +112,32 @@ class NormalizedPixels(FeatureKind):
         return _unit_length(pixels - pixels.mean())
 
 
+class CellTensors(FeatureKind):
+    """The direction of the gradients in each of the patch's cells, from `cells.py`."""
+
+    name = "cells"
+    help = "cells is the direction of the lines in each of 5×5 cells of the patch."
+    usual_bandwidth = 1.0
+    bandwidths = (0.2, 0.5, 1.0, 2.0, 4.0)
+    least_size = cells.LEAST_SIZE
+
+    def describe(self, picture: Picture, ids: Array, size: int) -> Array:
+        pieces = [ids[rows] for rows in blocks(ids.size, _PATCHES_IN_CACHE)] or [ids]
+        return np.concatenate(
+            [cells.cell_tensors(gather(picture.pixels, own, size), size) for own in pieces]
+        )
+
+    def describe_whole(self, picture: Picture, frame: tuple[int, int], cell: int) -> Array:
+        """The cells of patches that tile the frame."""
+        shape = _in_cells(frame, _TILE)
+        height, width = (_TILE * count for count in shape)
+        paper = float(np.median(picture.pixels[0]))
+        framed = pad_evenly(picture.pixels, (height, width), fill=paper)
+        rows, columns = _TILE * np.indices(shape).reshape(2, -1)
+        tiles = self.describe(Picture(framed, picture.mask), rows * width + columns, _TILE)
+        return _unit_length(tiles.ravel())
+
+
 class GradientTensors(FeatureKind):
     """The tensor field around the patch, weighted towards its centre."""
 
@@ -113,6 +149,10 @@ class GradientTensors(FeatureKind):
 
     def picture(self, pixels: Array, mask: Array) -> Picture:
         return Picture(pixels, mask, field=tensor_field(pixels, mask))
+
+    def reach(self, size: int) -> float:
+        points, _ = context(size)
+        return CELL * float(np.hypot(*points.T).max()) + _FILTER_REACH
 
     def describe(self, picture: Picture, ids: Array, size: int) -> Array:
         assert picture.field is not None
@@ -128,8 +168,8 @@ class RidgeMaps(FeatureKind):
 
     name = "ridges"
     help = (
-        "ridges is like gradient, but it discounts outlines and creases, looks more closely at "
-        "tight curves, and draws more training patches from them."
+        "ridges is the direction of the lines in and far around the patch. It discounts outlines "
+        "and creases, and draws more training patches from tight curves."
     )
     usual_bandwidth = 1.5
     bandwidths = (0.5, 0.8, 1.5, 3.0, 6.0)
@@ -137,6 +177,9 @@ class RidgeMaps(FeatureKind):
 
     def picture(self, pixels: Array, mask: Array) -> Picture:
         return Picture(pixels, mask, field=ridges.ridge_maps(pixels, mask))
+
+    def reach(self, size: int) -> float:
+        return ridges.reach(size)
 
     def emphasis(self, picture: Picture, ids: Array, size: int) -> Array:
         assert picture.field is not None
@@ -159,7 +202,8 @@ class RidgeMaps(FeatureKind):
 
 
 FEATURE_KINDS = {
-    kind.name: kind for kind in (RawPixels(), NormalizedPixels(), GradientTensors(), RidgeMaps())
+    kind.name: kind
+    for kind in (RawPixels(), NormalizedPixels(), CellTensors(), GradientTensors(), RidgeMaps())
 }
 
 

@@ -28,7 +28,8 @@ from lsp.imaging.channels import (
     read_white,
     with_channels,
 )
-from lsp.imaging.parts import check_patches
+from lsp.imaging.features import Picture
+from lsp.imaging.parts import PatchParts, Places, check_patches
 from lsp.imaging.tiles import LARGEST_WHOLE, Tile, Window, tiles
 from lsp.io.models import Saveable, StoredModel
 from lsp.io.pixels import Arrays, as_list, is_one_image, one_per_image, white_level, without_no_data
@@ -157,6 +158,8 @@ class ImageModel(Saveable):
 
     loss: ClassVar[Loss]
     """Its `mean_loss` is the error of the model's answers."""
+    reach: ClassVar[float | None] = None
+    """How many pixels from a patch's centre its features look, if that is beyond the patch."""
 
     def _check_settings(self) -> None:
         check_all(self, MODEL_PARAMETERS)
@@ -169,6 +172,10 @@ class ImageModel(Saveable):
     @abstractmethod
     def _learn(self, examples: Sequence[Labelled], progress: Progress) -> Learned:
         """Fit to examples, which have equally many channels and some labelled pixels."""
+
+    @abstractmethod
+    def _prepared(self, planes: Array) -> tuple[LocalizedEstimator[Any], Picture]:
+        """The fitted estimator, and a padded image as that takes it."""
 
     @abstractmethod
     def _decode(self, planes: Array, progress: Progress) -> Decoded:
@@ -287,6 +294,13 @@ class ImageModel(Saveable):
         if scaled.factor != 1 and self.learned.arrays["shares_white"]:
             whole.value[:] /= scaled.factor  # A target is read on the scale of its image.
         return whole
+
+    def places(self, image: ArrayLike) -> Places:
+        """What the kernel sees all over an image."""
+        planes = self._exposed(image).planes(np.s_[:, :])
+        estimator, picture = self._prepared(self._padded(planes, first_axis=1))
+        assert isinstance(estimator.parts, PatchParts)
+        return Places.of(picture, estimator.parts, margin=self.patch_size // 2)
 
     def _exposed(self, image: ArrayLike) -> Scaled:
         """The image, on the training images' scale and with their channels."""

@@ -61,6 +61,7 @@ WEIGHTING = Parameter(
 )
 
 _BLOCK_ROWS = 512
+_MOST_PLACES = 4000
 
 
 def check_patches(patch_size: int, stride: int) -> None:
@@ -84,8 +85,8 @@ class PatchParts(Parts[Any]):
     Args:
         size: the side of a patch, in pixels.
         stride: the step between the patches of a prediction, at most `size`.
-        features: what the kernel sees of a patch: "raw", "normalized", "gradient" or "ridges",
-            or a `FeatureKind` of your own.
+        features: what the kernel sees of a patch: "raw", "normalized", "cells", "gradient" or
+            "ridges", or a `FeatureKind` of your own.
         wrap: let patches run over the border and come back on the other side.
         taper: weight each patch's vote by a Hann window.
 
@@ -114,6 +115,10 @@ class PatchParts(Parts[Any]):
         check_patches(self.size, self.stride)
         if not isinstance(self.features, FeatureKind):
             object.__setattr__(self, "features", FEATURE_KINDS[FEATURES.check(self.features)])
+        if self.size < self.features.least_size:
+            raise InputError(
+                f"These features need a patch size of at least {self.features.least_size}."
+            )
 
     def _mask(self, x: Any) -> Array:
         if isinstance(x, Picture):
@@ -151,6 +156,39 @@ class PatchParts(Parts[Any]):
             centred[:, width - self.size + 1 :] = False
         ids = np.flatnonzero(centred)
         return ids, self.features.emphasis(x, ids, self.size) if isinstance(x, Picture) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Places:
+    """What the kernel sees of the patches on a coarse grid.
+
+    Attributes:
+        rows, columns: where their centres lie, in the image's own pixels.
+        features: `(rows, columns, d)`.
+    """
+
+    rows: Array
+    columns: Array
+    features: Array
+
+    @classmethod
+    def of(cls, x: Picture, parts: PatchParts, *, scale: float = 1, margin: int = 0) -> "Places":
+        """`x` is an image that was resized by `scale`, or padded by a `margin`."""
+        height, width = x.mask.shape
+        step = math.ceil(math.sqrt(height * width / _MOST_PLACES))
+        tops, lefts = (np.arange(0, side - parts.size + 1, step) for side in (height, width))
+        features = parts.inputs(x, (tops[:, None] * width + lefts).ravel())
+        middle = (parts.size - 1) / 2 - margin
+        return cls(
+            rows=(tops + middle) / scale,
+            columns=(lefts + middle) / scale,
+            features=features.reshape(tops.size, lefts.size, -1),
+        )
+
+    def squared_distances(self, *, x: float, y: float) -> Array:
+        """`(rows, columns)` from the patch that is nearest to a point."""
+        own = self.features[np.abs(self.rows - y).argmin(), np.abs(self.columns - x).argmin()]
+        return np.square(self.features - own).sum(axis=2)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -194,11 +194,15 @@ class ImageRegressor(ImageModel):
         spread = math.sqrt(pairs.outputs.var(axis=0, dtype=np.float64).mean())
         return fit_trend(*pairs), spread or 1.0
 
-    def _decode(self, planes: Array, progress: Progress) -> Decoded:
+    def _prepared(self, planes: Array) -> tuple[LocalizedEstimator[Any], Picture]:
         fit, arrays = self.learned
         channels = arrays["trend"].shape[1]
         estimator = self._estimator(channels, origin=arrays["origin"], weights=arrays["weights"])
-        rest = replace(estimator, state=fit).predict(_Planes.of(planes), progress)
+        return replace(estimator, state=fit), _Planes.of(planes)
+
+    def _decode(self, planes: Array, progress: Progress) -> Decoded:
+        estimator, picture = self._prepared(planes)
+        rest, arrays = estimator.predict(picture, progress), self.learned.arrays
         answer = apply_trend(planes, arrays["trend"]) + arrays["spread"] * rest.value
         return replace(rest, value=answer.reshape(*planes.shape[1:], *arrays["pixel_shape"]))
 

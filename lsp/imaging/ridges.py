@@ -96,6 +96,12 @@ def readings(patch_size: int) -> list[tuple[Array, Array]]:
     ]
 
 
+def reach(patch_size: int) -> float:
+    """The pixels from a part's centre to its farthest filter's rim, or to 2σ of its widest mean."""
+    farthest = max(np.hypot(*points.T).max() for points, _ in readings(patch_size))
+    return max(CELL * float(farthest) + _HALVING * _TAPS / 2, 2 * max(_REGION_SIGMAS))
+
+
 def emphasis(maps: Array) -> Array:
     """A weight for each cell: 1 where the tuned vectors agree, and far more where they turn."""
     cosine, sine = np.moveaxis(maps[0], -1, 0)

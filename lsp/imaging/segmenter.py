@@ -15,7 +15,7 @@ from lsp.core.parameters import SEED
 from lsp.core.threads import Progress, bands, portion
 from lsp.errors import InputError
 from lsp.imaging.channels import numbers
-from lsp.imaging.cues import CueLayer, cue_layers, cue_scales, cue_weights, read_layers
+from lsp.imaging.cues import REACH, CueLayer, cue_layers, cue_scales, cue_weights, read_layers
 from lsp.imaging.features import Picture
 from lsp.imaging.model import ImageModel, Labelled, Pairs, Piece, Scaled, some_of
 from lsp.imaging.parts import PatchParts
@@ -106,6 +106,7 @@ class Segmenter(ImageModel):
 
     kind = "segmenter"
     loss = _ClassLoss(MAX_CLASSES)
+    reach = REACH
 
     @property
     def classes_(self) -> Array:
@@ -163,13 +164,17 @@ class Segmenter(ImageModel):
             arrays={"classes": classes, "origin": origin, "weights": weights},
         )
 
-    def _decode(self, planes: Array, progress: Progress) -> Decoded:
+    def _prepared(self, planes: Array) -> tuple[LocalizedEstimator[Any], Picture]:
         fit, arrays = self.learned
         estimator = self._estimator(
             fit.channels, origin=arrays["origin"], weights=arrays["weights"]
         )
-        decoded = replace(estimator, state=fit).predict(_Cues.of(planes), progress)
-        return replace(decoded, value=arrays["classes"][decoded.value])
+        return replace(estimator, state=fit), _Cues.of(planes)
+
+    def _decode(self, planes: Array, progress: Progress) -> Decoded:
+        estimator, cues = self._prepared(planes)
+        decoded = estimator.predict(cues, progress)
+        return replace(decoded, value=self.classes_[decoded.value])
 
     def _score(self, answers: Array, truth: Array) -> float:
         return float(np.mean(answers == truth))

@@ -7,6 +7,7 @@ other kind of object. docs/workspaces.md describes it.
 
 import io
 import json
+import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -29,6 +30,10 @@ _FIRST_NAME_AT = 30  # The length of a member's header in a ZIP.
 _FASTEST = 1  # The compression level.
 _VERSION_1_MODEL = "00000001"  # The tag of its one loaded model.
 _VERSION_1_UNDO_STEPS = 200
+_VERSION_1_PIN = (
+    "patch_size:20,stride:5,lam:1e-06,bandwidth:0.8,features:normalized,m:10000,centres:500,"
+    "weighting:uniform,hold_out:false"
+)
 _VERSION_1_RUNS = {
     "Simulating-outcomes": "simulation",
     "Comparing-outcomes": "comparison",
@@ -335,8 +340,12 @@ def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
         words["model"] = _VERSION_1_MODEL
     if "train_on:saved" in words.get("pinned", ""):
         words["pinned"] += f",model:{_VERSION_1_MODEL}"
+    if pin := words.get("pinned"):  # It names what differs from the defaults of its time.
+        words["pinned"] = ",".join([_VERSION_1_PIN, *re.findall(r"(?!borrow)\b\w+:[^,]+", pin)])
+    # The Orientation page offers ridges in place of gradient.
+    own_words = {key: re.sub(r"\bgradient\b", "ridges", word) for key, word in words.items()}
     return {
-        "addresses": dict.fromkeys(PAGES, words),
+        "addresses": dict.fromkeys(PAGES, words) | {"orientation": own_words},
         "shown": {"start": old["shown"], "orientation": old["shown"], "images": page["shown"]},
         "whole": words.get("whole") == "true",
         "models": [old["model"] | {"tag": _VERSION_1_MODEL}] if old["model"] else [],

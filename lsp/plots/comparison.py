@@ -15,7 +15,6 @@ from lsp.fingerprint.prints import REFERENCES, Print
 from lsp.io.tables import Row
 from lsp.plots.orientation import side_by_side
 from lsp.plots.style import (
-    BLUE,
     COLOURS,
     ORANGE,
     SYMBOLS,
@@ -134,22 +133,3 @@ def search_map(search: Search, applied: Mapping[str, float] | None = None) -> Fi
     bandwidths = [f"{bandwidth:g}" for bandwidth in search.bandwidths]
     fig.update_yaxes(tickvals=rows, ticktext=bandwidths, range=[-0.5, len(rows) - 0.5], **fixed)
     return ask_of_page(fig, narrow={"height": 300, "margin": {"l": 52, "r": 0}})
-
-
-def sweep_curve(rows: Sequence[Row], setting: str) -> Figure:
-    """Each point is labelled with its value of the setting."""
-    cost = "seconds to predict" if setting == "stride" else "seconds to fit and predict"
-    fig = figure(x=cost, y="held-out mean sin²", height=320)
-    line(
-        fig,
-        x=[row["seconds"] for row in rows],
-        y=[row["sin2"] for row in rows],
-        name=setting,
-        colour=BLUE,
-        dash="dot",
-        text=[str(row[setting]) for row in rows],
-        mode="lines+markers+text",
-        textposition="top right",
-        cliponaxis=False,
-    )
-    return fig.update_xaxes(rangemode="tozero")

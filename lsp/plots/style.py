@@ -100,6 +100,7 @@ def ask_of_page(fig: Figure, **wishes: Any) -> Figure:
         narrow: changes to the layout on a phone, where legends also move below the plot.
         min_width: in pixels. In a narrower place the figure scrolls sideways.
         readout: values to show under the pointer, as `pictures.put_readout` writes them.
+        meaning: the patches and the kernel of a model, to show while its sliders move.
     """
     fig.layout.meta = (fig.layout.meta or {}) | wishes
     return fig

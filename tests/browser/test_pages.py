@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import PLOT, STROKES, click_at, from_menu, metrics, move, settle, upload
+from tests.browser.driver import (
+    PLOT,
+    STROKES,
+    click_at,
+    from_menu,
+    metrics,
+    move,
+    settle,
+    spot,
+    upload,
+)
 from tests.helpers import encode, read_csv, stripes
 
 pytestmark = pytest.mark.browser
@@ -66,8 +76,36 @@ def test_a_moved_slider_abandons_stale_work(visit):
     expect(page.get_by_text("Fitting: comparing parts")).to_be_visible()
     centres.press("Home")
     assert settle(page).evaluate(STROKES) == before
-    page.get_by_text("History of the settings tried").click()
-    expect(page.get_by_role("spinbutton", name="Step")).to_have_attribute("max", "1")
+    expect(page.get_by_test_id("stMetricDelta")).to_have_count(0)  # No other score came between.
+
+
+def test_the_sliders_draw_their_curves_and_follow_other_settings(visit):
+    page = visit("orientation")
+    verdict, long = page.locator(".lsp-verdict"), {"timeout": 120_000}
+    expect(verdict).to_contain_text("neither overfit nor underfit", **long)
+    expect(page.locator(".lsp-curve:not(.lsp-outdated) path")).to_have_count(4)
+    expect(page.locator(".lsp-curve .training")).to_have_count(2)
+    expect(page.locator(".lsp-curve .seconds")).to_have_count(1)
+    page.get_by_role("slider", name="Regularisation λ").press("End")
+    expect(verdict).to_contain_text("These settings underfit", **long)
+
+
+def test_a_moving_slider_shows_its_meaning_on_the_picture(visit):
+    page = visit("orientation")
+    page.get_by_role("slider", name="Stride").press("ArrowRight")
+    expect(page.get_by_role("img", name="Patches start at every line")).to_be_visible()
+    expect(page.locator(".lsp-meaning")).to_be_hidden()
+    page.get_by_role("slider", name="Bandwidth σ").press("ArrowLeft")
+    veil_at = """([x, y]) => {
+        const canvas = document.querySelector('canvas.lsp-sketch');
+        const box = canvas.getBoundingClientRect();
+        return canvas.getContext('2d').getImageData(x - box.x, y - box.y, 1, 1).data[3];
+    }"""
+    rising, falling = spot(settle(page), 90, 120), spot(page, 230, 120)
+    for pointed, other in ((rising, falling), (falling, rising)):
+        page.mouse.move(*pointed)
+        clearer = f"([a, b]) => ({veil_at})(a) + 60 < ({veil_at})(b)"
+        page.wait_for_function(clearer, arg=[pointed, other])
 
 
 def test_a_link_restores_the_page_and_downloads_work(visit):

@@ -8,7 +8,6 @@ from lsp.core import GaussianKernel, LocalizedEstimator, SquaredLoss, Stochastic
 from lsp.core import estimator as core
 from lsp.evaluation.splits import make_folds, random_split
 from lsp.fingerprint.prints import Print, group_prints
-from lsp.fingerprint.tuning import sweep
 from lsp.imaging.parts import Probe
 from tests.helpers import rmsd
 
@@ -91,13 +90,6 @@ def test_fingers_and_copies_stay_on_one_side():
     assert with_copy[80] == with_copy[0] != with_copy[8]
     with pytest.raises(lsp.InputError, match="finger_impression"):
         group_prints([Print("thumb.png", prints[0].image)], by_finger=True)
-
-
-def test_sweeps(samples):
-    strides = sweep(MODEL, samples[:4], "stride")
-    assert [row["stride"] for row in strides] == [2, 3, 5, 10, 13, 20]
-    assert strides[0]["sin2"] < strides[-1]["sin2"]
-    assert len({row["sin2"] for row in sweep(MODEL, samples[:4], "patch_size")}) == 6
 
 
 def test_borrowing_is_scored_through_the_models_own_prediction(samples):

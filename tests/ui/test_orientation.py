@@ -156,9 +156,8 @@ def test_history_goes_back():
     ) == (12, 1e-6)
 
 
-def test_tuning_one_image_is_refused_and_sweeps_run(png):
+def test_tuning_one_image_is_refused(png):
     app = visit("orientation", view="tune", m=1000, centres=50)
-    assert len(charts(press(app, "Sweep the stride"))) == 1
     change(upload(app, {"a.png": png}), train_on="uploads")
     assert "at least two" in texts(press(app, "Auto-tune").error)
 

@@ -109,8 +109,8 @@ def bring_out_every_chart(app, page, view):
     change(app, **view)
     if view.get("view") == "side-by-side":
         change(press(app, "Pin"), lam=0.01)
-    for label in ("Auto-tune", "Sweep the patch", "Sweep the stride") * ("tune" in view.values()):
-        press(app, label)
+    if "tune" in view.values():
+        press(app, "Auto-tune")
     for live in live_runs(app):
         live.pause()
     finish(app)

@@ -3,7 +3,9 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from lsp.evaluation.curves import CONTROLS
 from lsp.imaging import labels, reading
 from lsp.imaging.model import MODEL_PARAMETERS
 from lsp.imaging.reading import MODELS, REGRESS, SEGMENT
@@ -11,7 +13,6 @@ from lsp.ui.widgets.patches import warn_of_gaps
 from lsp.ui.widgets.settings import Setting, Tag, more, toggle
 
 UPLOADS = "uploads"
-_MAIN = ("patch_size", "stride", "lam", "bandwidth")
 
 SET = Setting(
     key="image_set",
@@ -32,7 +33,9 @@ BLACK = Setting.of(labels.BLACK)
 HOLD_OUT = toggle(
     "hold_out_image",
     label="Hold out the shown image",
-    help="Leave its labels out of the training, so that its score is a test score.",
+    help="If another image is labelled, leave this one's labels out of the training, so that its "
+    "score is a test score. An image that you paint on is not held out.",
+    default=True,
 )
 BRUSH_WIDTH = Setting(
     key="brush_width",
@@ -73,6 +76,7 @@ def _model_controls(task: str) -> dict[str, Setting]:
             key=f"{task}_{parameter.name}",
             default=defaults[parameter.name],
             kind="number" if parameter.name == "seed" else "slider",
+            has_curve=parameter.name in CONTROLS,
         )
         for parameter in MODEL_PARAMETERS
     }
@@ -100,21 +104,22 @@ def model_settings() -> dict[str, Any]:
     return settings | {"stride": min(settings["stride"], settings["patch_size"])}
 
 
-def sidebar() -> None:
-    """Draw the choice of images and of the task, and the model's controls."""
+def sidebar() -> DeltaGenerator:
+    """Draw the choice of images and the model's controls, and return the place for a legend."""
     with st.sidebar:
         SET.show()
         with st.container():  # It keeps the controls below in their places.
             if SET.value == UPLOADS:
                 TASK.show(width="stretch")
         model = MODEL[task()]
-        for name in _MAIN:
+        for name in CONTROLS:
             model[name].show()
-        with st.container():
+        with (notes := st.container()):
             if model["stride"].value > model["patch_size"].value:
                 warn_of_gaps(model["patch_size"].value)
         with more([HOLD_OUT]):
             HOLD_OUT.show()
             for name, setting in model.items():
-                if name not in _MAIN:
+                if name not in CONTROLS:
                     setting.show()
+    return notes

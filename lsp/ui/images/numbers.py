@@ -12,6 +12,7 @@ from lsp.ui.images import painting, state
 from lsp.ui.images.result import ImageResult
 from lsp.ui.runtime.calls import value_of
 from lsp.ui.runtime.feedback import warn
+from lsp.ui.widgets.curves import show_verdict
 
 
 class Metric(NamedTuple):
@@ -65,6 +66,7 @@ def show(result: ImageResult) -> None:
         for metric in metrics(result):
             st.metric(metric.label, metric.text, help=metric.help)
     st.caption(_reference(result))
+    show_verdict()
     colours = painting.colours(result.labels)
     shares = [
         f'<span class="lsp-swatch" style="--pen: {colours[label]}"></span>'

@@ -190,10 +190,16 @@ def current_labels() -> Labels:
     return _paint(_matching(), Given(lambda: strokes, key=tuple(strokes.items())), task)
 
 
-def _check_training(labels: Labels, held_out: str | None) -> None:
-    has_labels = any(item.known.any() for name, item in labels.examples.items() if name != held_out)
-    if held_out and not has_labels:
-        raise Prompt("No other image has labels. Label another, or do not hold this one out.")
+def others_suffice(labels: Labels, name: str) -> bool:
+    """Whether the labels of the other images teach all that this one's do."""
+    others = [item for own, item in labels.examples.items() if own != name and item.known.any()]
+    if not others or labels.task == REGRESS:
+        return bool(others)
+    return classes_of(item.label for item in others).tolist() == labels.classes
+
+
+def _check_training(labels: Labels) -> None:
+    has_labels = any(item.known.any() for item in labels.examples.values())
     if labels.task == SEGMENT and len(labels.classes) < 2:
         raise Prompt("Paint at least two classes, or add a label image. A stroke for each will do.")
     if not has_labels:
@@ -204,8 +210,11 @@ def current_result(labels: Labels) -> ImageResult:
     """The result that the controls ask for, redoing only what has changed."""
     name, examples, kind = state.shown_name(), labels.given(), MODELS[labels.task]
     is_labelled = bool(labels.examples[name].known.any())
-    held_out = name if controls.HOLD_OUT.value and is_labelled else None
-    _check_training(labels, held_out)
+    _check_training(labels)
+    # A stroke corrects the picture, which it could not do if it were held out.
+    is_painted = labels.strokes.get(name, ()) != tuple(state.shipped().strokes.get(name, ()))
+    can_hold_out = is_labelled and not is_painted and others_suffice(labels, name)
+    held_out = name if controls.HOLD_OUT.value and can_hold_out else None
     training = Call(without_label, examples, name, labels.task) if held_out else examples
 
     settings = controls.model_settings()

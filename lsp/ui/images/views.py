@@ -26,6 +26,7 @@ from lsp.ui.images.result import (
 from lsp.ui.runtime.calls import Call, Given, cached, value_of
 from lsp.ui.runtime.preview import Preview
 from lsp.ui.widgets.charts import Chart
+from lsp.ui.widgets.meaning import put_meaning
 
 CHART = "image"
 _MOST_THUMBNAILS = 12
@@ -109,6 +110,16 @@ def _figure(labels: Labels, result: ImageResult | None, view: str) -> tuple[Figu
         fig, caption = _result_figure(result)
         if view == "error":
             caption = "This image has no labels to compare with, so the result is shown."
+    if result:
+        model = result.model.value
+        put_meaning(
+            fig,
+            model,
+            sliders=controls.MODEL[labels.task],
+            shape=labels.examples[name].image.shape,
+            reach=model.reach,
+            margin=model.patch_size // 2,
+        )
     return ask_of_page(fig, zoom=state.digest_of(name)), caption
 
 

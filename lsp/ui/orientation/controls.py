@@ -1,10 +1,11 @@
 """The Orientation page's settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from lsp.core import parameters as core
+from lsp.evaluation.curves import CONTROLS
 from lsp.fingerprint import parameters as orientation
 from lsp.fingerprint.model import RECIPE
 from lsp.fingerprint.predictions import Damage
@@ -13,19 +14,24 @@ from lsp.imaging.features import FEATURE_KINDS
 from lsp.ui.prints import choice
 from lsp.ui.prints.library import UPLOAD_LABELS
 from lsp.ui.widgets import patches
-from lsp.ui.widgets.patches import BANDWIDTH, FEATURE_KIND, PATCH_SIZE
 from lsp.ui.widgets.settings import Setting, Tag, as_word, toggle
 
+PATCH_SIZE = Setting.of(parts.PATCH_SIZE, default=36, has_curve=True)
 # A saved model's own λ and stride may lie between the sliders' stops, or beyond them.
-LAM = Setting.of(core.LAM, check=core.LAM.check)
-STRIDE = replace(patches.STRIDE, check=parts.STRIDE.check)
+STRIDE = Setting.of(parts.STRIDE, default=6, check=parts.STRIDE.check, has_curve=True)
+LAM = Setting.of(core.LAM, default=3e-5, check=core.LAM.check, has_curve=True)
+BANDWIDTH = Setting.of(
+    core.BANDWIDTH, default=FEATURE_KINDS["cells"].usual_bandwidth, has_curve=True
+)
+FEATURE_KIND = patches.features_setting(
+    BANDWIDTH, default="cells", options=("cells", "raw", "normalized", "ridges")
+)
 LOSS = Setting.of(orientation.LOSS)
-N_SAMPLES = Setting.of(core.N_SAMPLES, key="m", default=10_000)
-N_CENTERS = Setting.of(core.N_CENTERS, key="centres", default=500)
+N_SAMPLES = Setting.of(core.N_SAMPLES, key="m", default=4000)
+N_CENTERS = Setting.of(core.N_CENTERS, key="centres", default=250)
 SEED = Setting.of(core.SEED, kind="number")
 EDGE = Setting.of(parts.EDGES)
-WEIGHTING = Setting.of(parts.WEIGHTING)
-BORROW = Setting.of(orientation.BORROW)
+WEIGHTING = Setting.of(parts.WEIGHTING, default="hann")
 SMOOTH = Setting.of(orientation.SMOOTH)
 TRAIN_ON = Setting(
     key="train_on",
@@ -46,6 +52,15 @@ HOLD_OUT = toggle(
     "hold_out",
     label="Hold out the shown print",
     help="Leave it out of the training examples, so that its error is a test error.",
+    default=True,
+)
+LABEL_NOISE = Setting(
+    key="label_noise",
+    label="Label noise",
+    default=0,
+    options={degrees: f"{degrees}°" for degrees in range(0, 50, 5)},
+    help="Turn the training prints' labels by smooth random angles of about this size. The shown "
+    "print is still scored against its true label.",
 )
 GRID = toggle(
     "grid", label="Patch grid", help="Draw a line wherever patches start, and outline two of them."
@@ -122,23 +137,34 @@ MODEL = {
     "seed": SEED,
     "edges": EDGE,
     "weighting": WEIGHTING,
-    "borrow": BORROW,
     "smooth": SMOOTH,
 }
 """The control of each of `OrientationModel`'s arguments."""
-TUNED = (*MODEL.values(), TRAIN_ON, MODEL_FILE, UPLOAD_LABELS, HOLD_OUT)
+FOUR = {name: MODEL[name] for name in CONTROLS}
+TUNED = (*MODEL.values(), TRAIN_ON, MODEL_FILE, UPLOAD_LABELS, HOLD_OUT, LABEL_NOISE)
 """The settings that make a model, and that a pin keeps."""
 
 BEST = {setting.key: RECIPE.settings[name] for name, setting in MODEL.items()} | {
     TRAIN_ON.key: "generated"
 }
 PAPER = {
+    PATCH_SIZE.key: parts.PATCH_SIZE.default,
+    STRIDE.key: parts.STRIDE.default,
+    LAM.key: core.LAM.default,
+    WEIGHTING.key: parts.WEIGHTING.default,
     FEATURE_KIND.key: "raw",
     BANDWIDTH.key: FEATURE_KINDS["raw"].usual_bandwidth,
     N_SAMPLES.key: core.N_SAMPLES.default,
     N_CENTERS.key: 2000,
     EDGE.key: "wrap",
     UPLOAD_LABELS.key: "sobel",
+}
+# Overfitting needs wrong labels, and as many centres as patches.
+OVERFIT = {
+    LABEL_NOISE.key: 30,
+    N_SAMPLES.key: 1000,
+    N_CENTERS.key: 1000,
+    LAM.key: 1e-7,
 }
 
 

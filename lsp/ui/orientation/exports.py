@@ -147,7 +147,7 @@ def commands(result: PrintResult) -> list[str]:
     """The lines that fit the model, unless it is in a file, and predict the print."""
     choice, lines = result.choice, []
     options: dict[str, Any] = {"lam": result.model.lam, "stride": result.model.stride}
-    if choice.is_draft:
+    if choice.is_draft or choice.label_noise:  # No command spoils labels.
         return []
     if choice.lessons:
         options["model"] = adapted_file(choice.fitted().value)

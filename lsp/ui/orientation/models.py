@@ -12,6 +12,7 @@ from lsp.fingerprint.model import RECIPE, OrientationModel
 from lsp.fingerprint.parameters import MODEL_PARAMETERS
 from lsp.fingerprint.prints import Print
 from lsp.fingerprint.samples import generated_prints
+from lsp.fingerprint.tuning import with_label_noise
 from lsp.io.models import model_bytes
 from lsp.io.pixels import digest
 from lsp.ui.orientation import controls
@@ -31,6 +32,7 @@ _BYTES_PER_PAIR_OF_CENTRES = 64  # A fit holds some eight M × M matrices.
 _generate = cached("Generating prints")(generated_prints)
 _load_default = cached("Loading the model", keep=1)(OrientationModel.default)
 fit = cached("Fitting", keep=5)(OrientationModel.fit_prints)
+_spoil = cached("Spoiling the labels")(with_label_noise)
 _teach = cached("Learning")(Lessons.teach)
 _with_lam = cached("Solving", keep=4)(OrientationModel.with_lam)
 
@@ -67,6 +69,7 @@ class ModelChoice:
         source: the choice under "Train on".
         prints: none for a saved model, or for the generated set.
         holds_out: whether a print is predicted by a fit to the other prints.
+        label_noise: in degrees.
         lessons: the corrections that the fit is then adapted to.
         is_draft: whether a small fit stands in for the full one.
     """
@@ -76,6 +79,7 @@ class ModelChoice:
     prints: Sequence[Print] = ()
     file: ModelFile | None = None
     holds_out: bool = False
+    label_noise: int = 0
     lessons: Lessons = NO_LESSONS
     is_draft: bool = False
 
@@ -103,7 +107,12 @@ class ModelChoice:
         on_own_prints = any(item.label_source != "exact" for item in prints)
         wanted = OrientationModel(**settings, period=None if on_own_prints else RECIPE.period)
         return cls(
-            wanted, source, prints, holds_out=tuned[controls.HOLD_OUT.key], lessons=learned()
+            wanted,
+            source,
+            prints,
+            holds_out=tuned[controls.HOLD_OUT.key],
+            label_noise=tuned[controls.LABEL_NOISE.key],
+            lessons=learned(),
         )
 
     def trains_on(self, item: Print) -> bool:
@@ -114,19 +123,38 @@ class ModelChoice:
         others = [other for other in self.prints if other.image_digest != item.image_digest]
         return replace(self, prints=others) if self.holds_out and others else self
 
-    def drafted_if_slow(self) -> "ModelChoice":
+    @property
+    def is_slow(self) -> bool:
+        """Whether a new fit of these settings would take seconds."""
         model = self.wanted
         is_large = model.n_samples * min(model.n_centers, model.n_samples) > _QUICK_FIT
-        is_fitted_here = not (self.file or self.has_default_fit)
-        is_slow = is_fitted_here and (is_large or self.source == "generated")
+        return not self.file and (is_large or self.source == "generated")
+
+    def drafted_if_slow(self) -> "ModelChoice":
+        is_slow = self.is_slow and not self.has_default_fit
         return replace(self, is_draft=is_slow and not self.untaught_fit().is_ready)
+
+    @property
+    def sizes(self) -> dict[str, Any]:
+        """`m` and `M`, which a draft has fewer of."""
+        n_samples, n_centers = self.wanted.n_samples, self.wanted.n_centers
+        if self.is_draft:
+            n_samples, n_centers = min(n_samples, _DRAFT_SAMPLES), min(n_centers, _DRAFT_CENTERS)
+        return {"n_samples": n_samples, "n_centers": n_centers}
 
     @property
     def has_default_fit(self) -> bool:
         """Whether the fit is the default model's, at any λ and stride, before any lessons."""
-        return self.source == "generated" and _as_fitted(self.wanted).key == _as_fitted(RECIPE).key
+        has_its_prints = self.source == "generated" and not self.label_noise
+        return has_its_prints and _as_fitted(self.wanted).key == _as_fitted(RECIPE).key
 
     def training(self) -> Call[dict[str, Print]]:
+        if not self.label_noise:
+            return self.clean_training()
+        clean = self.clean_training().named("clean")
+        return Call(_spoil, clean, self.label_noise).named("training")
+
+    def clean_training(self) -> Call[dict[str, Print]]:
         if self.file:
             raise Prompt("A saved model comes without its training prints. Train one here.")
         if self.prints:
@@ -140,10 +168,7 @@ class ModelChoice:
             return Given(lambda: file.model, key=file.tag, write=write).named("fitted")
         if self.has_default_fit:
             return Call(_load_default).named("fitted")
-        sizes = {"n_samples": self.wanted.n_samples, "n_centers": self.wanted.n_centers}
-        if self.is_draft:
-            sizes["n_samples"] = min(sizes["n_samples"], _DRAFT_SAMPLES)
-            sizes["n_centers"] = min(sizes["n_centers"], _DRAFT_CENTERS)
+        sizes = self.sizes
         fitting = Call(fit, _as_fitted(self.wanted, **sizes), self.training())
         return fitting.needing(_BYTES_PER_PAIR_OF_CENTRES * min(sizes.values()) ** 2).named(
             "fitted"

@@ -15,6 +15,7 @@ from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction
 from lsp.fingerprint.prints import DEFAULT_MODEL, SOBEL, Print
 from lsp.fingerprint.singularities import singular_points
 from lsp.fingerprint.sobel import sobel_orientation
+from lsp.imaging.features import FEATURE_KINDS
 from lsp.plots.orientation import mark_as_draft, put_field_readout
 from lsp.plots.pictures import data_uri, faded
 from lsp.plots.style import Figure, ask_of_page
@@ -24,6 +25,7 @@ from lsp.ui.orientation.saved import model_files
 from lsp.ui.prints.sources import given_print, is_sample
 from lsp.ui.runtime.calls import Call, Given, cached
 from lsp.ui.runtime.feedback import inform
+from lsp.ui.widgets.meaning import put_meaning
 from lsp.ui.widgets.settings import values
 
 predict = cached("Predicting", keep=4)(Prediction.of)
@@ -124,6 +126,15 @@ class PrintResult:
             put_field_readout(fig, self.prediction.field)
         if self.choice.is_draft:
             mark_as_draft(fig)
+        put_meaning(
+            fig,
+            self.model,
+            sliders=controls.FOUR,
+            shape=self.prediction.image.shape,
+            reach=FEATURE_KINDS[self.model.features].reach(self.model.patch_size),
+            scale=self.prediction.field.scale,
+            wrap=self.model.edges == "wrap",
+        )
         return ask_of_page(fig, zoom=self.prediction.item.image_digest)
 
     def describe(self) -> str:
@@ -137,6 +148,8 @@ class PrintResult:
             data += ", corrected"
         source = controls.TRAIN_ON.title_of(choice.source)
         origin = f"from {choice.file.name}" if choice.file else f"trained on {source}"
+        if choice.label_noise:
+            origin += f" with {choice.label_noise}° of label noise"
         if choice.lessons:
             origin += f" and adapted to {choice.lessons.describe()}"
         return (

@@ -1,7 +1,12 @@
 """The numbers beside the figure, and what to know about them."""
 
+from collections import deque
+from collections.abc import Hashable
+from typing import NamedTuple
+
 import streamlit as st
 
+from lsp.fingerprint.corrections import UNCORRECTED
 from lsp.fingerprint.field import READABLE, Score, score
 from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.model import label_of
@@ -9,12 +14,21 @@ from lsp.fingerprint.prints import REFERENCES
 from lsp.fingerprint.tuning import bandwidth_hint
 from lsp.ui.orientation import correcting, lessons
 from lsp.ui.orientation.result import PrintResult
+from lsp.ui.runtime import session
 from lsp.ui.runtime.feedback import warn
+from lsp.ui.widgets.curves import show_verdict
+from lsp.ui.widgets.settings import dragging
 
 _LITTLE = 0.5  # Of the print, as under a sparse label.
 
 
-def show(result: PrintResult, *, before: Score | None, pinned: PrintResult | None) -> None:
+class _Scored(NamedTuple):
+    key: Hashable
+    on: str
+    score: Score
+
+
+def show(result: PrintResult, *, pinned: PrintResult | None) -> None:
     """With a label the errors lead, and without one the model's own confidence does."""
     prediction = result.prediction
     if result.choice.lessons:
@@ -28,7 +42,8 @@ def show(result: PrintResult, *, before: Score | None, pinned: PrintResult | Non
         _quality(result)
         st.caption("The print has no label to score the field against.")
     elif prediction.scored.any():
-        _errors(result, before)
+        _errors(result, _score_before(result))
+    show_verdict()
     if pinned and pinned.prediction.scored.any():
         shown = texts(pinned)
         errors = f"sin² {shown['sin²']} and RMSD {shown['RMSD']}, at " if "RMSD" in shown else ""
@@ -39,10 +54,23 @@ def show(result: PrintResult, *, before: Score | None, pinned: PrintResult | Non
     warn([*prediction.notes, *result.model.notes, *([hint] if hint else [])])
 
 
+def _score_before(result: PrintResult) -> Score | None:
+    """The last settled score under other settings, if that was of the same print and label."""
+    scored_on = result.prediction.item.read_as(corrections=UNCORRECTED).digest
+    last: deque[_Scored] = session.until_removal("last scores", lambda: deque(maxlen=2))
+    earlier = [own for own in last if own.key != result.call.key]
+    is_new = not last or last[-1].key != result.call.key
+    if is_new and not result.choice.is_draft and not dragging():
+        last.append(_Scored(result.call.key, scored_on, result.prediction.score))
+    return earlier[-1].score if earlier and earlier[-1].on == scored_on else None
+
+
 def texts(result: PrintResult) -> dict[str, str]:
     """Each number as it is shown, by its label."""
     quality, errors = result.prediction.quality, result.prediction.score
     shown = {"Confidence": f"{quality.confidence:.3f}", "Readable": f"{quality.readable:.0%}"}
+    if not result.model.has_confidence:
+        shown = dict.fromkeys(shown, "unknown")
     if result.prediction.item.given is None:
         return shown
     return shown | {"sin²": f"{errors.sin2:.4f}", "RMSD": f"{errors.rmsd:.2f}°"}

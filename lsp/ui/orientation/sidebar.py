@@ -1,6 +1,7 @@
 """The Orientation page's controls: those of the model, and beside the figure those of the print."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from lsp.fingerprint.prints import Print
 from lsp.ui.orientation import controls, saved
@@ -10,15 +11,13 @@ from lsp.ui.widgets import patches
 from lsp.ui.widgets.binding import show_widget
 from lsp.ui.widgets.settings import Setting, more, preset_buttons
 
-_FOUR = (patches.PATCH_SIZE, controls.STRIDE, controls.LAM, patches.BANDWIDTH)
-_MORE = (patches.FEATURE_KIND, controls.LOSS, controls.TRAIN_ON)
+_MORE = (controls.FEATURE_KIND, controls.LOSS, controls.TRAIN_ON)
 _ADVANCED = (
     controls.N_SAMPLES,
     controls.N_CENTERS,
     controls.SEED,
     controls.EDGE,
     controls.WEIGHTING,
-    controls.BORROW,
     controls.SMOOTH,
     controls.PERIOD,
 )
@@ -28,14 +27,20 @@ def _presets() -> None:
     on_uploads = controls.TRAIN_ON.value == "uploads"
     training = {controls.TRAIN_ON.key: "uploads" if on_uploads else "samples"}
     preset_buttons(
-        {"Quick": training, "Paper": training | controls.PAPER, "Best": controls.BEST},
+        {
+            "Quick": training,
+            "Paper": training | controls.PAPER,
+            "Best": controls.BEST,
+            "Overfit": training | controls.OVERFIT,
+        },
         controls.TUNED,
         help="Quick answers at once. Paper has the paper's kernel, sizes and labels. Best is our "
-        "default model.",
+        "default model. Overfit learns wrong labels by heart, until you raise λ.",
     )
 
 
-def show() -> None:
+def show() -> DeltaGenerator:
+    """Returns the place for the curves' legend."""
     loaded = saved.in_use()
     fixed = {}
     if loaded:
@@ -50,10 +55,10 @@ def show() -> None:
 
     with st.sidebar:
         _presets()
-        for setting in _FOUR:
+        for setting in controls.FOUR.values():
             control(setting)
-        patch_size = loaded.model.patch_size if loaded else patches.PATCH_SIZE.value
-        with st.container():  # It keeps the controls below in their places.
+        patch_size = loaded.model.patch_size if loaded else controls.PATCH_SIZE.value
+        with (notes := st.container()):  # It keeps the controls below in their places.
             if controls.STRIDE.value > patch_size:
                 patches.warn_of_gaps(patch_size)
         noticed = [controls.LOSS, controls.HOLD_OUT, controls.GRID]
@@ -69,6 +74,7 @@ def show() -> None:
         with st.expander("Advanced"):
             for setting in _ADVANCED:
                 control(setting)
+    return notes
 
 
 def _show_named(name: str) -> None:
@@ -91,7 +97,8 @@ def choose_print() -> Print:
 
 
 def damage_controls() -> None:
-    with more(controls.DAMAGE, "Damage this print"):
+    with more([*controls.DAMAGE, controls.LABEL_NOISE], "Damage and label noise"):
         st.caption("The Best preset has learned from damage. Compare it with Sobel side by side.")
         for setting in controls.DAMAGE:
             setting.show()
+        controls.LABEL_NOISE.show(disabled=controls.TRAIN_ON.value == "saved")

@@ -1,4 +1,4 @@
-"""The Tune view: a search over λ and the bandwidth, and sweeps of the patch size and the stride."""
+"""The Tune view: a search over λ and the bandwidth together."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,8 +10,8 @@ import streamlit as st
 from lsp.evaluation.cross_validation import Search, cross_validate
 from lsp.evaluation.splits import FOLDS
 from lsp.fingerprint.prints import DEFAULT_MODEL, Print, fingers, name_references
-from lsp.fingerprint.tuning import affordable, sweep, tune_for
-from lsp.plots.comparison import search_map, sweep_curve
+from lsp.fingerprint.tuning import affordable, tune_for
+from lsp.plots.comparison import search_map
 from lsp.ui.orientation import controls
 from lsp.ui.orientation.models import ModelChoice, unfitted
 from lsp.ui.orientation.result import PrintResult
@@ -19,32 +19,24 @@ from lsp.ui.prints import library
 from lsp.ui.prints.sources import given_prints
 from lsp.ui.runtime import mailbox
 from lsp.ui.runtime.calls import Call, cached
-from lsp.ui.runtime.feedback import guarded, warn
+from lsp.ui.runtime.feedback import warn
 from lsp.ui.widgets.charts import Chart
-from lsp.ui.widgets.patches import BANDWIDTH, PATCH_SIZE
 
 _SYMBOLS = {"lam": "λ", "bandwidth": "σ"}
-# A sweep is kept while its own slider moves, so the call has that setting at a fixed value.
-_WHILE_SWEPT = {"patch_size": max(PATCH_SIZE.options), "stride": 1}
 
 _tune_for = cached("Auto-tuning", keep=3)(tune_for)
 _cross_validate = cached("Auto-tuning", keep=3)(cross_validate)
-_sweep = cached("Sweeping", keep=4)(sweep)
 
 
 def show(result: PrintResult) -> None:
     choice = replace(result.choice, is_draft=False)
     choice.training()  # A saved model has none, and this says so.
-    with st.container(), guarded():
-        _show_search(choice, result.describe())
-    for column, setting in zip(st.columns(2), _WHILE_SWEPT, strict=True):
-        with column, guarded():
-            _show_sweep(choice, setting, result.describe())
+    _show_search(choice, result.describe())
 
 
 def _apply(*, lam: float, bandwidth: float) -> None:
     controls.LAM.set(lam)
-    BANDWIDTH.set(bandwidth)
+    controls.BANDWIDTH.set(bandwidth)
 
 
 @mailbox.handler
@@ -61,7 +53,7 @@ def _references(choice: ModelChoice) -> str:
 
 def _search(choice: ModelChoice, uploads: list[Print]) -> tuple[Call[Search], str]:
     """Score on the `uploads` if there are any, or by cross-validation; and say so in a sentence."""
-    model = unfitted(choice.wanted, lam=controls.LAM.default, bandwidth=BANDWIDTH.default)
+    model = unfitted(choice.wanted, lam=controls.LAM.default, bandwidth=controls.BANDWIDTH.default)
     if uploads:
         targets = affordable(uploads)
         scored = f"{len(targets)} of your {len(uploads)} uploads" if uploads[1:] else "your upload"
@@ -129,19 +121,3 @@ def _cautions(choice: ModelChoice, search: Search, uploads: list[Print]) -> list
             "win here. Add label files to find out whether others suit your prints better."
         )
     return cautions
-
-
-def _show_sweep(choice: ModelChoice, setting: str, title: str) -> None:
-    name = setting.replace("_", " ")
-    model = unfitted(choice.wanted, **{setting: _WHILE_SWEPT[setting]})
-    call = Call(_sweep, model, choice.training(), setting)
-    help = f"Measure the error and the time at each {name}, on a fifth of the training prints."
-    if st.button(f"Sweep the {name}", help=help) or call.is_ready:
-        Chart(
-            sweep_curve(call.value, setting),
-            f"sweep-{setting}",
-            f"Each point is labelled with its {name}. It is scored on held-out training prints, "
-            f"against {_references(choice)}.",
-            table=call,
-            title=f"Error against time as the {name} varies: {title}",
-        ).show()

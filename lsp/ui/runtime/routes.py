@@ -1,6 +1,9 @@
 """What the server answers besides Streamlit's own requests."""
 
+import asyncio
 import math
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
@@ -17,6 +20,17 @@ _SECRET_HEADER = "X-LSP-Tab"  # Unlike an address, a header is not written to lo
 _NOTHING, _GONE, _REFUSED, _NO_ROOM = 204, 404, 422, 507
 _SMALL_FILE_BYTES = 100_000_000
 _PRIVATE = {"Cache-Control": "no-store", "Content-Encoding": "identity"}  # Gzip is too slow.
+_POINT = ("x", "y")
+
+
+def _lower_priority() -> None:
+    from lsp.core import priority
+
+    priority.lower_this_thread()
+
+
+# All tabs' curves take turns on one thread, so that they never hold up a preview.
+_curves_thread = ThreadPoolExecutor(1, "lsp-curves", initializer=_lower_priority)
 
 
 def _asker(request: Request) -> tuple[Tab, Connection] | None:
@@ -32,6 +46,19 @@ async def _preview(request: Request) -> Response:
 
         moved = {name: request.path_params[name] for name in ("key", "word")}
         text = await run_in_threadpool(preview.answer, *asker, **moved)
+    return PlainTextResponse(text, headers=_PRIVATE) if text else Response(status_code=_NOTHING)
+
+
+async def _question(request: Request) -> Response:
+    text = None
+    if asker := _asker(request):
+        from lsp.ui.runtime import preview
+
+        question, query = request.path_params["question"], request.query_params
+        numbers = {name: query[name] for name in _POINT if name in query}
+        reply = partial(preview.reply, *asker, question=question, numbers=numbers)
+        thread = _curves_thread if question == "curves" else None
+        text = await asyncio.get_running_loop().run_in_executor(thread, reply)
     return PlainTextResponse(text, headers=_PRIVATE) if text else Response(status_code=_NOTHING)
 
 
@@ -80,6 +107,7 @@ def _guard_uploads(app: ASGIApp) -> ASGIApp:
 _ENDPOINTS = (
     ("GET", "lsp-web/{version}/{name}", web_files.serve),
     ("GET", "lsp-preview/{connection}/{key}/{word}", _preview),
+    ("GET", "lsp-question/{connection}/{question}", _question),
     ("POST", "lsp-download/{connection}", _download),
 )
 ROUTES = [

@@ -4,6 +4,7 @@ import { Brush } from "./brush.js";
 import { save } from "./download.js";
 import { merged, pageLayout, saveFigure, themeAt } from "./figure.js";
 import { post } from "./mailbox.js";
+import { Overlay } from "./meaning.js";
 import { button, element, loadPlotly } from "./page.js";
 import { follow, panelAt, readout } from "./pointer.js";
 import { previewNews, previews } from "./preview.js";
@@ -34,6 +35,8 @@ class Chart {
     this.brush = new Brush(() => this.followPen() && this.draw());
     const toolbar = element("div", { className: "lsp-toolbar" }, this.tools, this.menu);
     this.frame = element("div", { className: "lsp-frame" }, this.plot, this.tip);
+    this.overlay = new Overlay(this.plot);
+    this.frame.append(this.overlay.root, this.overlay.caption);
     this.root = element("div", { className: "lsp-chart" }, this.brush.root, this.frame, toolbar);
     const press = (event) => {
       this.showReadout(event);
@@ -106,6 +109,7 @@ class Chart {
     this.frame.style.touchAction = this.tool ? "none" : "";
     const first = !this.plot.layout;
     this.Plotly.react(this.plot, figure.data, layout, CONFIG);
+    this.overlay.draw();
     if (first) {
       this.plot.on("plotly_relayout", (changes) => this.keepZoom(changes));
       this.plot.on("plotly_doubleclick", () => this.zoomOut());
@@ -172,6 +176,7 @@ class Chart {
 
   dispose() {
     this.resizing.disconnect();
+    this.overlay.dispose();
     this.Plotly.purge(this.plot);
   }
 }

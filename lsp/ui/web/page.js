@@ -54,6 +54,15 @@ export function ask(route, rest = "", options = {}) {
   return fetch(address, { headers: { "X-LSP-Tab": run.secret }, ...options });
 }
 
+/** The page's answer to one of the questions in lsp/ui/runtime/preview.py, or else null. */
+export async function question(name, numbers = {}) {
+  try {
+    return await (await ask("lsp-question", `/${name}?${new URLSearchParams(numbers)}`)).json();
+  } catch {
+    return null; // It has none, or Streamlit itself says that the server cannot be reached.
+  }
+}
+
 /** Invisible markers that say how far the server's run has come. */
 export default async function page({ text }) {
   await import("./mailbox.js"); // It must hear even the first of this news.

@@ -1,6 +1,8 @@
 // A slider that reports while it is dragged. Its Python side is in lsp/ui/widgets/settings.py.
 
+import { CurvePlot, noteMove } from "./curves.js";
 import { post } from "./mailbox.js";
+import { showMeaning } from "./meaning.js";
 import { element, pause, run, runNews } from "./page.js";
 import { preview } from "./preview.js";
 
@@ -23,7 +25,8 @@ class Slider {
     const ask = element("button", { type: "button", ariaLabel: "Help" }, "?");
     ask.onclick = () => ask.focus(); // Safari gives a tapped button no focus by itself.
     const heading = element("div", {}, this.label, this.value, ask, this.help);
-    this.root = element("div", { className: "lsp-slider" }, heading, this.input);
+    this.curve = new CurvePlot();
+    this.root = element("div", { className: "lsp-slider" }, heading, this.curve.root, this.input);
     parent.replaceChildren(this.root);
 
     this.input.onpointerdown = () => {
@@ -35,12 +38,16 @@ class Slider {
     this.input.oninput = () => {
       this.show();
       this.report();
+      noteMove(this.data.key);
+      showMeaning(this);
     };
     for (const ending of ["pointerup", "pointercancel", "keyup", "blur"]) {
       this.input.addEventListener(ending, () => {
         const wasHeld = this.held;
         this.held = false;
-        if (wasHeld) this.report();
+        if (!wasHeld) return;
+        this.report();
+        showMeaning(this);
       });
     }
   }
@@ -53,6 +60,8 @@ class Slider {
     this.input.ariaDescription = data.help;
     this.input.disabled = data.disabled;
     this.input.max = data.stops.length - 1;
+    if (data.curve) this.curve.reserve(data.key, data.stops.length);
+    else this.curve.root.hidden = true;
     this.followPage();
   }
 

@@ -1,5 +1,7 @@
 """The settings that several pages have: the patches, and how the kernel sees them."""
 
+from typing import Any
+
 import streamlit as st
 
 from lsp.core import parameters as core
@@ -8,18 +10,25 @@ from lsp.imaging.features import FEATURE_KINDS
 from lsp.ui.widgets.settings import Setting
 
 
-def _use_usual_bandwidth(features_before: str) -> None:
-    BANDWIDTH.set(FEATURE_KINDS[FEATURE_KIND.value].usual_bandwidth)
+def features_setting(bandwidth: Setting, **changes: Any) -> Setting:
+    """The choice of features, which moves this `bandwidth` along."""
+
+    def use_usual_bandwidth(features_before: str) -> None:
+        bandwidth.set(FEATURE_KINDS[features.value].usual_bandwidth)
+
+    meanings = (FEATURE_KINDS[name].help for name in changes.get("options", FEATURE_KINDS))
+    help = (
+        f"This is what the kernel sees of a patch. {' '.join(meanings)} Changing the features sets "
+        "σ to its usual value for them."
+    )
+    features = Setting.of(parts.FEATURES, help=help, changed=use_usual_bandwidth, **changes)
+    return features
 
 
 PATCH_SIZE = Setting.of(parts.PATCH_SIZE)
 STRIDE = Setting.of(parts.STRIDE)
 BANDWIDTH = Setting.of(core.BANDWIDTH)
-FEATURE_KIND: Setting = Setting.of(
-    parts.FEATURES,
-    help=f"{parts.FEATURES.help} Changing the features sets σ to its usual value for them.",
-    changed=_use_usual_bandwidth,
-)
+FEATURE_KIND = features_setting(BANDWIDTH)
 
 
 def usable_stride() -> int:

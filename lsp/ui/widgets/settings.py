@@ -30,6 +30,7 @@ class Setting:
         options: the values, or a mapping from each to its label.
         help: whole sentences. A slider's is plain text, and the others' is Markdown.
         changed: gets the value before, once the user has changed it.
+        has_curve: whether a slider keeps room for one of `curves.py`.
         check: lets a link give any number that passes, and not only one of the options.
     """
 
@@ -40,6 +41,7 @@ class Setting:
     help: str
     kind: Kind = "slider"
     changed: Callable[[Any], None] | None = None
+    has_curve: bool = False
     check: Callable[[Any], Any] | None = None
 
     @classmethod
@@ -171,6 +173,7 @@ class Setting:
             "text": self.title_of(shown) if shown in stops else as_word(shown),
             "help": self.help,
             "live": live,
+            "curve": self.has_curve and not disabled,
             "disabled": disabled,
             "move": self.action,
         }
