@@ -11,6 +11,7 @@ from lsp.core.angles import angle_difference
 from lsp.core.arrays import Array
 from lsp.fingerprint.field import READABLE
 from lsp.imaging.filters import blur, resize, smooth_noise
+from lsp.ui.orientation import controls
 from tests.helpers import referenced, rmsd
 
 SETS = ("DB1_B", "DB2_B")
@@ -37,6 +38,27 @@ def against_reference(model: lsp.OrientationModel, name: str) -> None:
     line = "{}: RMSD {:.2f}° (Sobel {:.2f}°); at 250 dpi {:.2f}°, at 1000 dpi {:.2f}°"
     print(line.format(name, *np.mean(rows, axis=0)))
     report_confidence(np.concatenate(errors), np.concatenate(confidences))
+
+
+def opening() -> None:
+    """The Orientation page's first settings, fitted to the samples alone."""
+    settings = {name: setting.default for name, setting in controls.MODEL.items()}
+    samples, rows = list(lsp.read_prints("samples").values()), []
+    for item in samples:
+        others = [other for other in samples if other is not item]
+        field = lsp.OrientationModel(**settings).fit_prints(others).predict(item.image, item.mask)
+        found = field.angle, lsp.sobel_orientation(item.image)
+        rows.append([rmsd(angle, item.label, item.mask) for angle in found])
+    ours, sobel = np.transpose(rows)
+    print(
+        f"cells on held-out samples: {ours.mean():.2f}° (Sobel {sobel.mean():.2f}°), better on "
+        f"{np.sum(ours < sobel)} of {len(rows)}"
+    )
+    model = lsp.OrientationModel(**settings, period=USUAL_PERIOD).fit_prints(samples)
+    for name in SETS:
+        cases = referenced(data_dir(), name)
+        errors = [rmsd(model.predict(x, mask).angle, angle, mask) for x, angle, mask in cases]
+        print(f"cells on {name}: {np.mean(errors):.2f}°")
 
 
 def report_confidence(errors: Array, confidences: Array) -> None:
@@ -126,6 +148,7 @@ def main() -> None:
     for spoil in (capacitive, damaged, inverted_and_dark):
         spoiled_prints(model, spoil)
     among_clutter(model)
+    opening()
     learning_sobels_labels("normalized", bandwidth=0.8)
     learning_sobels_labels("raw", bandwidth=0.15)
 

@@ -22,8 +22,8 @@ _TEXTURE_OCTAVES = 4
 _SMOOTHING = 0.9  # In cells of the octave.
 _TEXTURE_CELL = 8
 _WINDOWS = (4.0, 10.0, 20.0)  # The σ in pixels over which a texture's energies are averaged.
-REACH = 2 * math.hypot(max(_WINDOWS), 2 ** (_TEXTURE_OCTAVES - 1))
-"""In pixels: 2σ of the widest window over the coarsest texture."""
+REACH = 3 * math.hypot(max(_WINDOWS), 2 ** (_TEXTURE_OCTAVES - 1))
+"""In pixels: 3σ of the widest window over the coarsest texture."""
 _TEXTURE_REACH = 1.5  # In cells of the octave.
 _SHAPE_CUES, _TEXTURE_CUES = 3, 7
 _SAME = np.array([1], np.float32)

@@ -117,8 +117,8 @@ class CellTensors(FeatureKind):
 
     name = "cells"
     help = "cells is the direction of the lines in each of 5×5 cells of the patch."
-    usual_bandwidth = 1.0
-    bandwidths = (0.2, 0.5, 1.0, 2.0, 4.0)
+    usual_bandwidth = 0.6
+    bandwidths = (0.15, 0.3, 0.6, 1.5, 3.0)
     least_size = cells.LEAST_SIZE
 
     def describe(self, picture: Picture, ids: Array, size: int) -> Array:

@@ -97,9 +97,9 @@ def readings(patch_size: int) -> list[tuple[Array, Array]]:
 
 
 def reach(patch_size: int) -> float:
-    """The pixels from a part's centre to its farthest filter's rim, or to 2σ of its widest mean."""
+    """The pixels from a part's centre to its farthest filter's rim, or to 3σ of its widest mean."""
     farthest = max(np.hypot(*points.T).max() for points, _ in readings(patch_size))
-    return max(CELL * float(farthest) + _HALVING * _TAPS / 2, 2 * max(_REGION_SIGMAS))
+    return max(CELL * float(farthest) + _HALVING * _TAPS / 2, 3 * max(_REGION_SIGMAS))
 
 
 def emphasis(maps: Array) -> Array:

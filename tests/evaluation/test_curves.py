@@ -15,9 +15,9 @@ from lsp.imaging.reading import Example
 from lsp.imaging.tuning import halves
 
 SHOWN, *OTHERS = sample_prints().values()
-FOUR = {"patch_size": 36, "stride": 6, "lam": 3e-5, "bandwidth": 1.0}
+FOUR = {"patch_size": 36, "stride": 9, "lam": 3e-4, "bandwidth": 0.6}
 CELLS = lsp.OrientationModel(
-    **FOUR, features="cells", n_samples=4000, n_centers=250, weighting="hann"
+    **FOUR, features="cells", n_samples=2000, n_centers=250, weighting="hann"
 )
 
 
@@ -37,7 +37,7 @@ def test_under_label_noise_a_falling_lam_parts_the_two_errors():
     noisy = list(with_label_noise(OTHERS, 30).values())
     assert lsp.score(noisy[0].given, OTHERS[0].given).rmsd == pytest.approx(30, abs=4)
     own = trial(replace(CELLS, n_samples=1000, n_centers=1000), noisy)
-    stiff, right, loose = (own.measure(**FOUR | {"lam": lam}) for lam in (10.0, 3e-3, 1e-9))
+    stiff, right, loose = (own.measure(**FOUR | {"lam": lam}) for lam in (10.0, 1e-2, 1e-9))
     assert loose.training < right.training / 3
     assert loose.held_out > 3 * right.held_out
     verdicts = [curves.diagnose(point, [stiff, right, loose]) for point in (stiff, right, loose)]

@@ -16,7 +16,9 @@ def check(model, image):
     labels = estimator.embed(estimator.auxiliary.outputs(slice(None)))
     rebuilt = estimator.expand(np.tensordot(found.alpha, labels, 1)[None])[0]
     angle = (
-        np.arctan2(rebuilt[1], rebuilt[0]) / 2 if model.loss == "angular" else np.divide(*rebuilt)
+        np.arctan2(rebuilt[1], rebuilt[0]) / 2
+        if model.loss == "angular"
+        else np.divide(*rebuilt[:2])
     )
     assert rmsd(found.part.ravel(), angle) < 0.1
     assert abs(np.sin(found.angle - field.angle[POINT])) < 1e-3

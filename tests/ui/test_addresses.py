@@ -30,8 +30,9 @@ def test_no_setting_leaks_between_the_pages_that_have_it():
             live.pause()
         assert not app.query_params
         sliders = {slider["key"]: slider["text"] for slider in components(app, "slider")}
-        assert (sliders["patch_size"], sliders["stride"]) == ("20", "5")
-        assert app.selectbox(key="features").value == "normalized"
+        found = sliders["patch_size"], sliders["stride"], app.selectbox(key="features").value
+        usual = ("36", "9", "cells") if second == "orientation" else ("20", "5", "normalized")
+        assert found == usual
 
 
 def test_an_address_without_settings_shows_the_defaults_and_the_top_bar_the_last_ones():

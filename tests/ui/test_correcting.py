@@ -132,7 +132,7 @@ def test_a_card_splits_and_its_corrections_come_back(card):
 
 
 def test_learning_shows_its_effect_on_the_other_prints_until_it_is_forgotten():
-    app = visit("orientation", view="learned", **QUICK)
+    app = visit("orientation", view="learned", hold_out="false", **QUICK)
     assert "Draw strokes" in texts(app.info)
     before = metric(stroke(app), "RMSD")
     press(app, "Learn from my corrections")

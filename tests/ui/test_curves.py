@@ -4,6 +4,7 @@ import pytest
 
 from lsp.evaluation.curves import Trial
 from lsp.io.models import model_bytes
+from tests.helpers import encode
 from tests.ui.pages import (
     as_the_tab,
     change,
@@ -55,8 +56,8 @@ def test_the_curves_hold_out_a_print_that_the_picture_does_not():
     assert f"{error_at(whole_curves(app), app, 'lam'):.2f}°" == metric(held_out, "RMSD")
 
 
-def test_an_unlabelled_upload_gets_curves_from_training_prints_and_a_lone_one_none(png):
-    app = upload(visit("orientation", **SMALL), {"a.png": png})
+def test_an_unlabelled_upload_gets_curves_from_training_prints_and_a_lone_one_none(samples):
+    app = upload(visit("orientation", **SMALL), {"a.png": encode(samples[2].image[20:, 10:])})
     assert "measured on held-out training prints" in texts(app.caption)
     assert all(whole_curves(app)["curves"].values())
     change(app, train_on="uploads")

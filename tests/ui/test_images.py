@@ -113,12 +113,13 @@ def test_painting_an_upload_undoing_and_reproducing():
 
 
 def test_holding_out_gives_a_test_score():
-    app = change(upload(visit("images"), FILES), hold_out_image=True)
-    assert "No other image has labels" in texts(app.info)
+    app = upload(visit("images"), FILES)
+    assert "flatters" in texts(app.caption)
     upload(app, {"other.png": encoded(in_bytes(OTHER_CLASSES - 1))}, box=1)
     assert float(metric(app, "Accuracy").rstrip("%")) > 96
     assert "flatters" not in texts(app.caption)
     assert_reproduced(app)
+    assert "flatters" in texts(draw(app, 1, [[5, 5], [20, 5]]).caption)  # A stroke must count.
 
 
 def test_a_bad_label_gets_a_message_and_a_target_can_be_regressed():

@@ -147,13 +147,13 @@ def test_an_ambiguous_label_asks_for_its_unit():
     assert print_result(app).prediction.item.given[0, 0] == pytest.approx(np.radians(3))
 
 
-def test_history_goes_back():
-    app = change(change(visit("orientation"), patch_size=12), lam=0.1, history=True)
-    next(b for b in app.button if b.label == "Go back to it").click()
-    assert (
-        print_result(change(app, history=True)).model.patch_size,
-        print_result(app).model.lam,
-    ) == (12, 1e-6)
+def test_the_arrow_shows_the_change_since_the_last_settled_setting():
+    app = visit("orientation")
+    assert not app.metric[1].delta
+    first = print_result(app).prediction.score.rmsd
+    slide(slide(app, "lam", 1.0, dragging=True), "lam", 0.1)
+    assert app.metric[1].delta == f"{print_result(app).prediction.score.rmsd - first:+.2f}°"
+    assert not change(app, sample="arch").metric[1].delta
 
 
 def test_tuning_one_image_is_refused(png):
@@ -276,7 +276,7 @@ def test_a_link_restores_a_pinned_pair():
 
 def test_a_slow_fit_is_drafted_during_a_drag_and_refined_after_it(monkeypatch):
     monkeypatch.setattr(models, "_QUICK_FIT", 1000)
-    app = slide(visit("orientation", centres=25), "patch_size", 24, dragging=True)
+    app = slide(visit("orientation", m=10_000, centres=25), "patch_size", 24, dragging=True)
     assert "Draft" in charts(app)[0]
     assert print_result(app).model.n_samples < 10_000
     assert "patch_size" not in app.query_params

@@ -18,8 +18,8 @@ from lsp.ui.widgets.settings import Setting, Tag, as_word, toggle
 
 PATCH_SIZE = Setting.of(parts.PATCH_SIZE, default=36, has_curve=True)
 # A saved model's own λ and stride may lie between the sliders' stops, or beyond them.
-STRIDE = Setting.of(parts.STRIDE, default=6, check=parts.STRIDE.check, has_curve=True)
-LAM = Setting.of(core.LAM, default=3e-5, check=core.LAM.check, has_curve=True)
+STRIDE = Setting.of(parts.STRIDE, default=9, check=parts.STRIDE.check, has_curve=True)
+LAM = Setting.of(core.LAM, default=3e-4, check=core.LAM.check, has_curve=True)
 BANDWIDTH = Setting.of(
     core.BANDWIDTH, default=FEATURE_KINDS["cells"].usual_bandwidth, has_curve=True
 )
@@ -27,7 +27,7 @@ FEATURE_KIND = patches.features_setting(
     BANDWIDTH, default="cells", options=("cells", "raw", "normalized", "ridges")
 )
 LOSS = Setting.of(orientation.LOSS)
-N_SAMPLES = Setting.of(core.N_SAMPLES, key="m", default=4000)
+N_SAMPLES = Setting.of(core.N_SAMPLES, key="m", default=2000)
 N_CENTERS = Setting.of(core.N_CENTERS, key="centres", default=250)
 SEED = Setting.of(core.SEED, kind="number")
 EDGE = Setting.of(parts.EDGES)

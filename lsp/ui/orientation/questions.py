@@ -27,7 +27,8 @@ _places = cached("Describing the patches", keep=1)(OrientationModel.places)
 
 def curves_of(result: PrintResult) -> Curves | None:
     """On the shown print if that can be a test, and otherwise on some of the training prints."""
-    item, conditions = result.prediction.item.unstroked, result.conditions
+    shown, conditions = result.prediction.item, result.conditions
+    item = shown.unstroked if shown.corrections.strokes else shown
     choice = replace(result.choice, is_draft=result.choice.is_slow)
     own = replace(choice, holds_out=True).for_print(item)
     is_scored = item.given is not None and bool(result.prediction.scored.any())
@@ -42,7 +43,7 @@ def curves_of(result: PrintResult) -> Curves | None:
         return None
     if choice.is_draft:
         source += " They come from a smaller fit than the picture's."
-    if choice.lessons or result.prediction.item.corrections.strokes:
+    if choice.lessons or shown.corrections.strokes:
         source += " They leave your strokes out."
 
     def make() -> PrintTrial:
