@@ -78,7 +78,7 @@ def test_a_drag_redraws_on_the_way_and_leaves_one_entry_in_the_history(visit):
     page.go_back()
     assert settle(page).evaluate(STROKES) == first
     expect(page.get_by_role("slider", name="Regularisation λ")).to_have_attribute(
-        "aria-valuetext", "1e-06"
+        "aria-valuetext", "0.0003"
     )
 
 

@@ -93,7 +93,7 @@ def test_a_move_just_before_leaving_stays_with_its_page(visit):
         page.get_by_role("slider", name="Patch size").press("ArrowRight")
     assert go_to(page, "Locality").url.endswith("/locality")
     page.go_back()
-    assert settle(page).url.endswith("/orientation?patch_size=24")
+    assert settle(page).url.endswith("/orientation?patch_size=40")
 
 
 def test_no_tooltip_takes_a_click(visit):

@@ -46,7 +46,7 @@ def test_a_real_print_answers_each_of_the_four_controls(visit, data_dir):
         move(page, label)
         seen.append(answer())
         assert seen[-1] != seen[-2], label
-    assert "?patch_size=21&stride=6&lam=0.003&bandwidth=1&upload=" in page.url
+    assert "?patch_size=37&stride=10&lam=0.003&bandwidth=0.8&upload=" in page.url
     page.go_back()
     assert answer() == seen[-2]
 
@@ -126,4 +126,4 @@ def test_auto_tuning_repairs_a_bad_setting(visit):
     assert float(metrics(settle(page))[0]) < before / 5
     page.locator(PLOT).first.scroll_into_view_if_needed()
     click_at(page, 6, 1)
-    page.wait_for_url(re.compile(r"lam=0\.001&bandwidth=0\.5&"))
+    page.wait_for_url(re.compile(r"lam=0\.001&bandwidth=0\.3&"))

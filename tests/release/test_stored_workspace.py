@@ -11,11 +11,15 @@ Its pages were driven through `tests/ui/pages.py`, with generated images:
 - Sequences took a file in Shift JIS, with its encoding.
 """
 
+import io
 import json
+import zipfile
 
 import pytest
 
+from lsp.io.workspaces import read_workspace
 from lsp.runs import live, sharing
+from lsp.ui.orientation.controls import PIN
 from tests.helpers import encode, stripes
 from tests.release.released import RELEASED
 from tests.ui.pages import (
@@ -155,3 +159,22 @@ def test_the_pairs_are_read_in_their_encoding(app):
     assert app.text_input(key="pairs-encoding").value == "shift_jis"
     assert app.dataframe[0].value.to_numpy().tolist()[0] == [2, "表b表b", "xyxy"]
     assert metric(app, "Right test letters") == "100.0%"
+
+
+def test_a_pin_keeps_the_defaults_of_its_time_and_gradient_becomes_ridges():
+    changed = io.BytesIO()
+    with zipfile.ZipFile(RELEASED / "workspace.lspw") as old, zipfile.ZipFile(changed, "w") as new:
+        first, *others = old.namelist()
+        record = json.loads(old.read(first))
+        pin = "lam:0.001,features:gradient,borrow:true,smooth:true"
+        record["contents"]["settings"] |= {"features": "gradient", "pinned": pin}
+        new.writestr(first, json.dumps(record))
+        for name in others:
+            new.writestr(name, old.read(name))
+    addresses = read_workspace(changed.getvalue(), admit=lambda _: None).addresses
+    assert addresses["orientation"]["features"] == "ridges"
+    assert addresses["compare"]["features"] == "gradient"
+    assert set(PIN.parse(addresses["orientation"]["pinned"]).split(",")) == {
+        *("patch_size:20", "stride:5", "lam:0.001", "bandwidth:0.8", "features:ridges", "m:10000"),
+        *("centres:500", "weighting:uniform", "smooth:true", "hold_out:false"),
+    }

@@ -57,6 +57,7 @@ def curves_of(result: ImageResult) -> Curves | None:
         present={own: settings[own] for own in CONTROLS},
         sliders={own: controls.MODEL[task][own] for own in CONTROLS},
         form="{:.1%}" if task == SEGMENT else "{:.3g}",
+        caveat="" if name == shown else " That is on another image.",
         source=f"They are measured on {where}.",
     )
 

@@ -21,6 +21,7 @@ NO_CURVES = (
     "For the sliders to show their errors, a print of up to 2 megapixels must be held out: show "
     "one that has a label, or train on two or more."
 )
+_DRAFTED = " The errors come from a smaller fit than the picture's."
 
 _places = cached("Describing the patches", keep=1)(OrientationModel.places)
 
@@ -41,8 +42,9 @@ def curves_of(result: PrintResult) -> Curves | None:
         source = f"They are measured on held-out training prints, against {against}."
     else:
         return None
+    caveat = "" if on_shown else " That is on training prints, and not on this one."
     if choice.is_draft:
-        source += " They come from a smaller fit than the picture's."
+        caveat, source = caveat + _DRAFTED, source + _DRAFTED
     if choice.lessons or shown.corrections.strokes:
         source += " They leave your strokes out."
 
@@ -72,6 +74,7 @@ def curves_of(result: PrintResult) -> Curves | None:
         sliders={name: controls.FOUR[name] for name in movable},
         form="{:.1f}°",
         source=source,
+        caveat=caveat,
     )
 
 
@@ -82,7 +85,9 @@ def _can_hold_some_out(result: PrintResult) -> bool:
 
 
 def answers(result: PrintResult, curves: Curves | None) -> dict[str, Callable[..., Any]]:
-    found: dict[str, Callable[..., Any]] = {"curves": curves.answer} if curves else {}
+    found: dict[str, Callable[..., Any]] = {}
+    if curves and not result.choice.is_draft:  # They would hold up the full fit.
+        found["curves"] = curves.answer
     if result.prediction.image.size <= MOST_PIXELS:
         places = Call(_places, result.choice.model(), result.call.attribute("image"), result.field)
         found["similar"] = partial(meaning.distances, places)

@@ -109,6 +109,8 @@ def _coloured(result: PrintResult, colour: str) -> tuple[Figure, str, str]:
         fig = plots.hue_map(image, field.angle, field.mask)
         return fig, "Ridge directions", "Each direction has the colour of that spoke."
     if colour == "confidence":
+        if not result.model.has_confidence:
+            raise Prompt("This saved model cannot tell how sure it is. Train it again to see that.")
         caption = "The colour is how firmly the patches agree. Errors gather where that is low."
         return plots.confidence_map(image, field.confidence, field.mask), "Confidence", caption
     if result.is_own_reference:

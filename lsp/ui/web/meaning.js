@@ -128,6 +128,9 @@ export class Overlay {
     const small = element("canvas", { width: veil.width, height: veil.height });
     small.getContext("2d").putImageData(veil, 0, 0);
     const step = columns[1] - columns[0];
+    pen.fillStyle = `rgb(${VEIL.join(" ")} / ${THICKEST_VEIL / 255})`;
+    pen.fillRect(-0.5, -0.5, meaning.shape[1], meaning.shape[0]); // No patch is centred at the rim.
+    pen.clearRect(columns[0] - step / 2, rows[0] - step / 2, step * veil.width, step * veil.height);
     pen.drawImage(
       small,
       columns[0] - step / 2,

@@ -56,6 +56,7 @@ class Curves:
         sliders: those of them that can move, by the same names.
         form: writes an error, as `str.format` does.
         source: says in whole sentences what the errors are measured on.
+        caveat: ends the verdict, if its errors are not those of the picture.
     """
 
     make: Callable[[], Trial[Any]]
@@ -66,6 +67,7 @@ class Curves:
     sliders: Mapping[str, Setting]
     form: str
     source: str
+    caveat: str = ""
 
     @cached_property
     def _trial(self) -> Call[Trial[Any]]:
@@ -131,7 +133,7 @@ class Curves:
         least = min(point.held_out for point in others if math.isfinite(point.held_out))
         errors = {"held_out": present.held_out, "training": present.training, "least": least}
         texts = {name: self.form.format(error) for name, error in errors.items()}
-        return _VERDICTS[curves.diagnose(present, others)].format(**texts)
+        return _VERDICTS[curves.diagnose(present, others)].format(**texts) + self.caveat
 
 
 def legend(shown: Curves | None, *, instead: str) -> str:
