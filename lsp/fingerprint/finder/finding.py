@@ -68,11 +68,6 @@ def find_print(
     return Finding(mask, (period or detection.period) if mask.any() else None)
 
 
-def find_mask(pixels: Array) -> Array:
-    """The mask of `find_print`."""
-    return find_print(pixels).mask
-
-
 def find_period(pixels: Array, mask: Array, *, progress: Progress = silent) -> float | None:
     """The period of the ridges within `mask`, or `None` if none are seen there.
 

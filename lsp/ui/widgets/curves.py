@@ -106,12 +106,11 @@ class Curves:
         }
 
     def _drawn(self, name: str, curve: Mapping[Any, Point]) -> dict[str, Any] | None:
-        slider, best = self.sliders[name], curves.best_of(curve)
-        stops = list(slider.options)
+        stops = list(self.sliders[name].options)
         values = sorted(x for x in curve if x in stops and math.isfinite(curve[x].held_out))
         if len(values) < min(curves.FIRST_SHAPE, self.present["patch_size"]):
             return None
-        best = best if best in values else curves.best_of({x: curve[x] for x in values})
+        best = curves.best_of({x: curve[x] for x in values})
         lines = {"held_out": [curve[x].held_out for x in values]}
         note = f"best at {as_word(best)}: {self.form.format(curve[best].held_out)}"
         if name == "stride":
