@@ -15,12 +15,11 @@ from lsp.core.threads import blocks
 from lsp.imaging import cells, ridges
 from lsp.imaging.filters import pad_evenly, pool
 from lsp.imaging.patches import gather, normalize_rows
-from lsp.imaging.tensors import CELL, context, read_field, tensor_field
+from lsp.imaging.tensors import CELL, context, context_reach, read_field, tensor_field
 
 _FLAT = 1e-3  # A patch whose RMS contrast is below this is not stretched further.
 _PATCHES_IN_CACHE = 256
 _TILE = 40  # In pixels.
-_FILTER_REACH = 8  # In pixels, of `tensor_field`.
 
 
 @dataclass(frozen=True)
@@ -151,8 +150,7 @@ class GradientTensors(FeatureKind):
         return Picture(pixels, mask, field=tensor_field(pixels, mask))
 
     def reach(self, size: int) -> float:
-        points, _ = context(size)
-        return CELL * float(np.hypot(*points.T).max()) + _FILTER_REACH
+        return context_reach(size)
 
     def describe(self, picture: Picture, ids: Array, size: int) -> Array:
         assert picture.field is not None

@@ -124,6 +124,12 @@ def context(patch_size: int) -> tuple[Array, Array]:
     return max(_LEAST_LATTICE_STEP, rounded_step) * points, weights
 
 
+def context_reach(patch_size: int) -> float:
+    """The pixels from a part's centre to the rim of its farthest filter."""
+    points, _ = context(patch_size)
+    return CELL * float(np.hypot(*points.T).max()) + _HALVING * _TAPS / 2
+
+
 def disc(squared_radius: int, falloff: float) -> tuple[Array, Array]:
     """The `(n, 2)` whole points of a disc, and weights `exp(−r² / falloff)` at unit length."""
     reach = math.isqrt(squared_radius)
