@@ -8,7 +8,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsp.core import priority
 from lsp.core.threads import n_workers
@@ -86,6 +86,14 @@ class Store:
     shared: SharedBatches | None = None
 
 
+class News(NamedTuple):
+    """What changes when a live run has more to show."""
+
+    rounds_done: int
+    paused: bool
+    error: str | None
+
+
 class LiveRun:
     """Run, pause, step. Each run queues one batch per core at most, so runs take turns.
 
@@ -158,11 +166,11 @@ class LiveRun:
             self.store.shown.clear()
             self.store.under_way.clear()
 
-    def news(self) -> tuple[int, bool, str | None]:
-        """What changes when there is more to show. Asking takes up work that is wanted again."""
+    def news(self) -> News:
+        """Asking takes up work that is wanted again."""
         with self.store.lock:
             self._feed()
-            return self.rounds_done(), self.paused, self.error
+            return News(self.rounds_done(), self.paused, self.error)
 
     def watch(self) -> dict[Job, Outcome]:
         """All that the store shows. Asking takes up work that is wanted again."""

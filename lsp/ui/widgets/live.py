@@ -10,7 +10,7 @@ from cachetools import LRUCache
 
 from lsp.core import priority
 from lsp.runs.jobs import Job, Outcome
-from lsp.runs.live import LiveRun, Plan, SharedBatches, Store
+from lsp.runs.live import LiveRun, News, Plan, SharedBatches, Store
 from lsp.runs.sharing import SharedCache
 from lsp.ui.runtime import internals, memory, session
 from lsp.ui.runtime.feedback import as_text
@@ -114,9 +114,13 @@ class LivePage:
         was_running = any(each.running for each in sharing)
         _watched.add(run)
 
-        def follow(drawn: object, drawn_at: float) -> None:
-            """The progress bar, which has the view redrawn when there is news."""
-            st.progress(run.share_done(), _progress(run, self._unit), width=_PROGRESS_WIDTH)
+        def follow(drawn: list[News], drawn_at: float) -> None:
+            """The progress bar, which has the view redrawn when there is news.
+
+            It counts the rounds that are drawn, which are the ones that a download has.
+            """
+            text = _progress(run, self._unit, shown=drawn[0].rounds_done)
+            st.progress(run.share_done(), text, width=_PROGRESS_WIDTH)
             if not was_running:
                 return
             if not any(each.running for each in sharing):
@@ -135,18 +139,20 @@ class LivePage:
             outcomes: dict[Job, Outcome] = {}
             for each in sharing:
                 outcomes |= each.watch()
-            with st.container(horizontal=True, vertical_alignment="center"):
+            transport = st.container(horizontal=True, vertical_alignment="center")
+            with transport:
                 _buttons(run, self._unit)
                 if _reset_button(self._unit):
                     for each in sharing:
                         each.reset()
                     st.rerun()
-                every = self._seconds_between_looks() if was_running else None
-                st.fragment(follow, run_every=every)(news, time.monotonic())
             notice = st.empty()  # It keeps its place, so that the chart below keeps its node.
             if run.error:
                 notice.error(as_text(run.error))
             draw(outcomes)
+            with transport:
+                every = self._seconds_between_looks() if was_running else None
+                st.fragment(follow, run_every=every)(news, time.monotonic())
 
         view()
 
@@ -208,9 +214,9 @@ def _reset_button(unit: str) -> bool:
     return st.button("Reset", key="reset", help=help, icon=":material/replay:")
 
 
-def _progress(run: LiveRun, unit: str) -> str:
+def _progress(run: LiveRun, unit: str, *, shown: int) -> str:
     total = len(run.plan.rounds)
-    done = f"{run.rounds_done()} of {total} {unit}{'s' if total > 1 else ''}"
+    done = f"{shown} of {total} {unit}{'s' if total > 1 else ''}"
     if not run.paused and not memory.has_room():
         return f"{done}, waiting for the server to have memory to spare"
     seconds = run.seconds_left()
