@@ -7,7 +7,7 @@ import numpy as np
 
 import lsp
 from benchmarks.measure import data_dir
-from lsp.fingerprint.parts_curves import LAYOUTS, fitted_slope
+from lsp.evaluation.parts_curves import LAYOUTS, fitted_slope
 from lsp.fingerprint.prints import Print
 from lsp.imaging.features import FEATURE_KINDS
 from lsp.locality.fields import random_fields

@@ -1,4 +1,4 @@
-"""The paper's four methods on repeated random splits."""
+"""Learning from parts against learning from whole examples, on repeated random splits."""
 
 import streamlit as st
 
@@ -11,15 +11,18 @@ from lsp.ui.widgets.frame import page
 QUESTION = "How much is gained by learning from parts, and how much by the right loss?"
 
 with page("compare", controls.ALL, question=QUESTION) as afterwards:
-    with controls.sidebar():
-        uploader()
+    if place := controls.sidebar():
+        with place:
+            uploader()
 
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = controls.VIEW.show(label_visibility="collapsed", wrap=True)
-        controls.MEASURE.show(label_visibility="collapsed")
+        if place:
+            controls.MEASURE.show(label_visibility="collapsed")
     with st.container(), guarded():
         library.note_unused_uploads(controls.DATA)
         protocol = controls.current_protocol()
-        views.legend(protocol.work)
+        views.legend(protocol)
         views.show(protocol, view)
-    table.show(afterwards)
+    if place:
+        table.show(afterwards)

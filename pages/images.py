@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from lsp.ui import data
 from lsp.ui.images import controls, exports, numbers, panel, questions, views
 from lsp.ui.images.result import current_labels, current_result
 from lsp.ui.runtime import preview
@@ -28,6 +29,7 @@ with page("images", controls.ALL, question=QUESTION):
         scores = st.container()
         panel.uploaders()
         panel.actions()
+        data.links(data.IMAGES)
 
     labels = result = None
     with messages, guarded():

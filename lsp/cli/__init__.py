@@ -15,6 +15,7 @@ from lsp.errors import InputError
 
 _MODULES = {
     "app": "app",
+    "between": "locality",
     "compare": "compare",
     "locality": "locality",
     "predict": "predict",

@@ -5,41 +5,43 @@ from typing import Any
 
 import click
 
+from lsp import experiments
 from lsp.cli.console import complain, print_table, progress_bar
-from lsp.cli.inputs import Inputs, takes_prints
 from lsp.cli.options import executor_options, option, options, out_option, overwrite_option
 from lsp.cli.results import Results
-from lsp.core.parameters import N_CENTERS, N_SAMPLES, SEED
+from lsp.cli.tasks import PRINTS, TaskInputs, refuse_options, takes_any_task
+from lsp.core.parameters import BANDWIDTH, N_CENTERS, N_SAMPLES, SEED
+from lsp.evaluation.comparison import SPLITS, ComparisonResult
 from lsp.evaluation.splits import FOLDS, TRAIN_SHARE
-from lsp.fingerprint import comparison
-from lsp.fingerprint.comparison import PAPER_MODEL, SPLITS, ComparisonResult, summarise
-from lsp.fingerprint.model import OrientationModel
+from lsp.fingerprint.comparison import PAPER_MODEL, PrintComparison
 from lsp.fingerprint.prints import BY_FINGER, name_references
 from lsp.imaging.parts import EDGES, FEATURES, PATCH_SIZE, STRIDE, WEIGHTING
 from lsp.io.tables import csv_bytes
 from lsp.plots import comparison as plots
 from lsp.plots.style import Figure, figures_html
 from lsp.runs.jobs import job_executor
+from lsp.sequences.parameters import CONTEXT, LOSS, WINDOW
 
 _MODEL_PARAMETERS = (PATCH_SIZE, STRIDE, FEATURES, N_SAMPLES, N_CENTERS, SEED, EDGES, WEIGHTING)
+_OTHER_PARAMETERS = (BANDWIDTH, WINDOW, CONTEXT, LOSS)
 
 
 def _figures(result: ComparisonResult) -> dict[str, Figure]:
     work = result.comparison
-    figures = {
-        f"Test error against {name_references(work.prints)}": plots.method_errors(result.scores)
-    }
-    if not result.outdated:  # A refit would not show the methods that made those scores.
+    against = (
+        f" against {name_references(work.prints)}" if isinstance(work, PrintComparison) else ""
+    )
+    figures = {f"Test error{against}": result.plot()}
+    # A refit would not show the methods that made outdated scores.
+    if isinstance(work, PrintComparison) and not result.outdated:
         shown = int(work.splits[0].test[0])
         fields = {method: predict(shown) for method, predict in result.predictors().items()}
         figures[work.prints[shown].name] = plots.predictions(work.prints[shown], fields)
-    for curve, rows in result.curves.items():
-        figures[f"Error against {curve}"] = plots.learning_curves(rows, curve)
-    return figures
+    return figures | {f"Error against {curve}": result.plot(curve) for curve in result.curves}
 
 
 @click.command()
-@takes_prints()
+@takes_any_task()
 @out_option(required=True)
 @overwrite_option()
 @click.option(
@@ -47,11 +49,12 @@ def _figures(result: ComparisonResult) -> dict[str, Figure]:
 )
 @option(SPLITS, default=None, more_help=f"The default is {SPLITS.default}, or 1 with --quick.")
 @options(FOLDS, TRAIN_SHARE, BY_FINGER)
-@click.option("--curves", is_flag=True, help="Also vary the number of training images, and m.")
+@click.option("--curves", is_flag=True, help="Also vary the number of training examples, and m.")
 @options(*_MODEL_PARAMETERS, **PAPER_MODEL.settings)
+@options(*_OTHER_PARAMETERS)
 @executor_options()
 def compare(
-    inputs: Inputs,
+    data: TaskInputs,
     out: Path,
     overwrite: bool,
     quick: bool,
@@ -60,20 +63,26 @@ def compare(
     workers: int | None,
     **settings: Any,
 ) -> int:
-    """Compare the paper's four methods. The defaults are its protocol.
+    """Compare learning from parts with learning from whole examples.
 
-    IMAGES are folders, ZIPs or files, with any label files among them.
+    IMAGES are folders, ZIPs or files, with any label files among them, or one file of pairs. For
+    prints these are the paper's four methods, and the defaults are its protocol. λ and σ are tuned,
+    the latter around --bandwidth for other tasks than prints.
     """
-    model = OrientationModel(**{item.name: settings.pop(item.name) for item in _MODEL_PARAMETERS})
+    if data.task == PRINTS:
+        refuse_options(PRINTS, ["bandwidth"])
+    model = data.model(
+        {x.name: settings.pop(x.name) for x in _MODEL_PARAMETERS + _OTHER_PARAMETERS}
+    )
     if splits is None:
         splits = 1 if quick else SPLITS.default
     results = Results(out, command="compare", overwrite=overwrite)
     curve_files = ["curve-n.csv", "curve-m.csv"] if settings["curves"] else []
     results.claim(["scores.csv", "figures.html", *curve_files])
-    prints = inputs.load(out=out, patch_size=model.patch_size)
+    examples, _ = data.load(out=out, patch_size=getattr(model, "patch_size", 1))
     with job_executor(scheduler, workers) as executor, progress_bar() as progress:
-        result = comparison.compare(
-            prints,
+        result = experiments.compare(
+            examples,
             model,
             splits=splits,
             quick=quick,
@@ -89,6 +98,8 @@ def compare(
     results.write("figures.html", figures_html(_figures(result)))
     for note in result.comparison.notes:
         complain("Note", note)
-    print_table(summarise(result.scores))
-    click.echo(f"Each print is scored against {name_references(result.comparison.prints)}.")
-    return inputs.status
+    print_table(result.summary())
+    click.echo(result.verdict)
+    if isinstance(result.comparison, PrintComparison):
+        click.echo(f"Each print is scored against {name_references(result.comparison.prints)}.")
+    return data.inputs.status

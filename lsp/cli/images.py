@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 from click.core import ParameterSource
@@ -15,7 +15,7 @@ from lsp.core.threads import portion
 from lsp.errors import InputError
 from lsp.imaging.labels import BLACK
 from lsp.imaging.model import MODEL_PARAMETERS, ImageModel, doubts
-from lsp.imaging.reading import MODELS, REGRESS, SEGMENT, fit_to, gather, match
+from lsp.imaging.reading import MODELS, REGRESS, SEGMENT, Example, fit_to, gather, match
 from lsp.imaging.results import ENDINGS, MODEL, SCORES, answers, stems
 from lsp.io.files import read_bytes
 from lsp.io.models import model_bytes
@@ -84,6 +84,28 @@ def _saved_model(task: str, file: str, settings: dict[str, Any]) -> ImageModel:
     return model.with_stride(settings["stride"]) if "stride" in given else model
 
 
+class ReadImages(NamedTuple):
+    """The examples, their images' digests, and the status to end with."""
+
+    examples: dict[str, Example]
+    digests: list[str]
+    status: int
+
+
+def read_and_report(images: Sequence[str], labels: Sequence[str], **matching: Any) -> ReadImages:
+    """Read a set, name the files that are skipped, and say what was assumed."""
+    files = gather(images, labels)
+    matched = match(files, **matching)
+    problems = files.problems + matched.problems
+    for problem in problems:
+        complain("Skipped", problem)
+    for note in files.notes:
+        complain("Note", note)
+    for note in matched.notes:
+        complain("Note", f"{note} That is --black class.")
+    return ReadImages(matched.examples, files.image_digests(), status=int(bool(problems)))
+
+
 def _run(
     task: str,
     *,
@@ -97,20 +119,13 @@ def _run(
 ) -> int:
     model = _saved_model(task, model_file, settings) if model_file else MODELS[task](**settings)
     results = Results(out, command=task, overwrite=overwrite)
-    files = gather(images, labels)
-    matched = match(
-        files, task=task, black=black, by_type=bool(model_file) and model.scales_by_type
+    by_type = bool(model_file) and model.scales_by_type
+    examples, digests, status = read_and_report(
+        images, labels, task=task, black=black, by_type=by_type
     )
-    problems, examples = files.problems + matched.problems, matched.examples
-    for problem in problems:
-        complain("Skipped", problem)
-    for note in files.notes:
-        complain("Note", note)
-    for note in matched.notes:
-        complain("Note", f"{note} That is --black class.")
 
     stem_of = stems(examples)
-    source = made_from(paths=images, contents=files.image_digests())
+    source = made_from(paths=images, contents=digests)
     results.claim([stem + ending for stem in stem_of.values() for ending in ENDINGS[task]], source)
     results.claim([SCORES] if model_file else [SCORES, MODEL], source)
     stays = [MODEL] if model_file and _may_stay(results, model_file, overwrite=overwrite) else []
@@ -129,7 +144,7 @@ def _run(
             rows.append(answer.row(trained_on=not model_file))
             click.echo(_line(rows[-1]))
     results.write(SCORES, csv_bytes(rows))
-    return 1 if problems else 0
+    return status
 
 
 def _may_stay(results: Results, model_file: str, *, overwrite: bool) -> bool:

@@ -48,25 +48,25 @@ class AuxiliarySet(Generic[X]):
         ys: Sequence[Array],
         n_samples: int | None,
         rng: np.random.Generator,
+        among: Sequence[Array] | None = None,
     ) -> "AuxiliarySet[X]":
         """Draw an example uniformly and then a part from π, `n_samples` times.
 
         With `n_samples=None` every part is taken once, which stands for a uniform π.
-        Examples without parts are passed over.
+        Examples without parts are passed over. With `among`, π is uniform on those ids of each.
         """
         if len(xs) != len(ys):
             raise InputError(f"There are {len(xs)} inputs but {len(ys)} outputs; give one each.")
 
-        def count_parts(x: X) -> int:
-            ids, _ = parts.distribution(x)
-            return ids.size
+        def distribution(example: int) -> tuple[Array, Array | None]:
+            return parts.distribution(xs[example]) if among is None else (among[example], None)
 
-        usable = np.flatnonzero(list(map_blocks(count_parts, xs)))
+        usable = np.flatnonzero(list(map_blocks(lambda i: distribution(i)[0].size, range(len(xs)))))
         if not usable.size:
             raise InputError("There is nothing to train on. Give at least one example with parts.")
         counts = rng.multinomial(n_samples or 0, np.full(len(usable), 1 / len(usable)))
         drawn = []
-        distributions = map_blocks(parts.distribution, [xs[i] for i in usable.tolist()])
+        distributions = map_blocks(distribution, usable.tolist())
         for (ids, weights), count in zip(distributions, counts, strict=True):
             if n_samples is not None:
                 pi = None if weights is None else weights / weights.sum()
@@ -165,14 +165,26 @@ class LocalizedEstimator(Generic[X]):
             raise InputError("The model was loaded without its training examples. Fit it again.")
         return self.fitted.auxiliary
 
-    def draw(self, xs: Sequence[X], ys: Sequence[Array]) -> AuxiliarySet[X]:
+    def draw(
+        self, xs: Sequence[X], ys: Sequence[Array], among: Sequence[Array] | None = None
+    ) -> AuxiliarySet[X]:
         """The auxiliary set that `fit` draws from these examples."""
         rng = np.random.default_rng([self.seed, _DRAW_STREAM])
-        return AuxiliarySet.draw(self.parts, xs, ys, self.n_samples, rng)
+        return AuxiliarySet.draw(self.parts, xs, ys, self.n_samples, rng, among)
 
-    def fit(self, xs: Sequence[X], ys: Sequence[Array], progress: Progress = silent) -> Self:
-        """Return a fitted copy: draw the auxiliary set from the examples, regress φ(η) on χ."""
-        auxiliary = self.draw(xs, ys)
+    def fit(
+        self,
+        xs: Sequence[X],
+        ys: Sequence[Array],
+        progress: Progress = silent,
+        *,
+        among: Sequence[Array] | None = None,
+    ) -> Self:
+        """Return a fitted copy: draw the auxiliary set from the examples, regress φ(η) on χ.
+
+        `among` may give, for each example, the ids of the only parts that can be drawn.
+        """
+        auxiliary = self.draw(xs, ys, among)
         m = len(auxiliary)
         channels = self._count_channels(auxiliary.outputs(slice(1)))
 

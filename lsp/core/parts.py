@@ -6,13 +6,14 @@ data are here: whole, by task, and in windows of a sequence.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from lsp.core.arrays import Array
+from lsp.core.kernels import Kernel
 from lsp.errors import InputError, check_float
 
 X = TypeVar("X")
@@ -184,3 +185,42 @@ class WindowParts(Parts[Array]):
     def _cut(self, values: Array, starts: Array, length: int) -> Array:
         at = starts[:, None] + np.arange(length)
         return np.where((at >= 0) & (at < len(values)), values.take(at, mode="clip"), self.pad)
+
+
+@dataclass(frozen=True)
+class RowParts(Parts[Array]):
+    """The rows of a table, for pairs of parts that are cut already."""
+
+    def cover(self, x: Array) -> IndexCover:
+        return IndexCover.of((len(x),), np.arange(len(x))[:, None])
+
+    def inputs(self, x: Array, ids: Array) -> Array:
+        return x[ids]
+
+    def outputs(self, x: Array, y: Array, ids: Array) -> Array:
+        return y[ids]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartKernel:
+    """How a model cuts an input into square patches, or windows, and compares two of them.
+
+    Attributes:
+        parts: knows each by the flat position of its first entry.
+        size, stride: the side of a part, and the step between two.
+        features: a word for what the kernel sees.
+        prepare: turns an input array into what `parts` takes.
+        note: what is to be said about a model that is not fitted.
+    """
+
+    parts: Parts[Any]
+    kernel: Kernel
+    size: int
+    stride: int
+    features: str
+    prepare: Callable[[Array], Any] = np.asarray
+    note: str = ""
+
+    @property
+    def is_window(self) -> bool:
+        return isinstance(self.parts, WindowParts)

@@ -1,1 +1,1 @@
-"""Any model: splits into training and test, and cross-validation."""
+"""Experiments on any model: cross-validation, local against global, and between-locality."""

@@ -3,22 +3,16 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import compress, product
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-from lsp.core import LocalizedEstimator
 from lsp.core.arrays import Array
 from lsp.core.parameters import BANDWIDTH, LAM
 from lsp.core.threads import Progress, portion, silent
 from lsp.errors import InputError
+from lsp.evaluation.learners import Groups, Learner, has_bandwidth, learner_of
 from lsp.evaluation.splits import FOLDS, folds_note, make_folds
-from lsp.evaluation.validation import (
-    LabelledImageModel,
-    Validation,
-    estimator_validation,
-    image_validation,
-)
 from lsp.io.tables import Row, columns_to_rows
 
 LAMS = (1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
@@ -84,14 +78,8 @@ class Search:
         )
 
 
-class Tunable(Protocol):
-    """A model that knows how to read its own kind of examples."""
-
-    def validation(self, examples: Any, *, by_finger: bool, progress: Progress) -> Validation: ...
-
-
 def search_grid(
-    validation: Validation,
+    learner: Learner,
     *,
     bandwidths: Iterable[float],
     lams: Iterable[float],
@@ -100,14 +88,14 @@ def search_grid(
     watch: Callable[[Search], None] | None = None,
 ) -> Search:
     """Score every cell of the grid on every fold."""
-    splits = make_folds(validation.groups, folds, np.random.default_rng(validation.seed))
+    splits = make_folds(learner.groups, folds, np.random.default_rng(learner.model.seed))
     search = Search.empty(
-        bandwidths=bandwidths, lams=lams, folds=len(splits), metric=validation.loss.metric
+        bandwidths=bandwidths, lams=lams, folds=len(splits), metric=learner.loss.metric
     )
     search = replace(search, notes=tuple(folds_note(asked=folds, used=len(splits))))
     fits = list(product(range(len(splits)), range(len(search.bandwidths))))
     for done, (fold, row) in enumerate(fits):
-        search.errors[row, :, fold] = validation.errors(
+        search.errors[row, :, fold] = learner.errors(
             split=splits[fold],
             bandwidth=search.bandwidths[row],
             lams=search.lams,
@@ -119,12 +107,13 @@ def search_grid(
 
 
 def cross_validate(
-    model: Tunable | LabelledImageModel | LocalizedEstimator[Any],
+    model: Any,
     prints: Iterable[Any],
     bandwidths: Iterable[float] | None = None,
     lams: Iterable[float] = LAMS,
     folds: int = FOLDS.default,
     *,
+    groups: Groups | None = None,
     by_finger: bool = False,
     progress: Progress = silent,
     watch: Callable[[Search], None] | None = None,
@@ -144,6 +133,7 @@ def cross_validate(
             the model's own.
         lams: the values of λ. They share one fit, so more of them cost little.
         folds: how many. With fewer examples than this, each is a fold.
+        groups: a name or a number for each example. Those that share one are held out together.
         by_finger: hold out together the prints of one finger, named `finger_impression`.
         progress: called with the share done and a text. It may raise to cancel.
         watch: called with the search so far after each fit.
@@ -162,18 +152,16 @@ def cross_validate(
     {'bandwidth': 0.8, 'lam': 1e-05}
     """
     FOLDS.check(folds)
-    if not isinstance(model, LocalizedEstimator | LabelledImageModel):
-        preparing = portion(progress, 0, _PREPARING)
-        validation = model.validation(prints, by_finger=by_finger, progress=preparing)
-    elif by_finger:
-        raise InputError("Only prints have fingers. Leave by_finger out for this model.")
-    elif isinstance(model, LabelledImageModel):
-        validation = image_validation(model, prints)
-    else:
-        validation = estimator_validation(model, prints)
+    preparing = portion(progress, 0, _PREPARING)
+    learner = learner_of(model, prints, groups=groups, by_finger=by_finger, progress=preparing)
+    if not has_bandwidth(learner.kernel):
+        raise InputError(
+            f"{type(learner.kernel).__name__} has no bandwidth to vary. Use a kernel that is a "
+            "dataclass with a field of that name, such as GaussianKernel."
+        )
     return search_grid(
-        validation,
-        bandwidths=validation.bandwidths if bandwidths is None else bandwidths,
+        learner,
+        bandwidths=learner.bandwidths if bandwidths is None else bandwidths,
         lams=lams,
         folds=folds,
         progress=portion(progress, _PREPARING, 1),

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from lsp.core.arrays import Array
 from lsp.core.parameters import Parameter
@@ -107,3 +108,14 @@ class Spread(NamedTuple):
             mean=float(np.mean(known)) if known else math.nan,
             deviation=float(np.std(known, ddof=1)) if len(known) > 1 else math.nan,
         )
+
+
+def student(units: int, confidence: float = 0.95) -> float:
+    """How many standard errors an interval reaches to each side, with so many units."""
+    return float(special.stdtrit(units - 1, (1 + confidence) / 2))
+
+
+def margin(values: Array, confidence: float = 0.95) -> Array:
+    """Half the width of Student's interval for the mean over the last axis."""
+    units = values.shape[-1]
+    return student(units, confidence) * values.std(axis=-1, ddof=1) / np.sqrt(units)

@@ -13,6 +13,7 @@ from lsp.core.arrays import Array
 from lsp.core.estimator import Fit
 from lsp.core.threads import Progress, silent
 from lsp.errors import InputError
+from lsp.evaluation.global_method import filled
 from lsp.fingerprint.corrections import UNCORRECTED, Corrections
 from lsp.fingerprint.field import OrientationField, resize_field, score
 from lsp.fingerprint.finder.finding import Finding
@@ -23,7 +24,6 @@ from lsp.fingerprint.parameters import PERIOD
 from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction
 from lsp.fingerprint.prints import Prints, as_prints
 from lsp.fingerprint.strokes import follow_strokes, stroke_label
-from lsp.fingerprint.training import fill_label
 from lsp.imaging.filters import resize
 from lsp.io.labels import as_label
 from lsp.io.pixels import (
@@ -223,8 +223,9 @@ def _labelled_parts(
     if not ids.size:
         return []
     ids = _thinned(ids, width=shape[1])
-    filled = resize_field(Decoded(fill_label(angle), confidence=np.ones_like(angle)), shape).value
-    targets = estimator.embed(estimator.parts.outputs(picture, filled, ids))
+    whole = Decoded(filled(angle, known=~np.isnan(angle)), confidence=np.ones_like(angle))
+    label = resize_field(whole, shape).value
+    targets = estimator.embed(estimator.parts.outputs(picture, label, ids))
     return [(estimator.parts.inputs(picture, ids), targets.reshape(len(ids), -1))]
 
 

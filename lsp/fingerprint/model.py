@@ -5,7 +5,7 @@ The default model is one that ships fitted. It also labels the prints that bring
 
 import math
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -20,6 +20,7 @@ from lsp.core.arrays import Array
 from lsp.core.estimator import Fit
 from lsp.core.model import Learned
 from lsp.core.parameters import BANDWIDTH, LAM, N_CENTERS, N_SAMPLES, SEED, check_all
+from lsp.core.parts import PartKernel
 from lsp.core.threads import Progress, bands, portion, silent, single_blas
 from lsp.errors import InputError, check_choice
 from lsp.fingerprint.decoding import SquaredAngleLoss, borrow, smooth
@@ -51,7 +52,7 @@ from lsp.fingerprint.prints import (
 )
 from lsp.fingerprint.samples import generated_prints
 from lsp.fingerprint.strokes import follow_strokes
-from lsp.fingerprint.training import Examples, PrintValidation, examples_of, print_validation
+from lsp.fingerprint.training import Examples, PrintLearner, examples_of
 from lsp.imaging.features import FEATURE_KINDS, Picture
 from lsp.imaging.filters import resize_mask
 from lsp.imaging.parts import (
@@ -388,13 +389,13 @@ class OrientationModel(Saveable):
             pixels.shape, reach=_REACH + self.patch_size, period=math.lcm(self.stride, CELL)
         )
         if len(pieces) == 1 or self.edges == "wrap":
-            return self._decode(estimator, features.picture(pixels, mask), progress)
+            return self.decode_picture(estimator, features.picture(pixels, mask), progress)
         whole = Decoded(np.zeros(mask.shape, np.float32), np.zeros(mask.shape, np.float32))
         for done, (read, own, within) in enumerate(pieces):
             if mask[read].any():
                 picture = features.picture(pixels[read].copy(), mask[read].copy())
                 step = portion(progress, done / len(pieces), (done + 1) / len(pieces))
-                decoded = self._decode(estimator, picture, step)
+                decoded = self.decode_picture(estimator, picture, step)
                 whole.value[own], whole.confidence[own] = (
                     decoded.value[within],
                     decoded.confidence[within],
@@ -422,9 +423,10 @@ class OrientationModel(Saveable):
             raise InputError("There is nothing to score. Give an image with a print in it.")
         return 1 - sin2
 
-    def _decode(
+    def decode_picture(
         self, estimator: LocalizedEstimator[Picture], picture: Picture, progress: Progress = silent
     ) -> Decoded:
+        """A fitted `estimator`'s answer, borrowed and smoothed as these settings say."""
         decoded = estimator.predict(picture, progress)
         if self.loss == "squared":
             return replace(decoded, value=wrap_angle(decoded.value))
@@ -432,23 +434,32 @@ class OrientationModel(Saveable):
             decoded = borrow(decoded, picture.mask)
         return smooth(decoded, picture.mask) if self.smooth else decoded
 
-    def validation(
-        self,
-        examples: Mapping[str, Print] | Iterable[Print | Array],
-        *,
-        by_finger: bool = False,
-        progress: Progress = silent,
-    ) -> PrintValidation:
-        """These settings with some prints, in the form that `lsp.cross_validate` works on."""
+    def learner(self, examples: Prints, *, progress: Progress = silent) -> PrintLearner:
+        """These settings with some prints, in the form that the experiments work on."""
         self._check_settings()
         prints = as_prints(examples)
-        groups = group_prints(prints, by_finger=by_finger)
-        return print_validation(
-            self.estimator,
-            self.examples(prints, progress),
-            groups=groups,
-            decode=self._decode if self.borrow or self.smooth else None,
+        pictures, labels = self.examples(prints, progress)
+        return PrintLearner(
+            model=replace(self),
+            prints=prints,
+            xs=pictures,
+            ys=labels,
+            loss=AngularLoss(),
+            groups=group_prints(prints),
+            bandwidths=FEATURE_KINDS[self.features].bandwidths,
         )
+
+    def part_kernel(self, images: Iterable[Any]) -> tuple[PartKernel, list[Array]]:
+        """What `lsp.locality_map` measures with, and the pixels of some images or prints."""
+        self._check_settings()
+        own = PartKernel(
+            parts=self.estimator.parts,
+            kernel=self.estimator.kernel,
+            size=self.patch_size,
+            stride=self.stride,
+            features=self.features,
+        )
+        return own, [item.image for item in as_prints(images)]
 
     @classmethod
     def _migrated(cls, stored: StoredModel) -> StoredModel:

@@ -221,15 +221,17 @@ def fingers(prints: Sequence[Print]) -> list[str] | None:
     return found
 
 
-def group_prints(prints: Sequence[Print], *, by_finger: bool = False) -> Array:
-    """A number for each print. Copies of an image share one, as do a finger's prints if asked."""
-    digests = [item.image_digest for item in prints]
-    if not by_finger:
-        return group_by_keys([[digest] for digest in digests])
+def group_prints(prints: Sequence[Print]) -> Array:
+    """A number for each print. Copies of an image share one."""
+    return group_by_keys([[item.image_digest] for item in prints])
+
+
+def fingers_or_error(prints: Sequence[Print]) -> list[str]:
+    """Each print's finger."""
     names = fingers(prints)
     if names is None:
         raise InputError(
             "Keeping fingers together needs names such as 101_1.tif (finger_impression). "
             "Rename the files, or split by image."
         )
-    return group_by_keys(list(zip(names, digests, strict=True)))
+    return names

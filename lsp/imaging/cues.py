@@ -159,25 +159,27 @@ _LEAST_RELEVANCE = 0.02  # A cue that is useless alone may be of use with others
 _SCALE_PENALTY = 1.5
 
 
-def cue_weights(cues: Array, classes: Array, scales: Array) -> Array:
+def cue_weights(cues: Array, classes: Array | None, scales: Array) -> Array:
     """`(d,)` the factors that give `cues (n, d)` a total variance of 1, shared by relevance.
 
     Each of the `classes (n,)` counts equally in that variance, however rare it is. Each pair of
     them has an equal say, so that an easy pair does not hide a hard one. A cue that is averaged
     over a large scale (`scales (d,)`, in pixels) counts for less: a stroke holds few independent
-    values of it, and it blurs outlines.
+    values of it, and it blurs outlines. Without `classes`, all cues are equally relevant.
     """
-    by_class = [cues[classes == label] for label in np.unique(classes)]
+    by_class = [cues] if classes is None else [cues[classes == x] for x in np.unique(classes)]
     means = np.array([own.mean(axis=0, dtype=np.float64) for own in by_class])
     variances = np.array([own.var(axis=0, dtype=np.float64) for own in by_class])
     spread = np.sqrt(variances.mean(axis=0) + means.var(axis=0))
     varies = spread > _LEAST_SPREAD * np.abs(cues).max()
-    if not varies.any() or len(by_class) < 2:
+    if not varies.any() or (classes is not None and len(by_class) < 2):
         return np.zeros(cues.shape[1], np.float32)
-    separation = _separation(
-        means=means[:, varies] / spread[varies],
-        variances=variances[:, varies] / spread[varies] ** 2 + _LEAST_VARIANCE,
-    )
+    separation = np.ones((1, np.count_nonzero(varies)))
+    if classes is not None:
+        separation = _separation(
+            means=means[:, varies] / spread[varies],
+            variances=variances[:, varies] / spread[varies] ** 2 + _LEAST_VARIANCE,
+        )
     relative = separation / np.maximum(separation.max(axis=1, keepdims=True), np.finfo(float).tiny)
     relevance = (relative**_SHARPNESS + _LEAST_RELEVANCE) / scales[varies] ** _SCALE_PENALTY
     shares = np.mean(relevance / relevance.sum(axis=1, keepdims=True), axis=0)

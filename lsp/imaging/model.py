@@ -3,36 +3,41 @@
 import math
 import warnings
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
-from typing import Any, ClassVar, NamedTuple, Self, overload
+from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import ndimage
 
-from lsp.core import Decoded, IndexCover, LocalizedEstimator, Loss, Parts, machine, parameters
+from lsp.core import (
+    Decoded,
+    GaussianKernel,
+    Loss,
+    machine,
+    parameters,
+)
 from lsp.core.arrays import Array
-from lsp.core.estimator import Fit
 from lsp.core.model import Learned
 from lsp.core.parameters import Parameter, check_all
+from lsp.core.parts import PartKernel
 from lsp.core.threads import Progress, map_blocks, portion, silent, single_blas
 from lsp.errors import InputError
+from lsp.evaluation.learners import unzip_pairs
 from lsp.imaging import parts
 from lsp.imaging.channels import (
     Exposure,
-    as_planes,
-    check_planes,
-    numbers,
     read_white,
-    with_channels,
 )
 from lsp.imaging.features import Picture
+from lsp.imaging.learner import ImageLearner
 from lsp.imaging.parts import PatchParts, Places, check_patches
-from lsp.imaging.tiles import LARGEST_WHOLE, Tile, Window, tiles
+from lsp.imaging.tiles import Tile, tiles
+from lsp.imaging.training import Labelled, Pairs, Piece, Scaled, on_one_scale
 from lsp.io.models import Saveable, StoredModel
-from lsp.io.pixels import Arrays, as_list, is_one_image, one_per_image, white_level, without_no_data
+from lsp.io.pixels import Arrays, as_list, is_one_image, one_per_image
 
 PATCH_SIZE = replace(parts.PATCH_SIZE, limits=(2, 32), offered=range(2, 17))
 STRIDE = replace(parts.STRIDE, offered=range(1, 17))
@@ -51,97 +56,8 @@ _DRAW_STREAM = 7933
 _REACH, _WIDEST_CELL = 144, 16  # In pixels, of the features of either model.
 _BYTES_PER_PIXEL_OF_A_TILE = 140
 _WHITE_OF_12_BITS = 4095
+_IMAGES_SAMPLED = 8
 _LEAST_FAMILIAR = 0.1  # Under this mean confidence, an image is unlike all that was trained on.
-
-
-class Scaled(NamedTuple):
-    """An image's numbers, which become planes of so many `channels` a window at a time.
-
-    They are divided by `white`, and multiplied by the `factor` that suits a model's exposure.
-    """
-
-    values: Array
-    white: float
-    channels: int
-    exposure: Exposure
-    factor: float = 1.0
-
-    @classmethod
-    def of(cls, image: ArrayLike) -> "Scaled":
-        values = without_no_data(numbers(image, "image"))
-        check_planes(values)
-        white = white_level(values[..., :3] if values.ndim == 3 else values)
-        step = math.ceil(math.sqrt(math.prod(values.shape[:2]) / LARGEST_WHOLE))
-        planes = as_planes(values[::step, ::step], white)
-        return cls(values, white, channels=len(planes), exposure=Exposure.of(values, planes))
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.values.shape[:2]
-
-    def planes(self, window: Window) -> Array:
-        planes = as_planes(self.values[window], self.white) * self.factor
-        return with_channels(planes, self.channels)
-
-
-class Labelled(NamedTuple):
-    """An image, its label `(H, W, ...)`, and `(H, W)` where that is `known`."""
-
-    image: Scaled
-    label: Array
-    known: Array
-
-
-class Piece(NamedTuple):
-    """A padded tile of a `Labelled` image, with its planes `(channels, H, W)`."""
-
-    planes: Array
-    label: Array
-    known: Array
-
-    def filled(self, values: Array) -> Array:
-        """`values (H, W, ...)` with the nearest known one at each unlabelled pixel.
-
-        A patch is drawn around a labelled pixel, and needs an output throughout.
-        """
-        if self.known.all():
-            return values
-        nearest = ndimage.distance_transform_edt(
-            ~self.known, return_distances=False, return_indices=True
-        )
-        return values[tuple(nearest)]
-
-
-class Pairs(NamedTuple):
-    """The input parts χ `(m, d)` and the output parts η `(m, ...)`."""
-
-    inputs: Array
-    outputs: Array
-
-    def fit(self, estimator: LocalizedEstimator[Any], progress: Progress = silent) -> Fit[Any]:
-        """What `estimator` learns from each of the pairs once."""
-        on_rows = replace(estimator, parts=_Rows(), n_samples=None)
-        fit = on_rows.fit([self.inputs], [self.outputs], progress).fitted
-        return replace(fit, auxiliary=None)
-
-
-@dataclass(frozen=True)
-class _Rows(Parts[Array]):
-    """The rows of a table as its parts."""
-
-    def cover(self, x: Array) -> IndexCover:
-        return IndexCover.of((len(x),), np.arange(len(x))[:, None])
-
-    def inputs(self, x: Array, ids: Array) -> Array:
-        return x[ids]
-
-    def outputs(self, x: Array, y: Array, ids: Array) -> Array:
-        return y[ids]
-
-
-def some_of(pixels: Array, count: int, rng: np.random.Generator) -> Array:
-    """`count` different `pixels` in order, or all of them if there are no more."""
-    return pixels if count >= pixels.size else np.sort(rng.choice(pixels, count, replace=False))
 
 
 @dataclass(eq=False)
@@ -158,6 +74,8 @@ class ImageModel(Saveable):
 
     loss: ClassVar[Loss]
     """Its `mean_loss` is the error of the model's answers."""
+    if_unfitted: ClassVar[str] = ""
+    """How its kernel differs before it is fitted."""
     reach: ClassVar[float | None] = None
     """How many pixels from a patch's centre its features look, if that is beyond the patch."""
 
@@ -174,8 +92,22 @@ class ImageModel(Saveable):
         """Fit to examples, which have equally many channels and some labelled pixels."""
 
     @abstractmethod
-    def _prepared(self, planes: Array) -> tuple[LocalizedEstimator[Any], Picture]:
-        """The fitted estimator, and a padded image as that takes it."""
+    def _parts(self, **scaling: Array) -> PatchParts:
+        """Its patches, whose features are scaled by any `origin` and `weights`."""
+
+    @staticmethod
+    @abstractmethod
+    def _picture(planes: Array) -> Picture:
+        """An image as those parts take it."""
+
+    @abstractmethod
+    def _plain_weights(self, features: Array, channels: int) -> Array:
+        """The weights that some features get before any label is seen."""
+
+    @property
+    def _fitted_parts(self) -> PatchParts:
+        arrays = self.learned.arrays
+        return self._parts(origin=arrays["origin"], weights=arrays["weights"])
 
     @abstractmethod
     def _decode(self, planes: Array, progress: Progress) -> Decoded:
@@ -200,15 +132,20 @@ class ImageModel(Saveable):
         """Up to `n_samples` pairs, for which `cut(piece, count, rng)` is asked equally of each."""
         count = max(self.n_samples // len(examples), 1)
 
+        def centres(example: Labelled) -> Array:
+            return example.known if example.centres is None else example.centres
+
         def from_tile(example: Labelled, tile: Tile, rng: np.random.Generator) -> Pairs:
-            known = np.zeros_like(example.known[tile.read])
+            known, own = np.zeros((2, *example.known[tile.read].shape), bool)
             known[tile.within] = example.known[tile.own]
-            share = np.count_nonzero(known) / np.count_nonzero(example.known)
+            own[tile.within] = centres(example)[tile.own]
+            share = np.count_nonzero(own) / np.count_nonzero(centres(example))
             with machine.reserve(_BYTES_PER_PIXEL_OF_A_TILE * known.size):
                 piece = Piece(
                     planes=self._padded(example.image.planes(tile.read), first_axis=1),
                     label=self._padded(example.label[tile.read]),
                     known=self._padded(known, mode="constant"),
+                    centres=self._padded(own, mode="constant"),
                 )
                 return cut(piece, math.ceil(share * count), rng)
 
@@ -219,7 +156,7 @@ class ImageModel(Saveable):
             )
             every = tiles(example.image.shape, reach=_REACH + self.patch_size, period=_WIDEST_CELL)
             return [
-                from_tile(example, tile, rng) for tile in every if example.known[tile.own].any()
+                from_tile(example, tile, rng) for tile in every if centres(example)[tile.own].any()
             ]
 
         pieces = map_blocks(from_example, range(len(examples)), progress, "Reading the images")
@@ -251,18 +188,19 @@ class ImageModel(Saveable):
             InputError: if a label does not suit its image, or there is nothing to learn from.
         """
         self._check_settings()
-        examples = [example for example in self._examples(images, labels) if example.known.any()]
+        return self.fit_examples(self._examples(images, labels), progress)
+
+    def fit_examples(self, examples: Sequence[Labelled], progress: Progress = silent) -> Self:
+        """`fit` to examples that are checked already."""
+        examples = [example for example in examples if example.known.any()]
         if not examples:
             raise InputError("No pixel is labelled, so there is nothing to learn. Label some.")
-        channels = max(example.image.channels for example in examples)
-        exposure = Exposure.of_set([example.image.exposure for example in examples])
+        images, exposure = on_one_scale([example.image for example in examples])
         shares_white = all(read_white(example.label) == exposure.white for example in examples)
-        for number, (image, label, known) in enumerate(examples):
-            image = image._replace(channels=channels, factor=image.exposure.factor_to(exposure))
-            examples[number] = Labelled(image, label, known)
+        examples = [own._replace(image=x) for own, x in zip(examples, images, strict=True)]
         with single_blas():
             learned = self._learn(examples, progress)
-        learned.arrays["channels"] = np.array(channels)
+        learned.arrays["channels"] = np.array(images[0].channels)
         learned.arrays["exposure"] = np.array(exposure, float)
         learned.arrays["shares_white"] = np.array(shares_white)
         self._learned = learned
@@ -298,9 +236,44 @@ class ImageModel(Saveable):
     def places(self, image: ArrayLike) -> Places:
         """What the kernel sees all over an image."""
         planes = self._exposed(image).planes(np.s_[:, :])
-        estimator, picture = self._prepared(self._padded(planes, first_axis=1))
-        assert isinstance(estimator.parts, PatchParts)
-        return Places.of(picture, estimator.parts, margin=self.patch_size // 2)
+        picture = self._picture(self._padded(planes, first_axis=1))
+        return Places.of(picture, self._fitted_parts, margin=self.patch_size // 2)
+
+    def part_kernel(self, images: Iterable[Any]) -> tuple[PartKernel, list[Array]]:
+        """What `lsp.locality_map` measures with, and each image as `(H, W, channels)` for it."""
+        self._check_settings()
+        listed = [x[0] if isinstance(x, tuple) else x for x in as_list(images, "images")]
+        if not listed:
+            raise InputError("There are no images. Give at least one.")
+        is_fitted = self._learned is not None
+        scaled = list(map(self._exposed if is_fitted else Scaled.of, listed))
+        stacks = [x.planes(np.s_[:, :]) for x in (scaled if is_fitted else on_one_scale(scaled)[0])]
+        own = PartKernel(
+            parts=self._fitted_parts if is_fitted else self._plain_parts(stacks),
+            kernel=GaussianKernel(self.bandwidth),
+            size=self.patch_size,
+            stride=self.stride,
+            features=f"the {self.kind}'s",
+            prepare=partial(_picture_of, self._picture),
+            note="" if is_fitted else self.if_unfitted,
+        )
+        return own, [np.moveaxis(planes, 0, 2) for planes in stacks]
+
+    def _plain_parts(self, stacks: Sequence[Array]) -> PatchParts:
+        """Patches whose features are scaled to suit the planes of some unlabelled images."""
+        features = []
+        for planes in stacks[:: math.ceil(len(stacks) / _IMAGES_SAMPLED)]:
+            picture = self._picture(self._padded(planes, first_axis=1))
+            by_place = Places.of(picture, self._parts()).features
+            features.append(by_place.reshape(-1, by_place.shape[2]))
+        sample = np.concatenate(features)
+        weights = self._plain_weights(sample, channels=len(stacks[0]))
+        return self._parts(origin=sample.mean(axis=0), weights=weights)
+
+    def learner(self, examples: Iterable[Any], *, progress: Progress = silent) -> ImageLearner:
+        """These settings with `(image, label)` pairs, in the form that the experiments work on."""
+        self._check_settings()
+        return ImageLearner.of(replace(self), self._examples(*unzip_pairs(examples)))
 
     def _exposed(self, image: ArrayLike) -> Scaled:
         """The image, on the training images' scale and with their channels."""
@@ -354,10 +327,6 @@ class ImageModel(Saveable):
         """
         return self._score(*self.answers_and_truth(images, labels))
 
-    def has_labels(self, images: Arrays, labels: Arrays) -> list[bool]:
-        """Whether each image has a labelled pixel."""
-        return [bool(example.known.any()) for example in self._examples(images, labels)]
-
     def answers_and_truth(self, images: Arrays, labels: Arrays) -> tuple[Array, Array]:
         """The predictions and the labels at all the labelled pixels."""
         listed = as_list(images, "images")
@@ -387,6 +356,10 @@ class ImageModel(Saveable):
 
     def _try_out(self) -> None:
         self.decode(np.zeros((1, 1)))
+
+
+def _picture_of(make: Callable[[Array], Picture], image: Array) -> Picture:
+    return make(np.ascontiguousarray(np.moveaxis(image, 2, 0)))
 
 
 def white_of_type(values: Array) -> int:

@@ -18,7 +18,7 @@ from lsp.imaging.examples import EXAMPLES, PREFIX, Shipped, example
 from lsp.imaging.labels import BLACK, Sheet, black_is_class, painted
 from lsp.imaging.model import ImageModel, white_of_type
 from lsp.imaging.regressor import ImageRegressor, known_in_target
-from lsp.imaging.segmenter import Segmenter
+from lsp.imaging.segmenter import Segmenter, classes_of
 from lsp.imaging.tiles import LARGEST_WHOLE
 from lsp.io.catalogue import IMAGE, LABEL, LABEL_WORDS, Origin, is_named_as
 from lsp.io.pixels import digest
@@ -272,6 +272,12 @@ def gather(paths: Paths, labels: Paths = ()) -> ImageSet:
 def without_label(examples: Mapping[str, Example], name: str, task: str) -> dict[str, Example]:
     """The examples, with the label of one of them held out."""
     return {**examples, name: Example.unlabelled(examples[name].image, task)}
+
+
+def can_learn_from(examples: Mapping[str, Example]) -> bool:
+    """Whether they have a target, or two classes."""
+    labels = [example.label for example in examples.values() if example.known.any()]
+    return bool(labels) and (labels[0].dtype.kind == "f" or len(classes_of(labels)) > 1)
 
 
 def fit_to(

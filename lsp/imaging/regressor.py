@@ -20,12 +20,14 @@ from lsp.core.model import Learned
 from lsp.core.parameters import SEED
 from lsp.core.threads import Progress, portion
 from lsp.errors import InputError
+from lsp.evaluation.global_method import filled
 from lsp.imaging.channels import numbers
 from lsp.imaging.features import Picture
 from lsp.imaging.filters import blur
-from lsp.imaging.model import ImageModel, Labelled, Pairs, Piece, Scaled, some_of
+from lsp.imaging.model import ImageModel
 from lsp.imaging.parts import PatchParts
 from lsp.imaging.patches import gather
+from lsp.imaging.training import Labelled, Pairs, Piece, Scaled, some_of
 
 MAX_CHANNELS = 4
 _LEVEL_SHARE = 0.2  # Of the features' variance, that goes to a patch's mean colour.
@@ -124,9 +126,17 @@ class ImageRegressor(ImageModel):
     kind = "image regressor"
     loss = SquaredLoss()
 
-    def _estimator(self, channels: int, **scaling: Any) -> LocalizedEstimator[Any]:
+    def _parts(self, **scaling: Any) -> PatchParts:
+        return _PixelParts(self.patch_size, self.stride, taper=True, **scaling)
+
+    _picture = staticmethod(_Planes.of)
+
+    def _plain_weights(self, features: Array, channels: int) -> Array:
+        return _feature_weights(features, n_levels=channels)
+
+    def _estimator(self, channels: int) -> LocalizedEstimator[Any]:
         return LocalizedEstimator(
-            parts=_PixelParts(self.patch_size, self.stride, taper=True, **scaling),
+            parts=self._parts(),
             kernel=GaussianKernel(self.bandwidth),
             loss=_SquaredLossWithMoments(channels + 2),
             lam=self.lam,
@@ -157,9 +167,11 @@ class ImageRegressor(ImageModel):
 
         def cut(example: Piece, count: int, rng: np.random.Generator) -> Pairs:
             width = example.known.shape[1]
-            centres = some_of(np.flatnonzero(example.known), count, rng)
+            centres = some_of(np.flatnonzero(example.centres), count, rng)
             ids = centres - self.patch_size // 2 * (width + 1)
-            rest = example.filled((example.label - apply_trend(example.planes, trend)) / spread)
+            rest = filled(
+                (example.label - apply_trend(example.planes, trend)) / spread, example.known
+            )
             by_channel = np.ascontiguousarray(np.moveaxis(rest, 2, 0))
             outputs = [gather(plane, ids, self.patch_size) for plane in by_channel]
             inputs = estimator.parts.inputs(_Planes.of(example.planes), ids)
@@ -185,7 +197,7 @@ class ImageRegressor(ImageModel):
         """The linear filter, and the standard deviation of the targets."""
 
         def cut(example: Piece, count: int, rng: np.random.Generator) -> Pairs:
-            pixels = some_of(np.flatnonzero(example.known), count, rng)
+            pixels = some_of(np.flatnonzero(example.centres), count, rng)
             at = np.unravel_index(pixels, example.known.shape)
             inputs = np.column_stack([term[at] for term in terms(example.planes)])
             return Pairs(inputs, example.label[at])
@@ -194,15 +206,11 @@ class ImageRegressor(ImageModel):
         spread = math.sqrt(pairs.outputs.var(axis=0, dtype=np.float64).mean())
         return fit_trend(*pairs), spread or 1.0
 
-    def _prepared(self, planes: Array) -> tuple[LocalizedEstimator[Any], Picture]:
-        fit, arrays = self.learned
-        channels = arrays["trend"].shape[1]
-        estimator = self._estimator(channels, origin=arrays["origin"], weights=arrays["weights"])
-        return replace(estimator, state=fit), _Planes.of(planes)
-
     def _decode(self, planes: Array, progress: Progress) -> Decoded:
-        estimator, picture = self._prepared(planes)
-        rest, arrays = estimator.predict(picture, progress), self.learned.arrays
+        fit, arrays = self.learned
+        unfitted = self._estimator(channels=arrays["trend"].shape[1])
+        estimator = replace(unfitted, parts=self._fitted_parts, state=fit)
+        rest = estimator.predict(_Planes.of(planes), progress)
         answer = apply_trend(planes, arrays["trend"]) + arrays["spread"] * rest.value
         return replace(rest, value=answer.reshape(*planes.shape[1:], *arrays["pixel_shape"]))
 

@@ -14,12 +14,14 @@ from lsp.core.model import Learned
 from lsp.core.parameters import SEED
 from lsp.core.threads import Progress, bands, portion
 from lsp.errors import InputError
+from lsp.evaluation.global_method import filled
 from lsp.imaging.channels import numbers
 from lsp.imaging.cues import REACH, CueLayer, cue_layers, cue_scales, cue_weights, read_layers
 from lsp.imaging.features import Picture
-from lsp.imaging.model import ImageModel, Labelled, Pairs, Piece, Scaled, some_of
+from lsp.imaging.model import ImageModel
 from lsp.imaging.parts import PatchParts
 from lsp.imaging.patches import cosine_basis
+from lsp.imaging.training import Labelled, Pairs, Piece, Scaled, some_of
 
 MAX_CLASSES = 32
 _LARGEST_CLASS = 2**31 - 1
@@ -107,15 +109,27 @@ class Segmenter(ImageModel):
     kind = "segmenter"
     loss = _ClassLoss(MAX_CLASSES)
     reach = REACH
+    if_unfitted = (
+        "The segmenter is not fitted, so all its cues count alike. Fit it first to measure under "
+        "the kernel that it learns."
+    )
 
     @property
     def classes_(self) -> Array:
         """The classes that occur in the training labels, in order."""
         return self.learned.arrays["classes"]
 
-    def _estimator(self, n_classes: int, **scaling: Any) -> LocalizedEstimator[Any]:
+    def _parts(self, **scaling: Any) -> PatchParts:
+        return _CueParts(self.patch_size, self.stride, taper=True, **scaling)
+
+    _picture = staticmethod(_Cues.of)
+
+    def _plain_weights(self, features: Array, channels: int) -> Array:
+        return cue_weights(features, classes=None, scales=cue_scales(channels))
+
+    def _estimator(self, n_classes: int) -> LocalizedEstimator[Any]:
         return LocalizedEstimator(
-            parts=_CueParts(self.patch_size, self.stride, taper=True, **scaling),
+            parts=self._parts(),
             kernel=GaussianKernel(self.bandwidth),
             loss=_ClassLoss(n_classes),
             lam=self.lam,
@@ -148,7 +162,7 @@ class Segmenter(ImageModel):
             ids = _centres(example, count, rng) - self.patch_size // 2 * (width + 1)
             cues = _Cues.of(example.planes)
             places = np.searchsorted(classes, example.label).astype(np.float32)
-            outputs = estimator.parts.outputs(cues, example.filled(places), ids)
+            outputs = estimator.parts.outputs(cues, filled(places, example.known), ids)
             return Pairs(estimator.parts.inputs(cues, ids), outputs)
 
         cutting = portion(progress, 0, _CUTTING)
@@ -164,16 +178,10 @@ class Segmenter(ImageModel):
             arrays={"classes": classes, "origin": origin, "weights": weights},
         )
 
-    def _prepared(self, planes: Array) -> tuple[LocalizedEstimator[Any], Picture]:
-        fit, arrays = self.learned
-        estimator = self._estimator(
-            fit.channels, origin=arrays["origin"], weights=arrays["weights"]
-        )
-        return replace(estimator, state=fit), _Cues.of(planes)
-
     def _decode(self, planes: Array, progress: Progress) -> Decoded:
-        estimator, cues = self._prepared(planes)
-        decoded = estimator.predict(cues, progress)
+        fit = self.learned.fit
+        estimator = replace(self._estimator(fit.channels), parts=self._fitted_parts, state=fit)
+        decoded = estimator.predict(_Cues.of(planes), progress)
         return replace(decoded, value=self.classes_[decoded.value])
 
     def _score(self, answers: Array, truth: Array) -> float:
@@ -203,7 +211,7 @@ def _classes_in(examples: Sequence[Labelled]) -> Array:
 
 def _centres(example: Piece, count: int, rng: np.random.Generator) -> Array:
     """About `count` labelled pixels, with each class in its proportion unless that is tiny."""
-    pixels = np.flatnonzero(example.known)
+    pixels = np.flatnonzero(example.centres)
     labels = example.label.ravel()[pixels]
     chosen = []
     for label in np.unique(labels):

@@ -184,7 +184,7 @@ class StoredResult:
 class StoredRun:
     """The finished jobs of one `experiment`, for the `settings` that this text names."""
 
-    experiment: Literal["simulation", "comparison", "parts"]
+    experiment: Literal["simulation", "comparison", "parts", "between"]
     settings: str
     results: list[StoredResult]
 

@@ -17,27 +17,19 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
 from lsp.core.arrays import Array
+from lsp.evaluation.splits import margin, student
 from lsp.locality.similarity import Similarity
 
 FEWEST_UNITS = 4
 _EXACT_STEPS = 4  # Nearer than this, each distance has a ring. Farther rings are a stride wide.
 _SIGN_FLIPS = 99
+_WELL_MEASURED = 0.25  # The noise floor is that of the cells with this share of the anchor's pairs.
 _LEAST_WEIGHT_AT = 70.0  # Pixels.
+_FADING_WEIGHT_AT = 150.0  # Pixels.
 _SIGN_REACH = 3  # In patch sizes: this near the anchor, a change of sign is looked for.
-
-
-def student(units: int, confidence: float = 0.95) -> float:
-    """How many standard errors an interval reaches to each side, with so many units."""
-    return float(special.stdtrit(units - 1, (1 + confidence) / 2))
-
-
-def margin(pseudo: Array, confidence: float = 0.95) -> Array:
-    """Half the width of Student's interval for the mean over the last axis."""
-    units = pseudo.shape[-1]
-    return student(units, confidence) * pseudo.std(axis=-1, ddof=1) / np.sqrt(units)
 
 
 def squared(pseudo: Array) -> Array:
@@ -59,8 +51,10 @@ def cell_weights(radius: Array, similarity: Similarity, *, stationary: bool) -> 
     if similarity.is_pixel_covariance:
         # Its noise does not fade with distance, so a fast decay must be read near the anchor.
         return 1 / np.maximum(radius, 1) + radius / _LEAST_WEIGHT_AT**2
-    # Many anchors make the far rings precise, while the near ones vary with each print's ridges.
-    return radius if stationary else np.ones_like(radius)
+    if stationary:
+        # The nearest rings vary with each print's ridges, and the farthest with its level.
+        return radius * np.exp(-np.square(radius / _FADING_WEIGHT_AT))
+    return np.ones_like(radius)
 
 
 class Rings:
@@ -68,8 +62,10 @@ class Rings:
 
     Attributes:
         radius: `(R,)` in pixels. The first ring is the anchor alone.
-        cells: `(R,)` how many cells of the map each ring holds.
+        cells: `(R,)` how many cells of the map each ring holds, each counted by its pairs.
         weights: `(R,)` how much each ring counts in the fit.
+        level_doubt: from 0 to 1, how far the fit ignores an error that all the rings share. In a
+            stationary map, each image's likeness to itself as a whole is such an error.
         parts: `(R,)` how many parts an anchor has on each ring.
         means: `(R, units)` pseudo-values of the rings' mean `C`.
         squares: the same for their mean `C²`. They are gathered for the inner product only.
@@ -84,18 +80,22 @@ class Rings:
         *,
         units: int,
         stationary: bool,
+        level_doubt: float = 0.0,
     ) -> None:
         """`presence (rows, columns)` is the share of anchors that have a part in each cell."""
         down, across = np.indices(presence.shape).reshape(2, -1) - np.array(anchor)[:, None]
-        steps = np.hypot(down, across)
+        # An ensemble has all its images at each cell, and a stationary map fewer pairs far out.
+        self._shares = presence.ravel() if stationary else np.ones(presence.size)
+        steps = np.hypot(down, across) * (self._shares > 0)
         rounded = np.where(steps < _EXACT_STEPS, steps, np.rint(steps))
         _, self._ring = np.unique(rounded, return_inverse=True)
-        self.cells = np.bincount(self._ring)
+        self.cells = np.bincount(self._ring, self._shares)
         self.parts = np.bincount(self._ring, presence.ravel())
-        self.radius = similarity.stride * np.bincount(self._ring, steps) / self.cells
+        self.radius = similarity.stride * np.bincount(self._ring, steps * self._shares) / self.cells
         self.weights = self.cells * cell_weights(self.radius, similarity, stationary=stationary)
         self.means = np.zeros((self.cells.size, units))
         self.squares = np.zeros((self.cells.size, units))
+        self.level_doubt = level_doubt
         self.floor = 0.0
         self._similarity = similarity
         self._signs = np.random.default_rng(0).choice([-1.0, 1.0], (units, _SIGN_FLIPS))
@@ -103,7 +103,7 @@ class Rings:
     def add(self, block: slice, pseudo: Array) -> None:
         """Take the pseudo-values `(q, units)` of these cells of the flattened map."""
         ring, units = self._ring[block], pseudo.shape[1]
-        entries = 1 / self.cells[ring], (ring, np.arange(ring.size))
+        entries = self._shares[block] / self.cells[ring], (ring, np.arange(ring.size))
         average = sparse.csr_array(entries, shape=(self.cells.size, ring.size))
         self.means += average @ pseudo
         if units < FEWEST_UNITS:
@@ -111,7 +111,7 @@ class Rings:
         if self._similarity.kind == "linear":
             self.squares += average @ squared(pseudo)
         # Under random signs the units' departures from their mean add up to noise alone.
-        others = pseudo[ring > 0]
+        others = pseudo[(ring > 0) & (self._shares[block] >= _WELL_MEASURED)]
         noise = (others - others.mean(axis=1, keepdims=True)) @ self._signs / units
         self.floor = max(self.floor, float(np.abs(noise).max(initial=0)))
 
@@ -131,7 +131,7 @@ _MOST_FALL = 6.0  # The fastest falls by exp(−6) from the anchor to the first 
 
 
 class Exponentials:
-    """The candidate curves on rings of some `radius`, with these `weights`.
+    """The candidate curves on rings of some `radius`, with `weights` and a `level_doubt`.
 
     With `power=2` the data are values of `C²`, which falls at twice the rate.
 
@@ -140,17 +140,23 @@ class Exponentials:
         shapes: `(G, R)` each candidate on the rings, scaled to a weighted length of 1.
     """
 
-    def __init__(self, radius: Array, weights: Array, power: int) -> None:
+    def __init__(self, radius: Array, weights: Array, *, power: int, level_doubt: float) -> None:
         slowest, fastest = _LEAST_FALL / radius[-1], _MOST_FALL / radius[0]
         self.gammas = np.append(0, np.geomspace(slowest, fastest, _N_GAMMAS))
         shapes = np.exp(-np.minimum(power * np.outer(self.gammas, radius), 200))
-        self.shapes = shapes / np.sqrt(shapes**2 @ weights)[:, None]
         self._radius = radius
-        self._weights = weights
+        self._weights, self._level_doubt = weights, level_doubt
+        weighted = self._weigh(shapes)
+        lengths = np.sqrt(np.sum(weighted * shapes, axis=1, keepdims=True))
+        self.shapes, self._weighted = shapes / lengths, weighted / lengths
+
+    def _weigh(self, curves: Array) -> Array:
+        levels = np.average(curves, axis=1, weights=self._weights, keepdims=True)
+        return (curves - self._level_doubt * levels) * self._weights
 
     def amounts(self, profiles: Array) -> Array:
         """`(G, k)` the multiple of each shape that best fits each of the `profiles (R, k)`."""
-        return (self.shapes * self._weights) @ profiles
+        return self._weighted @ profiles
 
     def fit(self, profiles: Array) -> tuple[Array, Array]:
         """For `profiles (R, k)`, the number `(k,)` of the best γ, and the curves `(R, k)`."""
@@ -165,9 +171,8 @@ class Exponentials:
         pseudo-values. The interval holds every γ at which Student's test accepts 0. Unlike a
         standard error, it can reach 0 or infinity when the data cannot tell.
         """
-        weighted = self.shapes * self._weights
-        mean_radius = (weighted * self.shapes) @ self._radius
-        slopes = (weighted * (self._radius - mean_radius[:, None])) @ pseudo
+        mean_radius = (self._weighted * self.shapes) @ self._radius
+        slopes = self._weigh(self.shapes * (self._radius - mean_radius[:, None])) @ pseudo
         rejected = np.flatnonzero(np.abs(slopes.mean(axis=1)) > margin(slopes))
         below, above = rejected[rejected < best], rejected[rejected > best]
         return (
@@ -288,7 +293,9 @@ class _Fit:
         self._power = power
         # Squaring would let the first few rings decide alone, so the far ones get more weight.
         self._weights = (rings.weights * rings.radius ** (power - 1))[1:]
-        self._candidates = Exponentials(rings.radius[1:], self._weights, power)
+        self._candidates = Exponentials(
+            rings.radius[1:], self._weights, power=power, level_doubt=rings.level_doubt
+        )
 
     def complete(self, decay: Decay) -> Decay:
         """`decay` with γ, `s` and the quality of the fit."""
@@ -305,14 +312,16 @@ class _Fit:
             return decay
 
         low, high = candidates.interval(self._pseudo, best)
+        s = float(self._s(curve, decay.peak)[0])
+        s_low, s_high = self._s_interval(s)
         may_not_fall = low == 0 and high * radius[-1] > _FLAT
+        if may_not_fall and s_high < _INDEPENDENT_S:  # Whatever its rate, C adds up to little.
+            return replace(decay, interval=(low, high), s=s, s_interval=(s_low, s_high))
         if may_not_fall or math.isinf(high):
             return replace(decay, interval=(low, high))
 
         gamma = float(candidates.gammas[best])
         at_first_ring = float(curve[0, 0]) ** (1 / self._power)
-        s = float(self._s(curve, decay.peak)[0])
-        s_low, s_high = self._s_interval(s)
         unexplained = self._unexplained(curve[:, 0])
         return replace(
             decay,

@@ -55,7 +55,7 @@ class Ensemble:
         similarity, ids = self._similarity, self._ids
         anchor_id = np.array([ids[anchor]])
         anchors = np.concatenate([similarity.describe(p, anchor_id) for p in self._pictures])
-        origin = anchors.mean(axis=0)
+        origin = similarity.origin(anchors)
         anchors -= origin
 
         def measure(block: slice) -> Array:
@@ -81,7 +81,8 @@ class Ensemble:
         for j, image in enumerate(batch):
             needed = self._fresh[image][block].copy()  # A run of equal patches is compared once.
             needed[0] = True
-            found = self._similarity.between(self._pictures[image], ids[needed], partners, origin)
+            parts = self._similarity.describe(self._pictures[image], ids[needed])
+            found = self._similarity.between(parts, partners, origin)
             tally(found, needed, j, own, crossed)
         return pseudo_values(own, crossed)
 

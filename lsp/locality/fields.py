@@ -15,7 +15,7 @@ FIELD_GAMMA = Parameter(
     title="The field's γ",
     default=0.1,
     help="Two pixels of the random field that lie d apart have the correlation exp(−γd).",
-    limits=(0.01, 100.0),
+    limits=(0.002, 100.0),
     offered=(0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0),
 )
 

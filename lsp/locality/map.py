@@ -2,22 +2,33 @@
 
 import math
 import warnings
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Mapping
+from statistics import median_high
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lsp.core import LocalizedEstimator, WindowParts
 from lsp.core.arrays import Array
 from lsp.core.parameters import Parameter
+from lsp.core.parts import PartKernel
 from lsp.core.threads import Progress, map_blocks, portion, silent
 from lsp.errors import InputError
+from lsp.imaging.features import FEATURE_KINDS
 from lsp.imaging.foreground import foreground_mask
-from lsp.imaging.parts import PATCH_SIZE, STRIDE
+from lsp.imaging.parts import PATCH_SIZE, STRIDE, PatchParts
 from lsp.io.pixels import as_images, as_list, as_mask, check_patch_fits
 from lsp.locality.ensemble import Ensemble, correlation_map
 from lsp.locality.result import Deferred, LocalityMap, duplicates_note
-from lsp.locality.similarity import BANDWIDTH, FEATURES, SIMILARITY, Similarity, check_anchor
+from lsp.locality.similarity import (
+    BANDWIDTH,
+    FEATURES,
+    SIMILARITY,
+    ModelSimilarity,
+    Similarity,
+    check_anchor,
+)
 from lsp.locality.stationary import StationaryMap, stationary_map
 
 ESTIMATE = Parameter(
@@ -45,12 +56,18 @@ BATCH_SIZE: Parameter[int | None] = Parameter(
 )
 
 MAX_PATCHES = 1_200_000
+_LEAST_IN_A_ROW = 4
+_LEAST_SHARE = 0.02  # Of a typical input's parts. With fewer it is a thumbnail among pictures.
+
+_USUAL = Similarity(
+    PATCH_SIZE.default, STRIDE.default, FEATURES.default, SIMILARITY.default, BANDWIDTH.default
+)
 
 Arrays = Iterable[ArrayLike] | Array
 
 
 def locality_map(
-    images: Arrays,
+    images: Iterable[Any],
     patch_size: int = PATCH_SIZE.default,
     stride: int = STRIDE.default,
     features: str = FEATURES.default,
@@ -59,15 +76,17 @@ def locality_map(
     anchor: tuple[int, int] | None = None,
     *,
     estimate: str = ESTIMATE.default,
+    model: Any = None,
     masked: bool = MASKED.default,
     masks: Arrays | None = None,
     batch_size: int | None = BATCH_SIZE.default,
     progress: Progress = silent,
 ) -> LocalityMap:
-    """Estimate `C_pq = E S(x_p, x_q) − E S(x_p, x'_q)` for every patch `q` inside the images.
+    """Estimate `C_pq = E S(x_p, x_q) − E S(x_p, x'_q)` for every part `q` inside the inputs.
 
     Args:
-        images: one or more `(H, W)` arrays, taken to be independent of one another.
+        images: one or more `(H, W)` arrays, taken to be independent of one another. With a
+            `model` they are any of its inputs, such as colour images, strings or series.
         patch_size: the side of a part, in pixels.
         stride: the step between parts, at most `patch_size`.
         features: what `S` sees of a patch, as for `OrientationModel`.
@@ -76,7 +95,11 @@ def locality_map(
         bandwidth: σ of the Gaussian kernel `k`.
         anchor: `p`, as `(row, column)` on the grid of patches; central by default.
         estimate: "ensemble" works across images of one size, as the paper does, and "stationary"
-            within each image. "auto" is the ensemble wherever it is possible.
+            within each image. "auto" is the ensemble wherever it is possible, except under a
+            model for other data than prints.
+        model: measure with its parts and its kernel, in place of the four settings above. It may
+            be any of the four models, or a core estimator on patches or windows. A segmenter
+            learns what its kernel sees, so give it fitted. A sequence's map has one row.
         masked: leave the background that `lsp.foreground_mask` finds out of a stationary estimate.
         masks: `(H, W)` the foreground of each image, in place of `masked`. A stationary estimate
             uses only the patches centred on it. An ensemble's map and γ stay as they are, and only
@@ -86,13 +109,13 @@ def locality_map(
         progress: called with the share done and a text. It may raise to cancel.
 
     Returns:
-        A map with the `.values` of `C`, the decay rate `.gamma` per pixel (its 95% interval is
-        `.decay.interval`), `.s` and `.independent_parts` with their `.s_interval` and
-        `.independent_parts_interval`, and `.notes`. A number that the images cannot tell is NaN.
+        A map with the `.values` of `C`, the decay rate `.gamma` per pixel or position (its 95%
+        interval is `.decay.interval`), `.s` and `.independent_parts` with their `.s_interval` and
+        `.independent_parts_interval`, and `.notes`. What the inputs cannot tell is NaN.
 
     Raises:
-        InputError: if a setting is out of its range, an image is smaller than a patch, the masks
-            do not match the images, or an ensemble is asked of images that cannot give one.
+        InputError: if a setting is out of its range, no input holds four parts in a row, the
+            masks do not match the images, or an ensemble is asked of inputs that cannot give one.
 
     >>> import lsp
     >>> c = lsp.locality_map(lsp.example_images("field", gamma=0.1), similarity="linear")
@@ -100,15 +123,11 @@ def locality_map(
     >>> c.values.shape, c.anchor, low < 0.1 < high
     ((33, 33), (16, 16), True)
     """
+    settings = Similarity(patch_size, stride, features, kind=similarity, bandwidth=bandwidth)
     survey = Survey(
         images,
-        Similarity(
-            patch_size=patch_size,
-            stride=stride,
-            features=features,
-            kind=similarity,
-            bandwidth=bandwidth,
-        ),
+        settings,
+        model=model,
         estimate=estimate,
         masked=masked,
         masks=masks,
@@ -119,87 +138,142 @@ def locality_map(
     return survey.map_at(anchor, progress)
 
 
+def _under_model(inputs: Iterable[Any], model: Any, kind: str) -> tuple[list[Array], Similarity]:
+    """The inputs as arrays of rows and columns, and the model's similarity."""
+    listed = list(inputs.values()) if isinstance(inputs, Mapping) else inputs
+    if isinstance(model, LocalizedEstimator):
+        own, arrays = _part_kernel(model), list(map(np.asarray, listed))
+    elif hasattr(model, "part_kernel"):
+        own, arrays = model.part_kernel(listed)
+    else:
+        raise InputError(f"The model must be one of lsp's, not {type(model).__name__}.")
+    if not arrays:
+        raise InputError("There are no inputs. Give at least one.")
+    if own.features in FEATURE_KINDS:
+        bandwidth = getattr(own.kernel, "bandwidth")  # noqa: B009
+        return arrays, Similarity(own.size, own.stride, own.features, kind, bandwidth)
+    if kind != SIMILARITY.default:
+        raise InputError("This model is measured by the square of its kernel. Omit similarity.")
+    return [x[None] for x in arrays] if own.is_window else arrays, ModelSimilarity.of(own)
+
+
+def _part_kernel(estimator: LocalizedEstimator[Any]) -> PartKernel:
+    parts = estimator.parts
+    if isinstance(parts, WindowParts):
+        size, stride = parts.length, 1
+    elif isinstance(parts, PatchParts):
+        size, stride = parts.size, parts.stride
+    else:
+        raise InputError(
+            f"{type(parts).__name__} does not say how far apart two parts are. Locality is "
+            "measured between PatchParts or WindowParts."
+        )
+    return PartKernel(
+        parts=parts, kernel=estimator.kernel, size=size, stride=stride, features="its own"
+    )
+
+
 class Survey:
-    """Checked images, which keep the work that the maps of all anchors share.
+    """Checked inputs, which keep the work that the maps of all anchors share.
 
     `locality_map` describes the arguments.
+
+    Attributes:
+        images: those that are measured.
+        grid: the rows and columns of a typical one's patches.
     """
 
     def __init__(
         self,
-        images: Arrays,
-        similarity: Similarity,
+        images: Iterable[Any],
+        similarity: Similarity = _USUAL,
         *,
         estimate: str,
+        model: Any = None,
         masked: bool = False,
         masks: Arrays | None = None,
         batch_size: int | None = None,
     ) -> None:
-        self.images = as_images(images)
+        if model is None:
+            given = as_images(images)
+        else:
+            given, similarity = _under_model(images, model, similarity.kind)
         self.similarity = similarity
-        self.estimate = choose_estimate(self.images, estimate)
-        self.grid = common_grid(self.images, similarity)
-        self.duplicates = _duplicates(self.images)
+        self._remarks = []
+        if isinstance(similarity, ModelSimilarity):
+            estimate = "stationary" if estimate == "auto" else estimate
+            self._remarks += [similarity.own.note] if similarity.own.note else []
         self._batch_size = BATCH_SIZE.check(batch_size)
-        self._masks = None if masks is None else _checked_masks(masks, self.images)
+        grids = _checked_grids(given, similarity)
+        large = [k for k, grid in enumerate(grids) if min(grid) and max(grid) >= _LEAST_IN_A_ROW]
+        self.estimate = choose_estimate([given[k] for k in large] or given, estimate)
         if masks is None and masked and self.estimate == "stationary":
-            self._masks = list(map_blocks(foreground_mask, self.images))
-        self._presence = self._share_on_masks() if self.estimate == "ensemble" else np.empty(0)
+            masks = list(map_blocks(foreground_mask, given))
+        used = [np.ones(grid, bool) for grid in grids]
+        if masks is not None:
+            used = list(map(similarity.centres_on, _checked_masks(masks, given)))
+        kept = self._usable(large, used)
+        if n_left_out := len(given) - len(kept):
+            self._remarks.append(f"Inputs with too few parts are left out ({n_left_out}).")
+        self.images, self._used = [given[k] for k in kept], [used[k] for k in kept]
+        self.grid: tuple[int, int] = sorted((grids[k] for k in kept), key=math.prod)[len(kept) // 2]
+        self.duplicates = [(kept[i], kept[j]) for i, j in _duplicates(self.images)]
         self._stationary: StationaryMap | None = None
         self._ensemble: Ensemble | None = None
+
+    def _usable(self, large: list[int], used: list[Array]) -> list[int]:
+        """The numbers of the inputs to measure, out of those that are `large` enough."""
+        if self.estimate == "ensemble":
+            if not any(own.any() for own in used):
+                raise InputError("The masks hold no patch. Mark the foreground with true values.")
+            return large or list(range(len(used)))
+        if not large:
+            raise InputError(
+                f"The stationary estimate needs an input with at least {_LEAST_IN_A_ROW} parts in "
+                "a row. Use smaller parts, or a smaller stride."
+            )
+        counts = {k: int(used[k].sum()) for k in large if used[k].sum() > 1}
+        if not counts:
+            raise InputError("No print was found in the images. Include their background.")
+        least = _LEAST_SHARE * median_high(counts.values())
+        return [k for k, count in counts.items() if count >= least]
 
     def map_at(self, anchor: tuple[int, int] | None, progress: Progress = silent) -> LocalityMap:
         """The map around `anchor`."""
         place = check_anchor(anchor, self.grid)
-        result = partial(
-            LocalityMap,
-            anchor=place,
-            estimate=self.estimate,
-            similarity=self.similarity,
-            n_images=len(self.images),
-            duplicates=self.duplicates,
-        )
         if self.estimate == "stationary":
-            found = self._stationary_map(progress)
-            return result(
-                measured=found.values,
-                n_parts=found.n_parts,
-                far=found.far,
-                _decay=Deferred(found.decay),
+            self._stationary = self._stationary or stationary_map(
+                self.images, self._used, self.similarity, grid=self.grid, progress=progress
             )
-        if self.similarity.is_pixel_covariance:
+            values, deferred = self._stationary.values, Deferred(self._stationary.decay)
+        elif self.similarity.is_pixel_covariance:
             values = correlation_map(self.images, self.similarity, place)
             deferred = Deferred(lambda: self._prepared(silent).map_at(place)[1])
         else:
             values, decay = self._prepared(progress).map_at(place, progress)
             deferred = Deferred(decay)
-        n_parts = max(round(float(self._presence.sum())), 1)
-        return result(measured=values, n_parts=n_parts, _decay=deferred)
-
-    def _stationary_map(self, progress: Progress) -> StationaryMap:
-        if self._stationary is None:
-            self._stationary = stationary_map(self.images, self._masks, self.similarity, progress)
-        return self._stationary
+        return LocalityMap(
+            measured=values,
+            anchor=place,
+            estimate=self.estimate,
+            similarity=self.similarity,
+            n_images=len(self.images),
+            n_parts=max(round(float(np.mean([own.sum() for own in self._used]))), 1),
+            duplicates=self.duplicates,
+            remarks=self._remarks,
+            _decay=deferred,
+        )
 
     def _prepared(self, progress: Progress) -> Ensemble:
         if self._ensemble is None:
             self._ensemble = Ensemble(
                 self.images,
                 self.similarity,
-                presence=self._presence,
+                presence=np.mean(self._used, axis=0),
                 batch_size=self._batch_size,
                 progress=portion(progress, 0, 0),
             )
         return self._ensemble
-
-    def _share_on_masks(self) -> Array:
-        """`(rows, columns)` the share of the images in which each patch is foreground."""
-        if self._masks is None:
-            return np.ones(self.grid)
-        share = np.mean([self.similarity.centres_on(mask) for mask in self._masks], axis=0)
-        if not share.any():
-            raise InputError("The masks hold no patch. Mark the foreground with true values.")
-        return share
 
 
 def choose_estimate(images: list[Array], estimate: str) -> str:
@@ -208,18 +282,22 @@ def choose_estimate(images: list[Array], estimate: str) -> str:
     possible = len(images) > 1 and len({image.shape for image in images}) == 1
     if estimate == "ensemble" and not possible:
         raise InputError(
-            "The ensemble estimate needs two or more images of one size. Use the stationary one."
+            "The ensemble estimate needs two or more inputs of one size. Use the stationary one."
         )
     return "ensemble" if possible and estimate != "stationary" else "stationary"
 
 
-def common_grid(images: list[Array], similarity: Similarity) -> tuple[int, int]:
-    """The rows and columns of patches that fit in every image."""
-    smallest = tuple(min(image.shape[axis] for image in images) for axis in (0, 1))
-    check_patch_fits(smallest, similarity.patch_size)
-    if max(math.prod(similarity.grid(image.shape)) for image in images) > MAX_PATCHES:
-        raise InputError(f"An image has more than {MAX_PATCHES:,} patches. Use a larger stride.")
-    return similarity.grid(smallest)
+def _checked_grids(images: list[Array], similarity: Similarity) -> list[tuple[int, int]]:
+    """The rows and columns of each image's patches."""
+    grids = [similarity.grid(image.shape) for image in images]
+    most = max(map(math.prod, grids))
+    if not most and similarity.unit == "pixel":
+        check_patch_fits(images[0].shape[:2], similarity.patch_size)
+    if not most:
+        raise InputError("Every sequence is shorter than a window. Use a shorter window.")
+    if most > MAX_PATCHES:
+        raise InputError(f"An input has more than {MAX_PATCHES:,} patches. Use a larger stride.")
+    return grids
 
 
 def _checked_masks(masks: Arrays, images: list[Array]) -> list[Array]:
@@ -228,7 +306,7 @@ def _checked_masks(masks: Arrays, images: list[Array]) -> list[Array]:
         raise InputError(
             f"There are {len(images)} images but {len(given)} masks. Give one per image."
         )
-    return [as_mask(mask, image.shape) for mask, image in zip(given, images, strict=True)]
+    return [as_mask(mask, image.shape[:2]) for mask, image in zip(given, images, strict=True)]
 
 
 def _duplicates(images: list[Array]) -> list[tuple[int, int]]:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.core.kernels import GaussianKernel, LinearKernel
 from lsp.core.theory import part_covariance
 from lsp.errors import InputError, check_choice
 from lsp.io.files import npz_bytes
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 
 _ENOUGH_IMAGES = 8
 _GOOD_FIT = 0.9  # Of R².
-_FADED = 0.07  # Of the fitted amplitude.
 
 
 class Deferred:
@@ -45,12 +43,12 @@ class LocalityMap:
     """An estimate of `C_pq` for one anchor `p`.
 
     Attributes:
-        measured: the map as estimated: around the anchor, or if stationary around the centre.
+        measured: the map as estimated: on the grid, or if stationary by the offset from its centre.
         anchor: `(i, j)` on the grid.
         estimate: "ensemble", across images, or "stationary", within each.
         n_parts: `|P|`, the patches in a typical image, or on its mask.
         duplicates: pairs of positions of equal images.
-        far: a stationary estimate takes `C` to be 0 between patches about this many pixels apart.
+        remarks: what was done about awkward inputs.
     """
 
     measured: Array
@@ -60,19 +58,28 @@ class LocalityMap:
     n_images: int
     n_parts: int
     duplicates: list[tuple[int, int]]
-    far: float = math.inf
+    remarks: list[str]
     _decay: Deferred
 
     @property
+    def grid(self) -> tuple[int, int]:
+        """The rows and columns of the map."""
+        rows, columns = self.measured.shape
+        if self.estimate == "ensemble":
+            return rows, columns
+        return rows // 2 + 1, columns // 2 + 1
+
+    @property
     def values(self) -> Array:
-        """`values[i, j]` is `C` with the patch whose top-left pixel is `(i·stride, j·stride)`."""
+        """`values[i, j]` is `C` with the patch whose top-left pixel is `(i·stride, j·stride)`.
+
+        It is NaN at an offset from the anchor that hardly any two parts of one input have.
+        """
         if self.estimate == "ensemble":
             return self.measured
-        rows, columns = self.measured.shape
-        padded = np.pad(self.measured, [(rows, rows), (columns, columns)])
-        top = rows + rows // 2 - self.anchor[0]
-        left = columns + columns // 2 - self.anchor[1]
-        return padded[top : top + rows, left : left + columns]
+        rows, columns = self.grid
+        top, left = rows - 1 - self.anchor[0], columns - 1 - self.anchor[1]
+        return self.measured[top : top + rows, left : left + columns]
 
     @property
     def decay(self) -> Decay:
@@ -81,8 +88,13 @@ class LocalityMap:
 
     @property
     def gamma(self) -> float:
-        """The decay rate per pixel: infinite for independent parts, NaN if the data cannot tell."""
+        """The rate per pixel or position: ∞ for independent parts, NaN if the data cannot tell."""
         return self.decay.gamma
+
+    @property
+    def gamma_bound(self) -> float:
+        """Where `gamma` is NaN, what it is at most; infinite or NaN if there is no such bound."""
+        return self.decay.interval[1] if math.isnan(self.gamma) else math.nan
 
     @property
     def s(self) -> float:
@@ -111,20 +123,22 @@ class LocalityMap:
         """Reasons to distrust the numbers, or why there are none."""
         decay = self.decay
         notes = [duplicates_note(self.duplicates)] if self.duplicates else []
-        remedy = "Add more images"
+        notes += self.remarks
+        remedy = "Add more inputs"
         if self.estimate == "ensemble":
             remedy += ", or use the stationary estimate"
         if decay.peak == 0 and self.estimate == "stationary":
-            notes.append(
-                "The patches of each image are all the same: it is blank, or its parts are "
-                "copies. The stationary estimate compares them with each other, so it sees "
-                "nothing. The ensemble estimate can tell the two apart."
-            )
+            notes.append("All the parts are the same, perhaps blank, so there is no C to measure.")
         elif decay.peak == 0:
             notes.append("The anchor's patch is the same in every image, perhaps blank. Move it.")
         elif self.estimate == "ensemble" and self.n_images < _ENOUGH_IMAGES:
             notes.append(
                 f"{self.n_images} images are too few to tell correlation from noise. {remedy}."
+            )
+        elif math.isfinite(self.gamma_bound):
+            notes.append(
+                f"γ is at most {self.gamma_bound:.2g}. C may reach across a whole input, so these "
+                f"cannot tell how slowly it falls. {remedy}."
             )
         elif math.isnan(decay.gamma):
             notes.append(f"The map is too noisy to tell how fast C falls. {remedy}.")
@@ -138,29 +152,23 @@ class LocalityMap:
                 f"An exponential fits badly (R² = {decay.r_squared:.2f}), so γ and s are only "
                 "a summary of the curve."
             )
-        if self.estimate == "stationary" and math.exp(-decay.gamma * self.far) > _FADED:
-            notes.append(
-                f"C has not died out at {self.far:.0f} pixels, where the stationary estimate "
-                "takes it to be 0. The true γ may be smaller than its interval, and s larger."
-            )
         return notes
 
     def moved(self, anchor: tuple[int, int] | None) -> "LocalityMap":
         """A stationary map around another anchor, which costs nothing."""
         if self.estimate != "stationary":
             raise InputError("Only a stationary map can be moved. Call locality_map again.")
-        rows, columns = self.measured.shape
-        return replace(self, anchor=check_anchor(anchor, (rows, columns)))
+        return replace(self, anchor=check_anchor(anchor, self.grid))
 
     def plot(self, view: str = "map") -> "Figure":
         """The Locality page's Plotly figure of the "map" of `C`, or of its "decay"."""
         from lsp.plots import locality as plots
 
         check_choice("The view", view, ("map", "decay"))
-        return plots.covariance_map(self) if view == "map" else plots.decay_curve(self.decay)
+        return plots.covariance_map(self) if view == "map" else plots.decay_curve(self)
 
     def __repr__(self) -> str:
-        rows, columns = self.measured.shape
+        rows, columns = self.grid
         return (
             f"<LocalityMap: {self.estimate} estimate, {rows}x{columns} patches, "
             f"n_images={self.n_images}, gamma={self.gamma:.3g}, s={self.s:.3g}, "
@@ -178,30 +186,38 @@ def duplicates_note(pairs: list[tuple[int, int]]) -> str:
 
 
 _COARSE_SIDE = 7
+_MOST_WINDOWS = 60
 _MOST_IMAGES = 128
 
 
 def coarse_matrix(images: list[Array], result: LocalityMap) -> tuple[Array, Array]:
     """`C` between at most 7×7 patches in reading order, and their `(P, 2)` places on the grid.
 
-    It uses the first 128 images. A stationary map reaches half an image, and so do its patches.
+    A stationary map gives those in a quarter of an image, and an ensemble uses its first 128
+    images. For sequences, the parts are the first 60 windows.
     """
-    rows, columns = result.measured.shape
+    rows, columns = result.grid
     if result.estimate == "stationary":
         places = _coarse_grid((rows + 1) // 2, (columns + 1) // 2)
         down, across = np.moveaxis(places - places[:, None], -1, 0)
-        return result.measured[rows // 2 + down, columns // 2 + across], places
+        return result.measured[rows - 1 + down, columns - 1 + across], places
     places, similarity = _coarse_grid(rows, columns), result.similarity
+    images = [image for image in images if similarity.grid(image.shape) == result.grid]
     ids = similarity.ids(images[0].shape)[places[:, 0], places[:, 1]]
     pictures = map(similarity.picture, images[:_MOST_IMAGES])
     parts = np.stack([similarity.describe(picture, ids) for picture in pictures])
-    squared_kernel = GaussianKernel(max(similarity.bandwidth / np.sqrt(2), 1e-9))
-    kernel = LinearKernel() if similarity.kind == "linear" else squared_kernel
-    return part_covariance(parts - parts.mean(axis=(0, 1)), kernel), places
+    origin = similarity.origin(np.concatenate(parts))
+
+    def compare(a: Array, b: Array) -> Array:
+        return similarity.between(a.copy(), b - origin, origin)
+
+    return part_covariance(parts, compare), places
 
 
 def _coarse_grid(rows: int, columns: int) -> Array:
     """`(P, 2)` evenly spaced places on a grid of this size."""
+    if rows == 1:
+        return np.array([(0, column) for column in range(min(columns, _MOST_WINDOWS))])
     shares = (np.arange(_COARSE_SIDE) + 0.5) / _COARSE_SIDE
     down, across = (np.unique((shares * count).astype(int)) for count in (rows, columns))
     return np.array([(row, column) for row in down for column in across])
@@ -213,7 +229,7 @@ FILES = ("map.csv", "profile.csv", "locality.npz")
 def summary(result: LocalityMap) -> dict[str, Any]:
     """The settings and the headline numbers."""
     decay = result.decay
-    return vars(result.similarity) | {
+    return result.similarity.settings | {
         "estimate": result.estimate,
         "images": result.n_images,
         "anchor": result.anchor,

@@ -1,7 +1,8 @@
-"""`C` by offset alone, which one image or images of mixed sizes can give.
+"""`C` by offset alone, which few inputs, or inputs of mixed sizes, can give.
 
-The first term is averaged over many anchors, and the second comes from far-apart patches of the
-same image. So `C` is taken to vanish that far away, and a slower decay cannot be seen.
+The first term is averaged over many anchors, and the second over parts of different inputs. A lone
+input has no others, so its own far-apart parts stand in for them: `C` is then taken to vanish that
+far away, and a slower decay cannot be seen.
 """
 
 import math
@@ -11,7 +12,6 @@ import numpy as np
 
 from lsp.core.arrays import Array, jit, jit_sums
 from lsp.core.threads import Progress, blocks, map_blocks, single_blas
-from lsp.errors import InputError
 from lsp.locality.decay import Decay, Rings, fit_decay
 from lsp.locality.similarity import Similarity
 
@@ -23,119 +23,180 @@ _ANCHORS_PER_IMAGE = 64  # At least, unless the image is very large.
 _FEWEST_ANCHORS = 16
 _MOST_PAIRS = 24_000_000  # Of one image's anchors with its patches.
 _GOLDEN = (math.sqrt(5) - 1) / 2
+_REFERENCES = 512  # So many parts stand for all the images in the second term.
 _FAR = 0.45  # Of the longer side of an image's foreground.
-_ALWAYS_FAR = 120  # Pixels. One distance for all prints keeps their sizes out of γ.
+_FADED, _FADED_ALONE = 0.07, 0.02  # Of the amplitude: what may be left of `C` that far away.
+_BOUND_MARGIN = 1.5  # Tiles that move together make an interval too narrow.
+_LEVEL_DOUBT = 0.9  # See `Rings`. A lone image's far parts take its level out.
 _REACH = 300  # Pixels. The fit sees offsets this large even where the map ends sooner.
 _LEAST_TILES = 16
-_MOST_UNITS = 32
+_MOST_UNITS = 40
+_LEAST_PRESENCE = 0.02  # An offset with a smaller share of the anchors is not measured.
 _ROUNDING = 1e-6  # Relative differences below this are float32's.
 
 
 class StationaryMap(NamedTuple):
-    """The map around a central anchor, its decay, and a typical image's parts and far distance."""
+    """`C` at each offset from the central cell, NaN where it is not measured, and its decay."""
 
     values: Array
     decay: Decay
-    n_parts: int
-    far: float
 
 
 def stationary_map(
-    images: list[Array], masks: list[Array] | None, similarity: Similarity, progress: Progress
+    images: list[Array],
+    used: list[Array],
+    similarity: Similarity,
+    *,
+    grid: tuple[int, int],
+    progress: Progress,
 ) -> StationaryMap:
-    """Estimate `C` from the patches whose centre is on the `masks`, or from all of them."""
-    grids = np.array([similarity.grid(image.shape) for image in images])
-    shown = grids.min(axis=0)
-    if shown.max() < 4:
-        raise InputError(
-            "The stationary estimate needs at least four patches in a row in every image. "
-            "Use a smaller patch size or stride."
+    """Estimate `C` from the `used` patches of each image, for any anchor on this `grid`."""
+    shown, largest = np.array(grid), np.max([own.shape for own in used], axis=0)
+    reach = np.maximum(shown // 2, np.minimum(largest - 1, _REACH // similarity.stride))
+    tiles = _tiles(len(images), is_sequence=largest[0] == 1)
+    units = min(len(images) * int(tiles.prod()), _MOST_UNITS)
+    by_unit = np.zeros((2, units, *(2 * reach + 1)), np.float32)
+    whole = np.zeros((2, 1, *(2 * shown - 1)), np.float32)
+    spans = []
+    with single_blas():
+        references = _References.of(images, used, similarity)
+        for k, (image, own) in enumerate(zip(images, used, strict=True)):
+            progress(k / len(images), "Comparing patches")
+            places = np.argwhere(own)
+            spans.append(np.ptp(places, axis=0) + 1)
+            count = max(_ANCHORS // len(images), _ANCHORS_PER_IMAGE)
+            count = max(min(count, _MOST_PAIRS // len(places)), _FEWEST_ANCHORS)
+            chosen = _spread(len(places), count)
+            found = references.centred(image, own, chosen, number=k)
+            if len(images) == 1:
+                centre_on_far_pairs(found, places, chosen, (_FAR * spans[0].max()) ** 2)
+            row, column = ((places[chosen] - places.min(axis=0)) * tiles // spans[-1]).T
+            unit = ((k * tiles[0] + row) * tiles[1] + column) % units
+            add_by_offset(found, places, chosen, unit, *by_unit)
+            add_by_offset(found, places, chosen, np.zeros_like(unit), *whole)
+        decay = _decay(
+            *by_unit, similarity=similarity, level_doubt=_LEVEL_DOUBT * (len(images) > 1)
         )
-    if masks is None:
-        used = [np.ones(grid, bool) for grid in grids]
-    else:
-        used = [similarity.centres_on(mask) for mask in masks]
-    usable = [k for k in range(len(images)) if used[k].sum() > 1]
-    if not usable:
-        raise InputError("No print was found in the images. Include their background.")
-
-    reach = np.maximum(shown // 2, np.minimum(grids.max(axis=0) - 1, _REACH // similarity.stride))
-    tiles = (
-        1 if len(usable) >= IMAGES_AS_UNITS else math.ceil(math.sqrt(_LEAST_TILES / len(usable)))
-    )
-    units = min(len(usable) * tiles**2, _MOST_UNITS)
-    sums, counts = np.zeros((2, units, *(2 * reach + 1)), np.float32)
-    far_distances = []
-    for number, k in enumerate(usable):
-        progress(number / len(usable), "Comparing patches")
-        places = np.argwhere(used[k])
-        chosen = _spread_anchors(len(places), n_images=len(usable))
-        spans = np.ptp(places, axis=0) + 1
-        far = min(_FAR * spans.max(), _ALWAYS_FAR / similarity.stride)
-        found = _similarities(images[k], used[k], chosen, similarity)
-        centre_on_far_pairs(found, places, chosen, far**2)
-        tile_row, tile_column = ((places[chosen] - places.min(axis=0)) * tiles // spans).T
-        unit = ((number * tiles + tile_row) * tiles + tile_column) % units
-        add_by_offset(found, places, chosen, unit, sums, counts)
-        far_distances.append(far * similarity.stride)
-
-    values, decay = _pool(sums, counts, similarity)
-    top, left = reach - shown // 2
-    return StationaryMap(
-        values=values[top : top + shown[0], left : left + shown[1]].copy(),
-        decay=decay,
-        n_parts=round(float(np.mean([used[k].sum() for k in usable]))),
-        far=float(np.mean(far_distances)),
-    )
+    if len(images) < IMAGES_AS_UNITS:
+        far = _FAR * similarity.stride * np.max(spans, axis=1).mean()
+        decay = _bounded(decay, far=far, faded=_FADED if len(images) > 1 else _FADED_ALONE)
+    (sums,), (pairs,) = whole.astype(np.float64)
+    is_measured = pairs >= _LEAST_PRESENCE * pairs.max()
+    return StationaryMap(np.where(is_measured, sums / np.maximum(pairs, 1), np.nan), decay)
 
 
-def _spread_anchors(n_patches: int, n_images: int) -> Array:
-    """The numbers of an image's anchors, which steps of the golden ratio spread evenly."""
-    wanted = max(_ANCHORS // n_images, _ANCHORS_PER_IMAGE)
-    count = max(min(wanted, _MOST_PAIRS // n_patches), _FEWEST_ANCHORS)
+def _tiles(n_images: int, *, is_sequence: bool) -> Array:
+    """The rows and the columns of the tiles into which each image is cut, as its units."""
+    count = 1 if n_images >= IMAGES_AS_UNITS else _LEAST_TILES / n_images
+    return np.ceil([1, count] if is_sequence else np.sqrt([count, count])).astype(int)
+
+
+def _spread(n_patches: int, count: int) -> Array:
+    """The numbers of `count` patches, which steps of the golden ratio spread evenly."""
     if count >= n_patches:
         return np.arange(n_patches)
     return np.unique((np.arange(0.5, count) * _GOLDEN % 1 * n_patches).astype(np.int64))
 
 
-def _similarities(image: Array, used: Array, chosen: Array, similarity: Similarity) -> Array:
-    """`(patches, anchors)` `S` between the `used` patches and the `chosen` ones among them."""
-    ids = similarity.ids(image.shape)[used]
-    picture = similarity.picture(image)
-    anchors = similarity.describe(picture, ids[chosen])
-    origin = anchors.mean(axis=0, dtype=np.float64).astype(np.float32)
-    anchors -= origin
-    found = np.zeros((ids.size, chosen.size), np.float32)
-    if np.abs(anchors).max() <= _ROUNDING * np.abs(origin).max():
-        return found  # All the patches are the same, and only rounding would be left to draw.
+class _References(NamedTuple):
+    """Parts from all the images, which give the second term.
 
-    def measure(block: slice) -> None:
-        found[block] = similarity.between(picture, ids[block], anchors, origin)
-
-    list(map_blocks(measure, blocks(ids.size, min(1024, 2**21 // anchors.shape[1]))))
-    return found
-
-
-def _pool(sums: Array, counts: Array, similarity: Similarity) -> tuple[Array, Decay]:
-    """The map and its decay, from each unit's sums and counts `(units, rows, columns)` of pairs.
-
-    An offset with under a quarter of the pairs that the anchor has is shrunk towards 0.
+    Attributes:
+        parts: `(R, d)` their features, relative to the `origin`.
+        owners: `(R,)` the number of the image that each is from.
+        mean: of `S` between two of them that are from different images.
     """
+
+    similarity: Similarity
+    parts: Array
+    origin: Array
+    owners: Array
+    mean: float
+
+    @classmethod
+    def of(cls, images: list[Array], used: list[Array], similarity: Similarity) -> "_References":
+        def some_parts(k: int) -> Array:
+            ids = similarity.ids(images[k].shape)[used[k]]
+            drawn = np.random.default_rng(k).permutation(ids)[: _REFERENCES // len(numbers)]
+            return similarity.describe(similarity.picture(images[k]), drawn)
+
+        numbers = _spread(len(images), _REFERENCES).tolist()
+        by_image = list(map_blocks(some_parts, numbers))
+        owners = np.repeat(numbers, [len(parts) for parts in by_image])
+        parts = np.concatenate(by_image)
+        origin = similarity.origin(parts)
+        found = similarity.between(parts.copy(), parts - origin, origin)[owners[:, None] != owners]
+        mean = float(found.mean(dtype=np.float64)) if found.size else 0.0
+        return cls(similarity, parts - origin, origin, owners=owners, mean=mean)
+
+    def centred(self, image: Array, used: Array, chosen: Array, *, number: int) -> Array:
+        """`(patches, anchors)` `S` within an image, less what it would be between two images.
+
+        That is each part's own mean `S` with other images, less the mean of those. Their mean
+        alone would be as right, but noisier.
+        """
+        similarity, origin = self.similarity, self.origin
+        ids, picture = similarity.ids(image.shape)[used], similarity.picture(image)
+        others = self.parts[self.owners != number]
+        compared = np.concatenate([similarity.describe(picture, ids[chosen]) - origin, others])
+        found, usual = np.zeros((ids.size, chosen.size), np.float32), np.zeros(ids.size, np.float32)
+        if np.abs(compared).max() <= _ROUNDING * np.abs(origin).max():
+            return found  # All the patches are the same, and only rounding would be left to draw.
+
+        def measure(block: slice) -> None:
+            terms = similarity.between(similarity.describe(picture, ids[block]), compared, origin)
+            found[block] = terms[:, : chosen.size]
+            usual[block] = terms[:, chosen.size :].sum(axis=1) / max(len(others), 1)
+
+        list(map_blocks(measure, blocks(ids.size, min(1024, 2**21 // compared.shape[1]))))
+        found -= usual[:, None]
+        found -= usual[chosen] - np.float32(self.mean)
+        return found
+
+
+def _decay(sums: Array, counts: Array, *, similarity: Similarity, level_doubt: float) -> Decay:
+    """The fit to each unit's sums and counts `(units, rows, columns)` of pairs."""
     _, rows, columns = sums.shape
     present = counts.any(axis=(1, 2))
     units = int(present.sum())
     sums, counts = sums[present].reshape(units, -1), counts[present].reshape(units, -1)
-    totals, pairs = sums.sum(axis=0, dtype=np.float64), counts.sum(axis=0, dtype=np.float64)
-    means = totals / np.maximum(pairs, 1)
-    divisor = np.maximum(pairs, pairs.max() / 4)
-    values = totals / divisor
+    pairs = counts.sum(axis=0, dtype=np.float64)
+    divisor = np.maximum(pairs, 1)
+    means = sums.sum(axis=0, dtype=np.float64) / divisor
     presence = (pairs / pairs.max()).reshape(rows, columns)
-    rings = Rings(presence, (rows // 2, columns // 2), similarity, units=units, stationary=True)
-    with single_blas():
-        for block in blocks(values.size, 8192):
-            departures = (sums[:, block] - counts[:, block] * means[block]) / divisor[block]
-            rings.add(block, (values[block] + units * departures).T)
-        return values.reshape(rows, columns), fit_decay(rings)
+    presence[presence < _LEAST_PRESENCE] = 0
+    rings = Rings(
+        presence,
+        (rows // 2, columns // 2),
+        similarity,
+        units=units,
+        stationary=True,
+        level_doubt=level_doubt,
+    )
+    for block in blocks(means.size, 8192):
+        departures = (sums[:, block] - counts[:, block] * means[block]) / divisor[block]
+        rings.add(block, (means[block] + units * departures).T)
+    return fit_decay(rings)
+
+
+def _bounded(decay: Decay, *, far: float, faded: float) -> Decay:
+    """Tiles of one image are independent only if `C` has surely `faded` this `far` away.
+
+    If it may not, the fit still says how fast it fades at most.
+    """
+    low, high = decay.interval
+    if not math.exp(-low * far) > faded:
+        return decay
+    return Decay(
+        radius=decay.radius,
+        profile=decay.profile,
+        negative=decay.negative,
+        band=decay.band,
+        ring_floor=decay.ring_floor,
+        floor=decay.floor,
+        oscillates=decay.oscillates,
+        interval=(0.0, _BOUND_MARGIN * high),
+    )
 
 
 @jit_sums

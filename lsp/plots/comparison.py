@@ -1,11 +1,13 @@
-"""Errors side by side: of the four methods, and of one method's settings."""
+"""Errors side by side: of the compared methods, and of one method's settings."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from lsp.core.arrays import Array
+from lsp.evaluation.comparison import CONSTANT
 from lsp.evaluation.cross_validation import Search
+from lsp.evaluation.learners import METRICS
 from lsp.evaluation.splits import Spread
 from lsp.fingerprint.comparison import METHODS
 from lsp.fingerprint.field import score
@@ -16,6 +18,7 @@ from lsp.io.tables import Row
 from lsp.plots.orientation import side_by_side
 from lsp.plots.style import (
     COLOURS,
+    GREY,
     ORANGE,
     SYMBOLS,
     Figure,
@@ -23,35 +26,40 @@ from lsp.plots.style import (
     band,
     figure,
     line,
+    suits_logarithm,
     tick_at,
 )
 
-MEASURES = {"sin2": "test mean sin²", "rmsd": "test RMSD in degrees"}
 _CURVE_COLUMNS = {"n": "n_train", "m": "n_samples"}
-_CURVE_TITLES = {"n": "training images n", "m": "training patches m"}
+_CURVE_TITLES = {"n": "training examples n", "m": "training parts m"}
 
 
-def method_errors(rows: Sequence[Row], measure: str = "sin2") -> Figure:
+def _colours(titles: Mapping[str, str]) -> dict[str, str]:
+    return dict(zip(titles, COLOURS, strict=False)) | {CONSTANT: GREY}
+
+
+def method_errors(rows: Sequence[Row], titles: Mapping[str, str], measure: str) -> Figure:
     """A bar for the mean over splits with their standard deviation, and a dot for each split."""
-    fig = figure(x="method", y=MEASURES[measure], showlegend=False, height=420)
-    for (name, method), colour in zip(METHODS.items(), COLOURS, strict=False):
+    fig = figure(
+        x="method", y=f"test {METRICS.get(measure, measure)}", showlegend=False, height=420
+    )
+    for name, colour in _colours(titles).items():
         errors = [row[measure] for row in rows if row["method"] == name]
         errors = [error for error in errors if np.isfinite(error)]
         if not errors:
             continue
-        spread = Spread.of(errors)
+        title, spread = titles[name], Spread.of(errors)
         fig.add_bar(
-            x=[method.title],
+            x=[title],
             y=[spread.mean],
             name="mean",
             marker={"color": colour, "opacity": 0.45},
             error_y={"array": [spread.deviation], "color": colour},
         )
         dots = {"mode": "markers", "marker": {"color": colour, "size": 7}}
-        fig.add_scatter(x=[method.title] * len(errors), y=errors, name="split", **dots)
-        fig.add_annotation(
-            x=method.title, y=max(errors), text=f"{spread.mean:.3g}", showarrow=False, yshift=22
-        )
+        fig.add_scatter(x=[title] * len(errors), y=errors, name="split", **dots)
+        top = np.nanmax([*errors, spread.mean + spread.deviation])
+        fig.add_annotation(x=title, y=top, text=f"{spread.mean:.3g}", showarrow=False, yshift=14)
     return fig
 
 
@@ -66,11 +74,14 @@ def predictions(item: Print, fields: Mapping[str, Array], measure: str = "sin2")
     return ask_of_page(fig, zoom=item.image_digest)
 
 
-def learning_curves(rows: Sequence[Row], curve: str, measure: str = "sin2") -> Figure:
+def learning_curves(
+    rows: Sequence[Row], titles: Mapping[str, str], measure: str, *, against: str
+) -> Figure:
     """Means over splits against "n" or "m", with a band of one standard deviation."""
-    column = _CURVE_COLUMNS[curve]
-    fig = figure(x=_CURVE_TITLES[curve], y=MEASURES[measure], log="xy", height=420)
-    for (name, method), colour, symbol in zip(METHODS.items(), COLOURS, SYMBOLS, strict=False):
+    column, errors = _CURVE_COLUMNS[against], [row[measure] for row in rows]
+    log = "xy" if suits_logarithm(errors) else "x"
+    fig = figure(_CURVE_TITLES[against], f"test {METRICS.get(measure, measure)}", log, height=420)
+    for (name, colour), symbol in zip(_colours(titles).items(), SYMBOLS, strict=False):
         own = [row for row in rows if row["method"] == name]
         if not own:
             continue
@@ -78,13 +89,11 @@ def learning_curves(rows: Sequence[Row], curve: str, measure: str = "sin2") -> F
         spreads = [Spread.of(row[measure] for row in own if row[column] == size) for size in sizes]
         mean, deviation = np.transpose(spreads)
         low = np.maximum(mean - deviation, mean / 10)  # A logarithmic axis has no 0.
-        band(fig, sizes, low=low, high=mean + deviation, name=f"{method.title} ± sd", colour=colour)
-        marker = {"symbol": symbol, "size": 8}
-        line(
-            fig, sizes, mean, name=method.title, colour=colour, mode="lines+markers", marker=marker
-        )
+        band(fig, sizes, low, mean + deviation, name=f"{titles[name]} ± sd", colour=colour)
+        look = {"mode": "lines+markers", "marker": {"symbol": symbol, "size": 8}}
+        line(fig, sizes, mean, titles[name], colour, "dot" if name == CONSTANT else "solid", **look)
     tick_at(fig, [row[column] for row in rows])
-    return fig.update_yaxes(dtick="D2", tickformat="~g")
+    return fig.update_yaxes(dtick="D2" if "y" in log else None, tickformat="~g")
 
 
 def _cell(search: Search, chosen: Mapping[str, float]) -> tuple[int, int] | None:

@@ -1,4 +1,4 @@
-"""Maps and radial profiles of `C`, and the test error against the number of parts."""
+"""Maps and radial profiles of `C`, and the test error against a part's radius and their number."""
 
 import math
 from collections.abc import Mapping
@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from lsp.core.arrays import Array
-from lsp.evaluation.splits import Spread
-from lsp.fingerprint.parts_curves import LAYOUTS, PartsCurves, fitted_slope
+from lsp.evaluation.between import BetweenLocality
+from lsp.evaluation.learners import METRICS
+from lsp.evaluation.parts_curves import LAYOUTS, PartsCurves, fitted_slope
+from lsp.evaluation.splits import Spread, margin
 from lsp.locality.decay import Decay
 from lsp.locality.result import LocalityMap
-from lsp.plots.pictures import data_uri, put_picture
+from lsp.plots.pictures import Window, data_uri, panels, put_box, put_picture
 from lsp.plots.style import (
     AMBER,
     BLUE,
@@ -28,6 +30,7 @@ from lsp.plots.style import (
     figure,
     line,
     plain,
+    suits_logarithm,
     tick_at,
 )
 
@@ -35,6 +38,7 @@ _MOST_CELLS = 60_000  # A finer map would only slow the browser.
 _KNEE_LIMITS = (1e-3, 0.03)  # Of the peak.
 _FLOOR_IN_DEVIATIONS = 4  # The noisiest cell of a map is about this many deviations out.
 _LOWEST_SHOWN = (1e-4, 0.02)  # Of the peak: the limits of where a profile's axis ends.
+_LEAST_SURROUNDINGS = 24  # Pixels.
 _BARE_AXIS = {"constrain": "domain", "showgrid": False, "zeroline": False}
 
 
@@ -43,7 +47,7 @@ def _signed(values: Array, *, log: bool, noise: float = 0) -> dict[str, Any]:
 
     A logarithmic scale turns linear at the level of the `noise`, which thus stays pale.
     """
-    peak = max(np.abs(values).max(), 1e-30)
+    peak = max(np.nanmax(np.abs(values)), 1e-30)
     knee = float(np.clip(np.nan_to_num(noise) / peak, *_KNEE_LIMITS))
 
     def shade(share: Array) -> Array:
@@ -63,11 +67,22 @@ def _signed(values: Array, *, log: bool, noise: float = 0) -> dict[str, Any]:
     }
 
 
+def _covariance_along(result: LocalityMap, height: int) -> Figure:
+    """A sequence's map is a curve."""
+    (values,) = result.values
+    fig = figure("position of the window", "C with the anchor", height=height, showlegend=False)
+    line(fig, result.similarity.centre(np.arange(values.size)), values, "C", BLUE)
+    anchor = float(result.similarity.centre(result.anchor[1]))
+    return fig.add_vline(anchor, line={"color": GREY, "dash": "dot", "width": 1})
+
+
 def covariance_map(
     result: LocalityMap, *, log: bool = True, under: Array | None = None, height: int = 420
 ) -> Figure:
     """`C` at each patch's centre, with a ring on the anchor, over the picture `under` if any."""
     similarity, values = result.similarity, result.values
+    if similarity.unit == "position":
+        return _covariance_along(result, height)
     y, x = (similarity.centre(np.arange(count)) for count in values.shape)
     anchor_row, anchor_column = result.anchor
     step = math.ceil(math.sqrt(values.size / _MOST_CELLS))
@@ -123,17 +138,18 @@ def _relative(decay: Decay, values: Array) -> Array:
 
 
 def decay_curve(
-    decay: Decay, pinned: Mapping[str, Decay] | None = None, true_gamma: float | None = None
+    result: LocalityMap, pinned: Mapping[str, Decay] | None = None, true_gamma: float | None = None
 ) -> Figure:
     """The profile relative to its peak, with its band, floor and fit, and any pinned profiles.
 
     A ring whose mean is negative has an open marker.
     """
+    decay = result.decay
     radius, profile = decay.radius, _relative(decay, decay.profile)
     lowest = np.clip(np.percentile(profile, 40) / 5, *_LOWEST_SHOWN)
     measure = "RMS of C" if decay.oscillates else "mean C"
     fig = figure(
-        "distance from the anchor in pixels",
+        f"distance from the anchor in {result.similarity.unit}s",
         f"{measure}, of its peak",
         log="y",
         height=420,
@@ -169,7 +185,10 @@ def parts_curves(curves: PartsCurves, s: Mapping[str, Array] | None, height: int
     The rate's constant is unknown, so all rates are scaled alike to start at the measured error.
     """
     n_parts, n_train = curves.experiment.n_parts, curves.experiment.n_train
-    fig = figure("parts |P| from each print", "test mean sin²", log="xy", height=height)
+    learner, measured = curves.experiment.learner, [row["error"] for row in curves.scores]
+    log = "x" if 0 in measured else "xy"
+    error = METRICS.get(learner.loss.metric, learner.loss.metric)
+    fig = figure(f"parts |P| from each {learner.noun}", f"test {error}", log, height=height)
     for n, colour in zip(reversed(n_train), (BLUE, ORANGE, GREEN), strict=False):
         for layout in LAYOUTS:
             errors = curves.errors(layout, n)
@@ -195,6 +214,9 @@ def parts_curves(curves: PartsCurves, s: Mapping[str, Array] | None, height: int
                 error_y=bars,
             )
     start = curves.errors("scattered", n_train[-1])[:, 0]
+    if len(start):
+        constant = np.mean(curves.experiment.constant_errors[: len(start)])
+        line(fig, n_parts, [constant] * len(n_parts), "always the same answer", GREY, "dot")
     if s and len(start):
         rates = {name: curves.rate(n_train[-1], values) for name, values in s.items()}
         scale = start.mean() / min(rate[0] for rate in rates.values())
@@ -210,4 +232,39 @@ def parts_curves(curves: PartsCurves, s: Mapping[str, Array] | None, height: int
                 opacity=0.6,
             )
     tick_at(fig, n_parts)
-    return fig.update_yaxes(dtick="D2", tickformat="~g")
+    has_ticks = "y" in log and suits_logarithm(measured)
+    return fig.update_yaxes(dtick="D2" if has_ticks else None, tickformat="~g")
+
+
+def loss_by_radius(result: BetweenLocality, height: int = 420) -> Figure:
+    """The held-out loss without and with the position, their 95% bands, and the reach."""
+    radii, error = result.radii, METRICS.get(result.metric, result.metric)
+    fig = figure(f"radius of the input in {result.unit}s", f"held-out {error}", height=height)
+    for name, losses, colour, dash in (
+        ("knowing the position too", result.placed_losses, ORANGE, "dash"),
+        ("from the part alone", result.losses, BLUE, "solid"),
+    ):
+        mean, half = losses.mean(axis=1), margin(losses)
+        band(fig, radii, np.maximum(mean - half, 0), mean + half, f"{name}, 95%", colour)
+        line(fig, radii, mean, name, colour, dash, mode="lines+markers")
+    constant = [result.constant_losses.mean()] * len(radii)
+    line(fig, radii, constant, "always the same answer", GREY, "dot")
+    if result.is_learned:
+        at = {"x": result.reach, "y": result.errors[radii.index(result.reach)]}
+        fig.add_annotation(**at, text="reach", ax=0, ay=-45, arrowcolor=GREEN, font_color=GREEN)
+    tick_at(fig, radii)
+    return fig.update_yaxes(rangemode="tozero")
+
+
+def reach_on_image(image: Array, centre: tuple[int, int], radius: int) -> Figure:
+    """The surroundings of one pixel, with the square that lies within `radius` of it."""
+    around = np.zeros(image.shape[:2], bool)
+    around[centre] = True
+    window = Window.around(around, margin=max(4 * radius, _LEAST_SURROUNDINGS))
+    shown = image[window.top : window.bottom, window.left : window.right]
+    row, column = centre[0] - window.top, centre[1] - window.left
+    fig = panels([shown.shape], height=300)
+    put_picture(fig, data_uri(shown), shown.shape)
+    put_box(fig, (row - radius, column - radius), 2 * radius + 1, GREEN)
+    put_box(fig, (row, column), 1, ORANGE)
+    return fig

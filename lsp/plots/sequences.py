@@ -1,4 +1,4 @@
-"""Decoded sequences and their learning curves."""
+"""Decoded sequences."""
 
 import math
 from collections.abc import Sequence
@@ -6,9 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lsp.io.pairs import Pair
-from lsp.io.tables import Row
-from lsp.plots import style
-from lsp.plots.style import Figure, ask_of_page, figure, line, plain
+from lsp.plots.style import Figure, ask_of_page, figure, plain
 
 _SHOWN_PAIRS, _SHOWN_LETTERS = 4, 60
 _ROW_NAMES = ("input", "truth", "decoded")
@@ -17,8 +15,11 @@ _INPUT, _RIGHT, _WRONG = 0, 1, 2  # Places on the colour scale.
 _LETTER_PIXELS, _LABEL_PIXELS = 14, 80
 
 
-def decoded(pairs: Sequence[Pair], answers: Sequence[str]) -> Figure:
-    """The start of a few test pairs, letter by letter. Wrong letters are filled and underlined."""
+def decoded(pairs: Sequence[Pair], answers: Sequence[str], methods: Sequence[str] = ()) -> Figure:
+    """The start of a few test pairs, letter by letter. Wrong letters are filled and underlined.
+
+    `methods` name the answers, if different ones gave them.
+    """
     shown = list(zip(pairs[:_SHOWN_PAIRS], answers, strict=False))
     width = min(max(len(answer) for _, answer in shown), _SHOWN_LETTERS)
     shade = np.full((_ROWS_PER_PAIR * len(shown) - 1, width), math.nan)
@@ -49,17 +50,6 @@ def decoded(pairs: Sequence[Pair], answers: Sequence[str]) -> Figure:
     )
     bare = {"showgrid": False, "zeroline": False, "fixedrange": True}
     fig.update_xaxes(**bare)
-    names = _ROW_NAMES * len(shown)
+    names = [x for own in methods for x in (*_ROW_NAMES[:2], own)] or [*_ROW_NAMES] * len(shown)
     fig.update_yaxes(autorange="reversed", tickvals=named_rows, ticktext=names, **bare)
     return ask_of_page(fig, min_width=_LABEL_PIXELS + _LETTER_PIXELS * width)
-
-
-def learning_curves(rows: Sequence[Row]) -> Figure:
-    fig = figure(x="training sequences n", y="share of wrong test letters", log="x", height=420)
-    looks = {"local": (style.BLUE, "solid"), "whole sequence": (style.ORANGE, "dash")}
-    for name, (colour, dash) in looks.items():
-        own = [row for row in rows if row["estimator"] == name]
-        sizes, errors = [row["n_train"] for row in own], [row["error"] for row in own]
-        line(fig, sizes, errors, name=name, colour=colour, dash=dash, mode="lines+markers")
-    style.tick_at(fig, [row["n_train"] for row in rows])
-    return fig.update_yaxes(rangemode="tozero")

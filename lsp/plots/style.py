@@ -87,6 +87,12 @@ def tick_at(fig: Figure, values: ArrayLike) -> None:
     fig.update_xaxes(tickvals=ticks, ticktext=[f"{tick:,g}" for tick in ticks])
 
 
+def suits_logarithm(values: ArrayLike) -> bool:
+    """Whether they are all positive, and far enough apart for such an axis to have ticks."""
+    known = np.asarray(values, float)[np.isfinite(values)]
+    return bool(known.size and known.min() > 0 and known.max() > 3 * known.min())
+
+
 def colour_bar(title: str, **more: Any) -> dict[str, Any]:
     return {"title": {"text": title, "side": "right"}, "thickness": 14} | more
 

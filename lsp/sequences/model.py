@@ -1,58 +1,34 @@
-"""`SequenceModel`: the estimator, configured for strings."""
+"""`SequenceModel`: the estimator, configured for sequences."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import NamedTuple, Self
+from itertools import chain
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from lsp.core import HammingLoss, LocalizedEstimator, Loss, SymbolKernel, WindowLoss, WindowParts
+from lsp.core import HammingLoss, LocalizedEstimator, Loss, WindowLoss
 from lsp.core.arrays import Array
 from lsp.core.model import Learned
 from lsp.core.parameters import SEED, check_all
-from lsp.core.threads import Progress, map_blocks, silent, single_blas
+from lsp.core.parts import PartKernel
+from lsp.core.threads import Progress, silent, single_blas
 from lsp.errors import InputError
-from lsp.evaluation.splits import Split, group_by_keys
-from lsp.evaluation.validation import (
-    Validation,
-    bandwidths_around,
-    unzip_pairs,
-)
+from lsp.evaluation.learners import unzip_pairs
 from lsp.io.models import Saveable
+from lsp.sequences.coding import SERIES, Coding, check_lengths, checked
+from lsp.sequences.learner import SequenceLearner
 from lsp.sequences.parameters import BANDWIDTH, CONTEXT, LAM, LOSS, MODEL_PARAMETERS, WINDOW
 
-MAX_LETTERS = 5_000_000
 _MAX_OUTPUTS = 20_000
 _LEAST_FORETOLD = 0.5  # The share of the outputs that a table must foretell to be used.
 _AS_LOOKED_UP = -1  # It stands among the output letters for the table's answer.
 
 
-def codes(text: str) -> Array:
-    """The code point of each letter."""
-    return np.array([ord(letter) for letter in text], np.int64)
-
-
-def _strings(texts: Iterable[str], what: str) -> list[str]:
-    items = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else None
-    if items is None or not all(isinstance(text, str) for text in items):
-        raise InputError(f"Give the {what} as a list of strings.")
-    if sum(map(len, items)) > MAX_LETTERS:
-        raise InputError(f"The {what} have more than {MAX_LETTERS:,} letters. Give fewer.")
-    return items
-
-
-def _check_lengths(sources: list[str], targets: list[str]) -> None:
-    if len(sources) != len(targets):
-        raise InputError(
-            f"There are {len(sources)} inputs but {len(targets)} outputs; give one each."
-        )
-    for number, (source, target) in enumerate(zip(sources, targets, strict=True), 1):
-        if len(source) != len(target):
-            raise InputError(
-                f"Pair {number} has {len(source)} input letters but {len(target)} output "
-                "letters. Give one output letter for each input letter."
-            )
+def _checked_pairs(inputs: Iterable[Any], outputs: Iterable[Any]) -> tuple[list[Any], list[Any]]:
+    sources, targets = checked(inputs, "inputs"), checked(outputs, "outputs")
+    check_lengths(sources, targets)
+    return sources, targets
 
 
 def _check_outputs(width: int) -> None:
@@ -88,9 +64,13 @@ class _Lookup(NamedTuple):
         return found
 
     def answer(self, x: Array) -> Array:
-        """A letter that the table lacks gets the answer of a neighbour in it, as a guess."""
-        places = np.searchsorted(self.letters, _shifted(x, int(self.offset)))
-        return self.answers[np.minimum(places, len(self.letters) - 1)]
+        """A letter that the table lacks gets the answer that most letters have."""
+        letters = _shifted(x, int(self.offset))
+        places = np.minimum(np.searchsorted(self.letters, letters), len(self.letters) - 1)
+        answers, counts = np.unique(self.answers, return_counts=True)
+        return np.where(
+            self.letters[places] == letters, self.answers[places], answers[counts.argmax()]
+        )
 
 
 def _shifted(x: Array, offset: int) -> Array:
@@ -100,15 +80,18 @@ def _shifted(x: Array, offset: int) -> Array:
 
 @dataclass(eq=False)
 class SequenceModel(Saveable):
-    """Maps a string to another of the same length, from overlapping windows.
+    """Gives each position of a sequence a letter or a tag, from overlapping windows.
 
-    It has `with_lam`, `save` and `load`, and follows scikit-learn's conventions, with a string for
-    a sample.
+    An input is a string, a list of words, or a series of numbers of the shape `(T,)` or `(T, d)`.
+    Its output is a string, or a list of tags that are words or whole numbers. The model has
+    `with_lam`, `save` and `load`, and follows scikit-learn's conventions, with a sequence for a
+    sample.
 
     Args:
         window: the length of an output part.
         lam: the ridge penalty λ.
-        bandwidth: σ of the Gaussian kernel on one-hot letters, `exp(−mismatches / σ²)`.
+        bandwidth: σ of the Gaussian kernel on one-hot letters, `exp(−mismatches / σ²)`, or on
+            a series whose channels are standardised.
         loss: "hamming", a vote at each position, or "window", 0–1 on windows with Viterbi decoding.
         context: the letters that an input part sees on each side of its window.
         n_samples: `m`. If there are no more windows than this, each is taken once.
@@ -122,6 +105,10 @@ class SequenceModel(Saveable):
     >>> model = lsp.SequenceModel(window=3).fit(["ACGTAC", "GGTCA"], ["wxyzwx", "yyzxw"])
     >>> model.predict(["TACG"])
     ['zwxy']
+    >>> series, tags = [0.1, 2.3, 0.2], ["low", "high", "low"]
+    >>> model = lsp.SequenceModel(window=1, context=0).fit([series], [tags])
+    >>> model.predict([[2.0, 0.0]])
+    [['high', 'low']]
     """
 
     window: int = WINDOW.default
@@ -138,12 +125,14 @@ class SequenceModel(Saveable):
 
     def _check_settings(self) -> None:
         check_all(self, MODEL_PARAMETERS)
-        self._estimator(HammingLoss(channels=1), self.n_samples)  # The core checks the rest.
+        self._estimator(Coding(), HammingLoss(channels=1), self.n_samples)  # It checks the rest.
 
-    def _estimator(self, loss: Loss, n_samples: int | None) -> LocalizedEstimator[Array]:
+    def _estimator(
+        self, coding: Coding, loss: Loss, n_samples: int | None
+    ) -> LocalizedEstimator[Array]:
         return LocalizedEstimator(
-            parts=WindowParts(length=self.window, context=self.context),
-            kernel=SymbolKernel(self.bandwidth),
+            parts=coding.parts(length=self.window, context=self.context),
+            kernel=coding.kernel(self.bandwidth),
             loss=loss,
             lam=self.lam,
             n_samples=n_samples,
@@ -151,22 +140,8 @@ class SequenceModel(Saveable):
             seed=self.seed,
         )
 
-    def _estimator_for(
-        self, xs: list[Array], ys: list[Array], *, n_letters: int
-    ) -> LocalizedEstimator[Array]:
-        """The loss, and whether windows are sampled, depend on the training pairs."""
-        n_windows = sum(max(len(x) - self.window + 1, 1) for x in xs)
-        n_samples = None if n_windows <= self.n_samples else self.n_samples
-        by_letters = self._estimator(HammingLoss(channels=n_letters), n_samples)
-        if self.loss == "hamming":
-            _check_outputs(n_letters * self.window)
-            return by_letters
-        seen = np.unique(by_letters.draw(xs, ys).outputs(slice(None)), axis=0)
-        _check_outputs(len(seen))
-        return replace(by_letters, loss=WindowLoss(seen, n_letters))
-
     def fit(
-        self, inputs: Iterable[str], outputs: Iterable[str], *, progress: Progress = silent
+        self, inputs: Iterable[Any], outputs: Iterable[Any], *, progress: Progress = silent
     ) -> Self:
         """Fit to pairs of any alphabets and lengths, and return this model.
 
@@ -174,109 +149,100 @@ class SequenceModel(Saveable):
             InputError: if there is no pair, or an output is not as long as its input.
         """
         self._check_settings()
-        sources, targets = _strings(inputs, "inputs"), _strings(outputs, "outputs")
-        _check_lengths(sources, targets)
-        xs, ys = list(map(codes, sources)), list(map(codes, targets))
-        arrays = {}
-        is_large = len(set("".join(sources))) * self.window > self.n_centers
+        return self.fit_windows(*_checked_pairs(inputs, outputs), among=None, progress=progress)
+
+    def fit_windows(
+        self,
+        sources: Sequence[Any],
+        targets: Sequence[Any],
+        *,
+        among: Sequence[Array] | None,
+        progress: Progress,
+    ) -> Self:
+        """`fit` to checked pairs, or only to the windows that start at the places `among` each."""
+        coding, tags = Coding.of(sources), Coding.of(targets)
+        xs, ys = list(map(coding.encode, sources)), list(map(tags.encode, targets))
+        arrays = coding.stored("input") | tags.stored("output")
+        n_letters = 0 if coding.kind == SERIES or among else len(set().union(*sources))
+        is_large = n_letters * self.window > self.n_centers
         if lookup := _Lookup.best(xs, ys, reach=self.context) if is_large else None:
-            arrays = {f"lookup_{name}": values for name, values in lookup._asdict().items()}
+            arrays |= {f"lookup_{name}": values for name, values in lookup._asdict().items()}
             ys = [
                 np.where(y == lookup.answer(x), _AS_LOOKED_UP, y)
                 for x, y in zip(xs, ys, strict=True)
             ]
-        alphabet = arrays["alphabet"] = np.unique(np.concatenate([codes(""), *ys]))
+        alphabet = arrays["alphabet"] = np.unique(np.concatenate([np.zeros(0, np.int64), *ys]))
         ys = [np.searchsorted(alphabet, y) for y in ys]
-        estimator = self._estimator_for(xs, ys, n_letters=len(alphabet)).fit(xs, ys, progress)
-        if isinstance(estimator.loss, WindowLoss):
-            arrays["windows"] = estimator.loss.seen
-        self._learned = Learned(estimator.fitted, arrays)
+        counts = map(len, among) if among else (max(len(x) - self.window + 1, 1) for x in xs)
+        n_samples = None if sum(counts) <= self.n_samples else self.n_samples
+        estimator = self._estimator(coding, HammingLoss(channels=len(alphabet)), n_samples)
+        if self.loss == "hamming":
+            _check_outputs(len(alphabet) * self.window)
+        else:
+            seen = np.unique(estimator.draw(xs, ys, among).outputs(slice(None)), axis=0)
+            _check_outputs(len(seen))
+            arrays["windows"] = seen
+            estimator = replace(estimator, loss=WindowLoss(seen, len(alphabet)))
+        self._learned = Learned(estimator.fit(xs, ys, progress, among=among).fitted, arrays)
         return self
 
-    def predict(self, inputs: Iterable[str], *, progress: Progress = silent) -> list[str]:
-        """The decoded string for each input.
+    def predict(self, inputs: Iterable[Any], *, progress: Progress = silent) -> list[Any]:
+        """For each input, a string or a list of tags, as the training outputs were.
 
         Raises:
-            InputError: if the model is not fitted, or `inputs` is not a list of strings.
+            InputError: if the model is not fitted, or was fitted to another kind of inputs.
         """
         fit, arrays = self.learned
+        coding, tags = Coding.stored_in(arrays, "input"), Coding.stored_in(arrays, "output")
         alphabet = arrays["alphabet"]
         loss: Loss = HammingLoss(channels=len(alphabet))
         if self.loss == "window":
             loss = WindowLoss(arrays["windows"], n_letters=len(alphabet))
-        estimator = replace(self._estimator(loss, n_samples=None), state=fit)
-        sources = _strings(inputs, "inputs")
+        estimator = replace(self._estimator(coding, loss, n_samples=None), state=fit)
+        sources = checked(inputs, "inputs")
         table = [arrays[key] for name in _Lookup._fields if (key := f"lookup_{name}") in arrays]
         lookup, answers = _Lookup(*table) if table else None, []
         with single_blas():
-            for done, source in enumerate(sources):
+            for done, x in enumerate(map(coding.encode, sources)):
                 progress(done / len(sources), "Decoding")
-                x = letters = codes(source)
-                if source:
-                    letters = alphabet[estimator.predict(x).value]
+                letters = alphabet[estimator.predict(x).value] if len(x) else alphabet[:0]
                 if lookup:
                     letters = np.where(letters == _AS_LOOKED_UP, lookup.answer(x), letters)
-                answers.append("".join(map(chr, letters.tolist())))
+                answers.append(tags.decode(letters))
         return answers
 
     def _try_out(self) -> None:
-        self.predict([" " * self.window])
+        self.predict([Coding.stored_in(self.learned.arrays, "input").example(self.window)])
 
-    def score(self, inputs: Iterable[str], outputs: Iterable[str]) -> float:
-        """The share of all the output letters that are predicted rightly.
+    def score(self, inputs: Iterable[Any], outputs: Iterable[Any]) -> float:
+        """The share of all the output letters or tags that are predicted rightly.
 
         Raises:
             InputError: if the model is not fitted, or the pairs are not as for `fit`.
         """
-        sources, targets = _strings(inputs, "inputs"), _strings(outputs, "outputs")
-        _check_lengths(sources, targets)
+        sources, targets = _checked_pairs(inputs, outputs)
         if not any(targets):
             raise InputError("There is nothing to score. Give at least one pair with letters.")
-        return float(np.mean(codes("".join(self.predict(sources))) == codes("".join(targets))))
+        pairs = zip(chain(*self.predict(sources)), chain(*targets), strict=True)
+        return float(np.mean([answer == truth for answer, truth in pairs]))
 
-    def validation(
-        self,
-        examples: Iterable[tuple[str, str]],
-        *,
-        by_finger: bool = False,
-        progress: Progress = silent,
-    ) -> Validation:
-        """These settings with some pairs, in the form that `lsp.cross_validate` works on."""
+    def learner(self, examples: Iterable[Any], *, progress: Progress = silent) -> SequenceLearner:
+        """These settings with some pairs, in the form that the experiments work on."""
         self._check_settings()
-        if by_finger:
-            raise InputError("Only prints have fingers. Leave by_finger out for sequences.")
-        inputs, outputs = unzip_pairs(examples)
-        _check_lengths(_strings(inputs, "inputs"), _strings(outputs, "outputs"))
-        by_windows = WindowLoss(np.zeros((1, self.window), int), n_letters=1)
-        return _SequenceValidation(
-            loss=by_windows if self.loss == "window" else HammingLoss(channels=1),
-            groups=group_by_keys([[source] for source in inputs]),
-            bandwidths=bandwidths_around(self.bandwidth),
-            seed=self.seed,
-            model=self,
-            pairs=list(zip(inputs, outputs, strict=True)),
+        return SequenceLearner.of(replace(self), *_checked_pairs(*unzip_pairs(examples)))
+
+    def part_kernel(self, inputs: Iterable[Any]) -> tuple[PartKernel, list[Array]]:
+        """What `lsp.locality_map` measures with, and the inputs as the kernel takes them."""
+        self._check_settings()
+        sources = checked(inputs, "inputs")
+        coding = Coding.of(sources)
+        if self._learned and coding.kind == SERIES:
+            coding = Coding.stored_in(self.learned.arrays, "input")
+        own = PartKernel(
+            parts=coding.parts(length=self.window, context=self.context),
+            kernel=coding.kernel(self.bandwidth),
+            size=self.window,
+            stride=1,
+            features="windows",
         )
-
-
-@dataclass(frozen=True, kw_only=True)
-class _SequenceValidation(Validation):
-    """Each fold's model knows only the letters and the windows of its own training pairs."""
-
-    model: SequenceModel
-    pairs: list[tuple[str, str]]
-
-    def errors(
-        self, split: Split, bandwidth: float, lams: Sequence[float], progress: Progress
-    ) -> ArrayLike:
-        training, test = ([self.pairs[number] for number in side] for side in split)
-        test = [pair for pair in test if pair[0]]
-        if not test:
-            return np.full(len(lams), np.nan)
-        model, (inputs, outputs) = replace(self.model, bandwidth=bandwidth), unzip_pairs(test)
-        model.fit(*unzip_pairs(training), progress=progress)
-
-        def error(lam: float) -> float:
-            answers = map(codes, model.with_lam(lam).predict(inputs))
-            return float(np.mean(list(map(self.loss.mean_loss, answers, map(codes, outputs)))))
-
-        return list(map_blocks(error, lams, lambda _, text: progress(1, text), "Scoring"))
+        return own, list(map(coding.encode, sources))

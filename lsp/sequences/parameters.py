@@ -23,7 +23,7 @@ CONTEXT = Parameter(
     help="To predict a window, the model also sees this many input letters on each side of it. A "
     "rule of width w needs a context of w − 1.",
     limits=(0, MAX_WINDOW),
-    offered=range(5),
+    offered=range(13),
 )
 LAM = replace(core.LAM, default=1e-4, help=f"{core.LAM.help} Noisy labels need a larger one.")
 BANDWIDTH = replace(

@@ -1,29 +1,24 @@
-"""A generated sequence task, and what the Sequences page measures on any pairs."""
+"""A generated sequence task, and a model's answers on it or on any pairs."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import median_low
 
 import numpy as np
 
-from lsp.core import SymbolKernel, WindowParts
-from lsp.core.arrays import Array
 from lsp.core.parameters import SEED
-from lsp.core.theory import part_covariance
 from lsp.core.threads import Progress, portion, silent
 from lsp.errors import InputError
 from lsp.io.pairs import Pair
 from lsp.io.tables import Row
-from lsp.sequences.model import SequenceModel, codes
-from lsp.sequences.parameters import CORRELATION, COUNT, LENGTH, MAX_WINDOW, NOISE, WIDTH
+from lsp.sequences.coding import codes
+from lsp.sequences.model import SequenceModel
+from lsp.sequences.parameters import CORRELATION, COUNT, LENGTH, NOISE, WIDTH
 
 _INPUT_LETTERS, _OUTPUT_LETTERS = np.array(list("ACGT")), np.array(list("wxyz"))
 _N_LETTERS = 4
 _GENERATED_TESTS = 30
 _MOST_TESTED = 100
-_CURVE_POINTS = 7
-_MOST_SEQUENCES, _MOST_POSITIONS = 128, 60  # That go into the matrix C.
 _FITTING = 0.7  # Its share of the progress bar.
 
 
@@ -114,33 +109,3 @@ class SequenceTask:
         """The test pairs beside their `answers`."""
         pairs = zip(self.test, answers, strict=True)
         return [{"input": x, "truth": y, "decoded": answer} for (x, y), answer in pairs]
-
-    def learning_curves(self, model: SequenceModel, progress: Progress = silent) -> list[Row]:
-        """The test error against the number of training pairs, by windows and by whole sequences.
-
-        The whole-sequence estimator has one window, and a bandwidth widened in proportion.
-        """
-        longest = min(max(len(x) for x, _ in self.training), MAX_WINDOW)
-        widening = math.sqrt(longest / (model.window + 2 * model.context))
-        whole = replace(
-            model, window=longest, context=0, loss="hamming", bandwidth=model.bandwidth * widening
-        )
-        sizes = sorted({round(n) for n in np.geomspace(1, len(self.training), _CURVE_POINTS)})
-        rows: list[Row] = []
-        for done, n in enumerate(sizes):
-            step = portion(progress, done / len(sizes), (done + 1) / len(sizes))
-            smaller = replace(self, training=self.training[:n])
-            for name, estimator in (("local", model), ("whole sequence", whole)):
-                _, right = smaller.solve(estimator, step)
-                rows.append({"n_train": n, "estimator": name, "error": 1 - right})
-        return rows
-
-    def covariance(self, model: SequenceModel) -> Array:
-        """`C_pq` with `S = k²` between the first input windows of up to 128 sequences."""
-        inputs = [codes(x) for x, _ in (self.training + self.test)[:_MOST_SEQUENCES]]
-        length = median_low(map(len, inputs))  # Half of them are at least this long.
-        positions = np.arange(np.clip(length - model.window + 1, 1, _MOST_POSITIONS))
-        parts = WindowParts(length=model.window, context=model.context)
-        windows = np.stack([parts.inputs(x, positions) for x in inputs if len(x) >= length])
-        squared_kernel = SymbolKernel(model.bandwidth / math.sqrt(2))
-        return part_covariance(windows, squared_kernel)

@@ -8,9 +8,9 @@ import streamlit as st
 from lsp.core.arrays import Array
 from lsp.core.parameters import N_SAMPLES
 from lsp.core.threads import Progress
-from lsp.fingerprint.comparison import METHODS, compare
+from lsp.experiments import compare, error_against_parts
+from lsp.fingerprint.comparison import METHODS
 from lsp.fingerprint.model import RECIPE, OrientationModel
-from lsp.fingerprint.parts_curves import error_against_parts
 from lsp.fingerprint.prints import Print
 from lsp.fingerprint.samples import sample_prints
 from lsp.imaging.parts import PATCH_SIZE
@@ -169,8 +169,8 @@ def _four_methods(progress: Progress) -> tuple[Print, dict[str, Array], int]:
     (split,) = work.splits
     shown = int(split.test[0])
     predictors = result.predictors().items()
-    fields = {method: predict(shown) for method, predict in predictors if METHODS[method].loss}
-    return work.prints[shown], fields, len(split.training)
+    fields = {method: predict(shown) for method, predict in predictors if METHODS[method].learns}
+    return list(sample_prints().values())[shown], fields, len(split.training)
 
 
 def methods() -> None:

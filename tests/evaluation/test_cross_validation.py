@@ -6,8 +6,9 @@ import pytest
 import lsp
 from lsp.core import GaussianKernel, LocalizedEstimator, SquaredLoss, StochasticLoss, WindowParts
 from lsp.core import estimator as core
-from lsp.evaluation.splits import make_folds, random_split
-from lsp.fingerprint.prints import Print, group_prints
+from lsp.evaluation.learners import learner_of
+from lsp.evaluation.splits import group_by_keys, make_folds, random_split
+from lsp.fingerprint.prints import Print, fingers_or_error, group_prints
 from lsp.imaging.parts import Probe
 from tests.helpers import rmsd
 
@@ -78,7 +79,7 @@ def test_fingers_and_copies_stay_on_one_side():
     prints = [Print(f"db/{101 + i // 8}_{i % 8}.tif", np.full((2, 2), i, "f")) for i in range(80)]
     rng = np.random.default_rng(0)
     assert [len(side) for side in random_split(group_prints(prints), 0.625, rng)] == [50, 30]
-    groups = group_prints(prints, by_finger=True)
+    groups = group_by_keys([[finger] for finger in fingers_or_error(prints)])
     training, test = random_split(groups, 0.625, rng)
     assert sorted([*training, *test]) == list(range(80))
     assert not set(training // 8) & set(test // 8)
@@ -86,8 +87,11 @@ def test_fingers_and_copies_stay_on_one_side():
     folds = make_folds(groups, 5, rng)
     assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(80))
     assert all(len(set(fold.test // 8)) == 2 and len(fold.training) == 64 for fold in folds)
-    with_copy = group_prints([*prints, Print("db/999_1.tif", prints[3].image)], by_finger=True)
-    assert with_copy[80] == with_copy[0] != with_copy[8]
+    images = np.random.default_rng(0).random((3, 24, 24), "f")
+    named = zip(["1_1", "1_2", "2_1", "9_1"], [*images, images[1]], strict=True)
+    copies = [Print(name, image, image, "file", masks="whole") for name, image in named]
+    with_copy = learner_of(lsp.OrientationModel(), copies, by_finger=True).groups
+    assert with_copy[3] == with_copy[0] != with_copy[2]
     with pytest.raises(lsp.InputError, match="finger_impression"):
         group_prints([Print("thumb.png", prints[0].image)], by_finger=True)
 

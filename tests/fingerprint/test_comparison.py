@@ -5,7 +5,8 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 
 import lsp
-from lsp.fingerprint import comparison
+from lsp.evaluation import comparison
+from lsp.fingerprint.comparison import PrintComparison
 from lsp.fingerprint.prints import Print
 from lsp.plots.comparison import learning_curves, method_errors
 from tests.helpers import rmsd
@@ -27,6 +28,7 @@ def result(samples):
 def test_local_delta_leads_the_learned_methods(result):
     errors = {row["method"]: row["sin2"] for row in result.scores}
     assert list(errors) == ["local-delta", "local-ls", "global-delta", "krls", "sobel"]
+    assert errors["local-delta"] < 0.2 < result.scores[0]["constant"] < 0.5
     assert 2 * errors["local-delta"] < min(errors[m] for m in ("local-ls", "global-delta", "krls"))
 
 
@@ -46,7 +48,7 @@ def test_test_images_reach_neither_training_nor_the_choice_of_parameters(
     for i in test:
         noise, angles = rng.random((2, 400, 320), "f")
         swapped[i] = Print("other", noise, 3 * angles, "file", masks="gradient")
-    other = comparison.Comparison(swapped, MODEL, splits=1, folds=3, quick=True)
+    other = PrintComparison(swapped, MODEL, splits=1, folds=3, quick=True)
     for job in result.comparison.jobs()[:4]:
         first, second = result.comparison(job), other(job)
         np.testing.assert_allclose(searches[-1].errors, searches[-2].errors, atol=2e-3)
@@ -59,7 +61,7 @@ def test_the_global_methods_are_kernel_ridge_on_whole_images(samples):
     work = run(samples, replace(MODEL, features="raw")).comparison
     training, test = work.splits[0]
     x = np.array([item.image.ravel() for item in samples], float) / np.sqrt(400 * 320)
-    labels = work.whole.labels[training].reshape(len(training), -1)
+    labels = np.array(work.whole.ys)[training].reshape(len(training), -1)
 
     def peer(targets):
         ridge = KernelRidge(len(training) * 0.01, kernel="rbf", gamma=1 / (2 * 0.3**2))
@@ -125,5 +127,9 @@ def test_borrowing_changes_local_delta_alone(samples, result):
 def test_bars_and_bands_show_the_same_deviation():
     rows = [{"method": "krls", "sin2": value, "n_train": 4} for value in (0.3, 0.4, 0.8)]
     deviation = np.std([0.3, 0.4, 0.8], ddof=1)
-    assert method_errors(rows).data[0].error_y.array[0] == pytest.approx(deviation)
-    assert max(learning_curves(rows, "n").data[0].y) == pytest.approx(0.5 + deviation)
+    assert method_errors(rows, {"krls": "KRLS"}, "sin2").data[0].error_y.array[0] == pytest.approx(
+        deviation
+    )
+    assert max(
+        learning_curves(rows, {"krls": "KRLS"}, "sin2", against="n").data[0].y
+    ) == pytest.approx(0.5 + deviation)

@@ -5,13 +5,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import lsp
-from lsp.fingerprint.parts_curves import (
-    LAYOUTS,
-    QUICK_MODEL,
-    PartsCurves,
-    PartsExperiment,
-    PartsTrial,
-)
+from lsp.evaluation.learners import learner_of
+from lsp.evaluation.parts_curves import LAYOUTS, PartsCurves, PartsExperiment, PartsTrial
+from lsp.experiments import QUICK_MODEL
 from lsp.fingerprint.prints import as_prints
 
 
@@ -34,7 +30,7 @@ def test_the_parts_lie_as_their_layout_says(curves, samples):
     for layout, (least, most) in {"side by side": (35, 75), "scattered": (200, 500)}.items():
         drawn = curves.experiment.places(PartsTrial(repeat=0, layout=layout, n_train=4, n_parts=64))
         assert len(drawn) == 4
-        for number, places in drawn.items():
+        for number, (_, places) in drawn.items():
             assert len(np.unique(places, axis=0)) == 64
             assert least < cdist(places, places).max() < most
             assert samples[number].mask[tuple((places + 10).T)].all()
@@ -83,7 +79,7 @@ def test_a_small_m_levels_off_the_error_and_the_rate(curves, samples):
 def test_awkward_prints_are_left_out_or_refused(samples):
     blank = np.ones((90, 90))
     prints = as_prints([*samples[:3], blank])
-    assert PartsExperiment(prints, QUICK_MODEL).n_left_out == 1
+    assert PartsExperiment(learner_of(QUICK_MODEL, prints)).n_left_out == 1
     with pytest.raises(lsp.InputError, match="3 different prints"):
         lsp.error_against_parts([samples[0], samples[0], samples[1]])
     with pytest.raises(lsp.InputError, match="n_train"):

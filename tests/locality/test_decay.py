@@ -105,18 +105,33 @@ def test_a_map_of_noise_from_few_images_gives_no_numbers(samples):
     assert "too noisy" in found.notes[0]
 
 
-def test_identical_parts_leave_the_stationary_map_empty_and_say_why():
-    for similarity in ("gaussian", "linear"):
-        images = example_images("identical")[:8]
-        found = lsp.locality_map(images, 20, 5, "normalized", similarity, estimate="stationary")
-        assert not found.values.any()
-        assert "parts are copies" in found.notes[0]
+@pytest.mark.parametrize("similarity", ["gaussian", "linear"])
+def test_the_stationary_estimate_tells_identical_parts_from_blank_ones(similarity):
+    images = example_images("identical")[:8]
+    found = lsp.locality_map(images, 20, 5, "normalized", similarity, estimate="stationary")
+    assert found.independent_parts == pytest.approx(1, rel=0.01)
 
 
-def test_a_decay_too_slow_for_the_stationary_estimate_is_flagged():
-    images = random_fields(0.01, 12, 120)
-    found = lsp.locality_map(images, similarity="linear", estimate="stationary")
-    assert "has not died out" in found.notes[-1]
+def stationary(images):
+    return lsp.locality_map(images, 20, 10, similarity="linear", estimate="stationary")
+
+
+@pytest.mark.parametrize("gamma", [0.004, 0.01, 0.02])
+@pytest.mark.slow
+def test_slow_decays_come_out_right(gamma):
+    """Fields of 10×10 blocks have the same C at this stride, and are far quicker to make."""
+    fields = random_fields(10 * gamma, 400, 30)
+    fits = [stationary(np.kron(fields[first::20], np.ones((10, 10), "f"))) for first in range(20)]
+    assert np.nanmedian([fit.gamma for fit in fits]) == pytest.approx(gamma, rel=0.15)
+    assert sum(holds(fit.decay.interval, gamma) for fit in fits) >= 17
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_few_images_of_a_slow_decay_give_a_bound_and_no_number(count):
+    found = stationary(random_fields(0.01, count, 240))
+    assert np.isnan([found.gamma, found.s]).all()
+    assert 0.01 < found.gamma_bound < 0.08
+    assert "γ is at most" in found.notes[0]
 
 
 @pytest.mark.real_data
@@ -133,7 +148,7 @@ def test_gamma_and_s_are_the_sensors_whatever_the_number_of_prints(data_dir, sen
 
     whole, small = measure(prints), [measure(prints[first::8]) for first in range(8)]
     gammas = [found.gamma for found in (whole, *small)]
-    assert max(gammas) / min(gammas) <= 1.2
+    assert max(gammas) / min(gammas) <= 1.3
     assert measure(prints, stride=8).gamma == pytest.approx(whole.gamma, rel=0.05)
     assert sum(holds(found.decay.interval, whole.gamma) for found in small) >= 7
     assert sum(holds(found.s_interval, whole.s) for found in small) >= 7

@@ -120,17 +120,18 @@ def test_one_image_or_mixed_sizes_give_the_stationary_estimate():
     for images in (fields[:1], [fields[0], fields[1][:300], fields[2][:, :350]]):
         found = lsp.locality_map(images, similarity="linear", anchor=(20, 31))
         assert found.estimate == "stationary"
-        assert np.unravel_index(found.values.argmax(), found.values.shape) == (20, 31)
+        assert np.unravel_index(np.nanargmax(found.values), found.values.shape) == (20, 31)
         assert found.gamma == pytest.approx(0.1, rel=0.25)
         matrix, _ = coarse_matrix(images, found)
-        assert (np.diag(matrix) == found.values.max()).all()
+        assert (np.diag(matrix) == np.nanmax(found.values)).all()
 
 
 def test_the_background_can_be_left_out(samples):
     image = np.pad(samples[0].image, 100, constant_values=1)
     whole, masked = (lsp.locality_map(image, masked=m) for m in (False, True))
     assert masked.n_parts < 0.4 * whole.n_parts
-    assert masked.s < whole.s
+    assert masked.s < 50
+    assert np.isnan(whole.s)  # The blank margin is one part that reaches across the image.
 
 
 def test_given_masks_replace_the_found_ones(samples):
@@ -187,3 +188,27 @@ def test_duplicates_are_noticed(crops):
 
 def test_natural_images_need_no_download_and_decay_slowly():
     assert 0.003 < lsp.locality_map(example_images("natural"), similarity="linear").gamma < 0.03
+
+
+@pytest.mark.parametrize("side", [8, 32, 45])
+@pytest.mark.parametrize("estimate", ["auto", "stationary"])
+def test_a_thumbnail_changes_nothing(side, estimate):
+    images = list(random_fields(0.1, 8, 240))
+    estimate = "stationary" if side == 45 else estimate  # It is not of the others' size.
+    plain, found = (
+        lsp.locality_map(own, similarity="linear", estimate=estimate)
+        for own in (images, [images[0][:side, :side], *images])
+    )
+    np.testing.assert_array_equal(found.values, plain.values)
+    assert found.gamma == plain.gamma
+    assert "left out (1)" in found.notes[0]
+
+
+def test_a_moved_anchor_has_measured_values_or_none():
+    images = random_fields(0.1, 8, 120)
+    found = lsp.locality_map(images, similarity="linear", estimate="stationary")
+    assert np.isfinite(found.values).all()
+    values = found.moved((0, 0)).values
+    assert (values != 0).all()
+    assert np.isfinite(values[:17, :17]).all()
+    assert np.isnan(values[-1, -1])

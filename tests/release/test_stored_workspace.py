@@ -104,7 +104,7 @@ def test_a_label_waits_for_its_image_in_the_units_that_were_answered(app):
 def test_the_comparison_on_unlabelled_uploads_is_finished(app):
     assert progress(visit("compare", app)) == "1 of 1 split"
     assert "against the default model's field" in texts(app.caption)
-    table = app.dataframe[0].value
+    table = app.dataframe[0].value.query("method != 'Constant'")
     assert dict(zip(table["method"], table["sin²"], strict=True)) == pytest.approx(
         {
             "Local-Δ": 0.068763,

@@ -48,16 +48,44 @@ def test_many_windows_take_the_low_rank_solver():
     )
 
 
-def test_windows_learn_where_whole_sequences_do_not():
-    last = SequenceTask.generated(noise=0.1).learning_curves(lsp.SequenceModel(lam=1e-3))[-2:]
-    assert last[0]["error"] < 0.05 < 0.4 < last[1]["error"]
+def series_task(count, channels, seed=0):
+    """The tag says whether the last channel rises. Channels differ in their units."""
+    xs = np.random.default_rng(seed).normal(size=(count, 50, channels))
+    tags = [["up" if rise else "down" for rise in np.diff(x[:, -1], append=0) > 0] for x in xs]
+    xs = 500 + xs * np.geomspace(1e3, 1e-2, channels)
+    return xs[..., 0] if channels == 1 else list(xs), tags
 
 
-def test_correlation_along_the_sequence_shows_in_c():
-    free, sticky = (
-        SequenceTask.generated(98, correlation=c).covariance(lsp.SequenceModel()) for c in (0, 0.9)
-    )
-    assert np.diag(sticky, 6).mean() > 0.1 > 0.01 > abs(np.diag(free, 6).mean())
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize("loss", ["hamming", "window"])
+def test_series_of_any_scale_are_tagged_and_saved(channels, loss, tmp_path):
+    model = lsp.SequenceModel(window=2, loss=loss, n_centers=300).fit(*series_task(40, channels))
+    inputs, tags = series_task(10, channels, seed=1)
+    assert model.score(inputs, tags) > 0.9
+    model.save(tmp_path / "model.npz")
+    answers = lsp.SequenceModel.load(tmp_path / "model.npz").predict(inputs)
+    assert answers == model.predict(inputs)
+    assert set(answers[0]) == {"up", "down"}
+
+
+@pytest.mark.parametrize("n_nouns", [5, 600])
+def test_words_are_tagged_by_their_context_even_if_they_are_new(n_nouns, tmp_path):
+    rng = np.random.default_rng(0)
+    sentences = [
+        ["the", f"nœud {a}", "can", "can", "a", f"nœud {b}"]
+        for a, b in rng.integers(n_nouns, size=(400, 2))
+    ]
+    tags = ["DET", "NOUN", "AUX", "VERB", "DET", "NOUN"]
+    lsp.SequenceModel().fit(sentences, [tags] * 400).save(tmp_path / "model.npz")
+    model = lsp.SequenceModel.load(tmp_path / "model.npz")
+    assert model.predict([["the", "gnu", "can", "can", "a", "yak"], []]) == [tags, []]
+
+
+def test_tags_may_be_whole_numbers_and_inputs_must_stay_of_one_kind():
+    model = lsp.SequenceModel(window=1, context=0).fit(["ab"], [np.array([7, -1])])
+    assert model.predict(["ba"]) == [[-1, 7]]
+    with pytest.raises(lsp.InputError, match="fitted to strings"):
+        model.predict([[0.5, 0.1]])
 
 
 @pytest.mark.parametrize(
@@ -68,6 +96,11 @@ def test_correlation_along_the_sequence_shows_in_c():
         ([], [], "nothing to train on"),
         ([""], [""], "nothing to train on"),
         ("ab", "xy", "list of strings"),
+        ([[1.0, np.nan]], ["xy"], "missing or infinite"),
+        ([["a", 1.0]], ["xy"], "list of strings"),
+        (["ab", ["a", "b"]], ["xy", "xy"], "several kinds"),
+        (["ab"], [[0.5, 1]], "a word or a whole number"),
+        ([np.ones((2, 2)), np.ones((2, 3))], ["xy", "xy"], "more channels"),
     ],
 )
 def test_bad_pairs(inputs, outputs, message):

@@ -1,4 +1,5 @@
 import shlex
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pytest
@@ -140,12 +141,16 @@ def test_a_bad_label_gets_a_message_and_a_target_can_be_regressed():
     assert not tab(app).objects["images"].files.labels
 
 
-def test_the_images_go_to_locality_which_can_be_reproduced():
-    app = upload(visit("images"), FILES)
-    visit("locality", app, images="images-page", image_set="uploads", patch_size=8, stride=4)
+def test_the_images_go_to_locality_under_their_own_model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    app = upload(visit("images", segment_stride=3), FILES, keep=True)
+    (link,) = (own.proto for own in app.get("page_link") if "How local" in own.proto.label)
+    visit("locality", app, **dict(parse_qsl(link.query_string)))
     assert "2 images of the Images page" in texts(app.markdown)
     variables, _ = snippets(app)
-    assert f"{variables['c'].gamma:.3f}" == metric(app, "γ per pixel")
+    assert variables["c"].similarity.features == "the segmenter's"
+    assert f"{variables['c'].n_parts:,} p" in texts(app.markdown) + app.metric[-1].help
+    assert variables["c"].similarity.stride == 3
 
 
 def test_the_score_that_reproduce_prints_is_the_page_s(capsys):

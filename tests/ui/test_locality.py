@@ -1,4 +1,5 @@
 import json
+import re
 import time
 
 import numpy as np
@@ -10,7 +11,9 @@ from tests.helpers import encode
 from tests.ui.pages import (
     change,
     charts,
+    choose,
     download,
+    finish,
     live_runs,
     metric,
     press,
@@ -72,11 +75,11 @@ def test_choosing_the_field_matches_the_similarity_and_leaving_it_goes_back():
     assert app.query_params == {"stride": "10"}
 
 
-def test_a_second_print_keeps_the_numbers(samples):
+def test_one_print_or_two_at_least_bound_gamma(samples):
     app = visit("locality")
     for number in range(2):
         upload(app, {f"{number}.png": encode(samples[number].image)})
-        assert "cannot tell" not in [metric(app, label) for label in NUMBERS]
+        assert 0.02 < float(app.metric[0].delta.split()[-1]) < 0.1
     assert "In 2 uploaded images" in texts(app.markdown)
     change(app, estimate="ensemble")
     assert [metric(app, label) for label in NUMBERS] == ["cannot tell"] * len(NUMBERS)
@@ -141,7 +144,27 @@ def test_the_experiment_runs_by_itself_and_says_what_agrees():
         time.sleep(0.05)
     live.pause()
     names = traces(run(app), 0)
-    assert len(names) == 3 * 2 + 2
+    assert len(names) == 3 * 2 + 3
     assert names[-1].startswith("Theorem 4, scattered: slope −0.")
     assert "That order agrees with the theorem" in texts(app.markdown)
     assert "λ = (r²/m + s/(n|P|))^½" in texts(app.caption)
+
+
+def test_the_reach_is_outlined_and_offered_as_the_context():
+    query = {"images": "sequences", "locality_view": "between", "seq_width": 3, "seq_count": 50}
+    app = finish(visit("locality", **query, radii="1,2,3"))
+    assert "Looking farther than 2 positions" in texts(app.markdown)
+    assert re.search(
+        "<span>[ACGT]{2}<b>[ACGT]</b>[ACGT]{2}</span>",
+        "".join(x.proto.body for x in app.get("html")),
+    )
+    (link,) = (own.proto for own in app.get("page_link") if "context of 2" in own.proto.label)
+    assert {"seq_context=2", "seq_width=3"} <= set(link.query_string.split("&"))
+
+
+def test_choosing_the_sequences_takes_their_pages_settings():
+    app = visit("locality", visit("sequences", seq_correlation=0.8, seq_count=100), stride=10)
+    choose(app, "images", "sequences")
+    assert app.query_params["seq_correlation"] == "0.8"
+    assert float(metric(app, "γ per position")) == pytest.approx(0.22, rel=0.4)
+    assert "In 100 generated sequences, nearby windows" in texts(app.markdown)

@@ -4,15 +4,13 @@ from lsp.io.tables import read_rows
 from lsp.ui.compare import controls as compare
 from lsp.ui.locality import controls as locality
 from lsp.ui.runtime.feedback import as_text
-from lsp.ui.sequences import controls as sequences
 from lsp.ui.simulation import controls as simulation
 from tests.ui.pages import change, charts, components, download, finish, visit
 
 SMALL = {
-    "locality": (locality, {}),
+    "locality": (locality, {"radii": "1,4"}),
     "simulation": (simulation, {"dim": 10, "n": 10, "most": 5, "runs": 2}),
     "compare": (compare, {"patches": 300, "rank": 25, "splits": 1}),
-    "sequences": (sequences, {"seq_count": 5}),
 }
 CONTROLS = (
     "selectbox",
@@ -32,7 +30,7 @@ def test_every_view_draws(page):
         assert not app.error
 
 
-@pytest.mark.parametrize("page", ["start", "orientation", *SMALL])
+@pytest.mark.parametrize("page", ["start", "orientation", "sequences", *SMALL])
 def test_every_control_has_help_and_every_chart_a_download(page):
     app = finish(visit(page, **SMALL.get(page, (None, {}))[1]))
     assert [c.label for kind in CONTROLS for c in getattr(app, kind) if not c.help] == []

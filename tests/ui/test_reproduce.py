@@ -63,7 +63,7 @@ def files(samples):
 
 SMALL = {
     "orientation": {"m": 600, "centres": 30, "stride": 10, "noise": 0.2},
-    "locality": {"stride": 10, "fixed_m": 300},
+    "locality": {"stride": 10, "fixed_m": 300, "radii": "1,4"},
     "simulation": {"dim": 10, "n": 10, "most": 5, "runs": 5},
     "compare": {"patches": 300, "rank": 25, "stride": 10, "folds": 2},
     "images": {"segment_n_centers": 50},
@@ -83,6 +83,23 @@ VIEWS = [
     or [{}]
     for with_uploads in [False, True][: 1 + (page in TAKE_UPLOADS)]
 ]
+
+
+OTHER_DATA = [
+    pytest.param(page, {data: kind, key: view}, False, id=f"{page}-{kind}-{view}")
+    for page, data, key, views in (
+        ("locality", "images", "locality_view", ("between", "map", "theorem", "matrix")),
+        ("compare", "prints", "compare_view", ("errors", "predictions", "n")),
+    )
+    for kind in ("images-page", "sequences")
+    for view in views
+]
+SMALL_MODELS = {
+    "segment_n_samples": 500,
+    "segment_n_centers": 25,
+    "segment_stride": 5,
+    "seq_count": 10,
+}
 
 
 def give_uploads(app, page, samples):
@@ -121,12 +138,13 @@ def bring_out_every_chart(app, page, view):
         assert app.get("progress")[-1].proto.text.startswith("1 of")
 
 
-@pytest.mark.parametrize(("page", "view", "with_uploads"), VIEWS)
+@pytest.mark.parametrize(("page", "view", "with_uploads"), VIEWS + OTHER_DATA)
 def test_every_view_s_python_gives_the_csv_of_each_of_its_charts(
     page, view, with_uploads, samples, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    app = visit(page, **SMALL.get(page, {}))
+    other = SMALL_MODELS | view if len(view) > 1 else {}
+    app = visit(page, **SMALL.get(page, {}), **other)
     if with_uploads:
         give_uploads(app, page, samples)
     bring_out_every_chart(app, page, view)
@@ -327,3 +345,25 @@ def test_sequences(shell):
     made, lines = snippets(app)
     assert metric(app, "Right test letters") == f"{made['answers_and_score'][1]:.1%}" != "100.0%"
     assert shell(lines) == f"right letters: {made['answers_and_score'][1]}\n"
+
+
+@pytest.mark.parametrize("page", ["locality", "compare"])
+def test_the_experiments_commands_take_the_images_pages_uploads(shell, samples, page):
+    crops = [item.image[100:180, 80:160] for item in samples[:3]]
+    files = {f"{n}.png": encode(x) for n, x in enumerate(crops)}
+    files |= {f"{n}_mask.png": encode(x > 0.5) for n, x in enumerate(crops)}
+    app = upload(visit("images"), files, keep=True)
+    query = {"image_set": "uploads", "segment_n_samples": 500, "segment_n_centers": 25}
+    if page == "compare":
+        made, lines = snippets(finish(visit(page, app, prints="images-page", splits=1, **query)))
+        shell(lines)
+        found = [float(row["error"]) for row in read_csv("comparison/scores.csv")]
+        assert found == pytest.approx([row["error"] for row in made["result"].scores])
+        return
+    made, lines = snippets(visit(page, app, images="images-page", **query))
+    shell(lines)
+    np.testing.assert_array_equal(np.load("locality/locality.npz")["values"], made["c"].values)
+    made, lines = snippets(finish(change(app, locality_view="between", radii=[0, 1])))
+    shell(lines)
+    found = [float(row["error"]) for row in read_csv("between/loss-by-radius.csv")]
+    assert found == pytest.approx(made["b"].errors)

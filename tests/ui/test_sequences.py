@@ -25,8 +25,7 @@ def test_pasted_pairs():
     app = visit("sequences", pairs="own")
     assert "Line 2 has 3" in texts(paste(app, "ab,xy\nabb,xy").error)
     paste(app, ROWS)
-    for view in ("decoded", "locality", "curves"):
-        assert metric(change(app, sequence_view=view), "Right test letters") == "100.0%"
+    assert metric(app, "Right test letters") == "100.0%"
     visit("sequences", visit("tasks_and_losses", app))
     assert app.text_area(key="pasted").value == ROWS
 

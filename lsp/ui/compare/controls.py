@@ -7,28 +7,24 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from lsp.core import parameters as core
-from lsp.core.threads import Progress
-from lsp.evaluation import splits
-from lsp.fingerprint import comparison, prints
-from lsp.fingerprint.comparison import PAPER_MODEL, Comparison, ComparisonResult, compare
+from lsp.evaluation import comparison, splits
+from lsp.evaluation.comparison import Comparison, ComparisonResult
+from lsp.experiments import compare, prepare_comparison
+from lsp.fingerprint import prints
+from lsp.fingerprint.comparison import PAPER_MODEL
 from lsp.fingerprint.model import OrientationModel
-from lsp.fingerprint.prints import Print, fingers
+from lsp.fingerprint.prints import fingers
 from lsp.imaging.parts import EDGES
 from lsp.runs.jobs import Job, Outcome
+from lsp.ui import data
+from lsp.ui.data import Data
 from lsp.ui.prints import library
-from lsp.ui.prints.sources import given_prints, source_of
 from lsp.ui.runtime.calls import Call, cached
 from lsp.ui.widgets import patches
-from lsp.ui.widgets.reproduce import command
 from lsp.ui.widgets.settings import Setting, more, preset_buttons, toggle
 
-DATA = Setting(
-    key="prints",
-    label="Prints",
-    default="samples",
-    options={"uploads": "my uploads", "samples": "the samples"},
-    help="These are the examples $(x, y)$ that are split into training and test.",
-    kind="select",
+DATA = data.choice(
+    "prints", help="These are the examples $(x, y)$ that are split into training and test."
 )
 LABELS = replace(library.UPLOAD_LABELS, key="compare_labels", default="sobel")
 SPLITS = Setting.of(comparison.SPLITS, default=3)
@@ -53,17 +49,17 @@ MEASURE = Setting(
 )
 TEST_PRINT = Setting(
     key="test_print",
-    label="Test print of the first split",
+    label="Test example of the first split",
     default=0,
     options=range(10**5),
-    help="No method has seen this print in training.",
+    help="No method has seen this one in training.",
 )
 VIEW = Setting(
     key="compare_view",
     label="View",
     default="errors",
     options={"errors": "Errors", "predictions": "Predictions", "n": "Against n", "m": "Against m"},
-    help="Show the result, or how it changes with the training images $n$ or patches $m$.",
+    help="Show the result, or how it changes with the training examples $n$ or parts $m$.",
     kind="buttons",
 )
 _ADVANCED = (N_SAMPLES, N_CENTERS, FULL_GRID, EDGE, SEED)
@@ -76,7 +72,7 @@ _PROTOCOL = (
     LABELS,
     *_ADVANCED,
 )
-ALL = (DATA, BY_FINGER, *_PROTOCOL, MEASURE, TEST_PRINT, VIEW)
+ALL = (DATA, BY_FINGER, *_PROTOCOL, MEASURE, TEST_PRINT, VIEW, *data.SETTINGS)
 
 _PAPER = {
     SPLITS.key: comparison.SPLITS.default,
@@ -92,15 +88,20 @@ _PAPER = {
 }
 
 
-def sidebar() -> DeltaGenerator:
-    """Returns a place for the upload box. No slider is live, as each value starts a run."""
+def sidebar() -> DeltaGenerator | None:
+    """Returns a place for the upload box, or none. No slider is live: each value starts a run."""
     with st.sidebar:
+        if DATA.show() not in data.PRINTS:
+            data.show_controls(DATA.value, without=["lam"])
+            with more([SPLITS, FOLDS]):
+                for setting in (SPLITS, FOLDS):
+                    setting.show(live=False)
+            return None
         preset_buttons(
             {"Quick": {}, "Paper": _PAPER},
             _PROTOCOL,
             help="Quick takes seconds. Paper follows the paper's protocol, and takes minutes.",
         )
-        on_uploads = DATA.show() == "uploads"
         with st.container():  # It keeps the controls below in their places.
             patches.patch_controls(live=False)
         uploads = st.container()
@@ -109,7 +110,7 @@ def sidebar() -> DeltaGenerator:
             "(http://bias.csr.unibo.it/fvc2004/download.asp). Upload that ZIP as it is."
         )
         with more([BY_FINGER, LABELS, patches.FEATURE_KIND]):
-            if on_uploads:
+            if DATA.value == "uploads":
                 LABELS.show()
                 if fingers(list(library.library().uploads.values())):
                     BY_FINGER.show()
@@ -118,19 +119,14 @@ def sidebar() -> DeltaGenerator:
     return uploads
 
 
-@cached("Preparing the comparison")
-def _prepare(
-    given: dict[str, Print], model: OrientationModel, progress: Progress, **protocol: Any
-) -> Comparison:
-    return Comparison(list(given.values()), model, **protocol, progress=progress)
+_prepare = cached("Preparing the comparison")(prepare_comparison)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
     """The arguments of `lsp.compare`, and the `work` that they make for a live run."""
 
-    prints: Call[dict[str, Print]]
-    model: Call[OrientationModel]
+    data: Data
     options: dict[str, Any]
     work: Comparison
 
@@ -139,22 +135,21 @@ class Protocol:
     ) -> Call[ComparisonResult]:
         """The comparison of the first so many `splits`, whose `outcomes` are at hand."""
         own = {job: outcome for job, outcome in outcomes.items() if job[0] < splits}
-        curves = {curve: self.work.rows(own, curve)} if curve else {}
-        known = ComparisonResult(self.work.rows(own), curves, comparison=self.work, outcomes=own)
+        curves = {curve: self.work.scores(own, curve)} if curve else {}
+        known = ComparisonResult(self.work.scores(own), curves, comparison=self.work, outcomes=own)
         options = self.options | {"splits": splits, "curves": bool(curve)}
-        call = Call(compare, self.prints, self.model, **options)
+        call = Call(compare, self.data.examples, self.data.model, **options)
         return call.made_by(lambda: known).named("result")
 
     def commands(self, result: Call[ComparisonResult]) -> list[str]:
-        words = source_of(self.work.prints, usual_labels="sobel").arguments()
-        return [command("compare", *words, out="comparison", **self.model.kwargs, **result.kwargs)]
+        settings = {name: x for name, x in self.data.model.kwargs.items() if name != "lam"}
+        return self.data.commands("compare", out="comparison", **settings, **result.kwargs)
 
 
-def current_protocol() -> Protocol:
+def _print_data() -> Data:
     chosen = library.chosen_prints(
         DATA.value, patches.PATCH_SIZE.value, labels=LABELS.value, need_print=True
     )
-    given = given_prints(chosen, "prints", usual_labels="sobel")
     model = Call(
         OrientationModel,
         patch_size=patches.PATCH_SIZE.value,
@@ -164,12 +159,17 @@ def current_protocol() -> Protocol:
         n_centers=N_CENTERS.value,
         seed=SEED.value,
         edges=EDGE.value,
-    ).named("model")
+    )
+    return Data.of_prints(chosen, model, labels="sobel")
+
+
+def current_protocol() -> Protocol:
+    chosen = _print_data() if DATA.value in data.PRINTS else data.other_data(DATA.value)
     options = {
         "splits": SPLITS.value,
         "folds": FOLDS.value,
-        "by_finger": BY_FINGER.value and fingers(chosen) is not None,
-        "quick": not FULL_GRID.value,
+        "by_finger": BY_FINGER.value and bool(fingers(chosen.prints)),
+        "quick": not (chosen.prints and FULL_GRID.value),
     }
-    work = _prepare(given, model, **options)
-    return Protocol(prints=given, model=model, options=options, work=work)
+    work = _prepare(chosen.examples, chosen.model, **options)
+    return Protocol(data=chosen, options=options, work=work)

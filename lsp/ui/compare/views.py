@@ -2,20 +2,27 @@
 
 import json
 import operator
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from lsp.fingerprint.comparison import Comparison, ComparisonResult, summarise
+from lsp.core.arrays import Array
+from lsp.evaluation.comparison import Comparison, ComparisonResult
+from lsp.evaluation.learners import METRICS
 from lsp.fingerprint.exports import angle_rows
 from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import name_references
+from lsp.imaging.learner import ImageLearner
 from lsp.plots import comparison as plots
-from lsp.plots.style import ask_of_page
+from lsp.plots import images as image_plots
+from lsp.plots.sequences import decoded
+from lsp.plots.style import Figure, ask_of_page
 from lsp.runs.jobs import Job, Outcome
 from lsp.runs.live import LiveRun, Plan
+from lsp.sequences.learner import SequenceLearner
 from lsp.ui.compare import controls
 from lsp.ui.compare.controls import Protocol
 from lsp.ui.runtime.calls import Call, cached
@@ -28,13 +35,13 @@ from lsp.ui.widgets.reproduce import reproduce
 LIVE = LivePage("comparison", unit="split", holds_uploads=True, every=1)
 _refit = cached("Refitting", keep=1)(ComparisonResult.predictors)
 
-_SMALL = 4000 * 250  # Up to this m·M, the first split starts without being asked for.
+_SMALL = 4000 * 250  # Up to this m·M, the first split of prints starts without being asked for.
 _CURVES = {
     "n": (
-        "Each point is tuned anew on its own n images. The paper claims that locality matters "
+        "Each point is tuned anew on its own n examples. The paper claims that locality matters "
         "most when they are few."
     ),
-    "m": "Only the local methods sample patches.",
+    "m": "Only the local methods sample parts.",
 }
 
 
@@ -47,7 +54,8 @@ def _live_run(protocol: Protocol, curve: str | None) -> LiveRun:
     work = protocol.work
 
     def start(run: LiveRun) -> None:
-        if work.quick and work.model.n_samples * work.model.n_centers <= _SMALL:
+        is_small = work.quick and work.model.n_samples * work.model.n_centers <= _SMALL
+        if is_small or not protocol.data.prints:
             run.play(rounds=1)
 
     jobs = work.jobs(curve)
@@ -58,7 +66,7 @@ def _live_run(protocol: Protocol, curve: str | None) -> LiveRun:
         settings=_settings(work),
         plan=plan,
         start=start,
-        shared=protocol.prints.is_public,
+        shared=protocol.data.examples.is_public,
     )
 
 
@@ -80,43 +88,53 @@ def show(protocol: Protocol, view: str) -> None:
                 waiting = "Each method is being tuned on the first split."
                 st.info(waiting if run.running else f"Press Run. Each split has {_sizes(work)}.")
             elif curve:
-                _learning_curves(work, result.attribute("curves").item(curve), curve)
+                _learning_curves(protocol, result, curve)
             else:
-                _errors(work, result.attribute("scores"))
+                _errors(protocol, result)
         reproduce(commands=partial(protocol.commands, result) if splits else list)
 
     LIVE.show(run, draw)
     if view == "predictions" and has_first_split:
-        _predictions(work, protocol.result(run.watch(), splits=1, curve=None))
+        _predictions(protocol, protocol.result(run.watch(), splits=1, curve=None))
         reproduce()
     warn(work.notes)
 
 
 def _sizes(work: Comparison) -> str:
     first = work.splits[0]
-    return f"{len(first.training)} training and {len(first.test)} test images"
+    return f"{len(first.training)} training and {len(first.test)} test {work.learner.noun}s"
 
 
-def _title(subject: str, work: Comparison) -> str:
-    model = work.model
+def _title(subject: str, protocol: Protocol) -> str:
+    model, prints = protocol.work.model, protocol.data.prints
+    if not prints:
+        settings = ", ".join(
+            f"{name} = {value}" for name, value in model.settings.items() if name != "lam"
+        )
+        return f"{subject}\n{_sizes(protocol.work)}, {settings}"
     return (
-        f"{subject}\n{_sizes(work)}, {model.features} features, patches of {model.patch_size} px "
-        f"at stride {model.stride}, m = {model.n_samples:,}, M = {model.n_centers:,}\n"
-        f"Scored against {name_references(work.prints)}"
+        f"{subject}\n{_sizes(protocol.work)}, {model.features} features, patches of "
+        f"{model.patch_size} px at stride {model.stride}, m = {model.n_samples:,}, "
+        f"M = {model.n_centers:,}\nScored against {name_references(prints)}"
     )
 
 
-def _errors(work: Comparison, rows: Call[Any]) -> None:
-    measure = controls.MEASURE.value
+def _measure(protocol: Protocol) -> str:
+    return controls.MEASURE.value if protocol.data.prints else protocol.work.learner.loss.metric
+
+
+def _errors(protocol: Protocol, result: Call[ComparisonResult]) -> None:
+    measure, sizes = _measure(protocol), _sizes(protocol.work)
+    st.write(result.value.verdict)
     Chart(
-        ask_of_page(plots.method_errors(rows.value, measure), zoom=f"scores in {measure}"),
+        ask_of_page(result.value.plot(measure=measure), zoom=f"scores in {measure}"),
         "scores",
-        caption=f"Bars are means ± one standard deviation. A dot is one split of {_sizes(work)}.",
-        table=rows,
-        title=_title("Test error of each method", work),
+        caption=f"Bars are means ± one standard deviation. A dot is one split of {sizes}.",
+        table=result.attribute("scores"),
+        title=_title("Test error of each method", protocol),
     ).show()
     st.dataframe(
-        summarise(rows.value),
+        result.value.summary(),
         hide_index=True,
         placeholder="",
         column_config={"λ": st.column_config.NumberColumn(format="%.0e")},
@@ -128,23 +146,30 @@ def _errors(work: Comparison, rows: Call[Any]) -> None:
     )
 
 
-def _learning_curves(work: Comparison, rows: Call[Any], curve: str) -> None:
-    measure = controls.MEASURE.value
+def _learning_curves(protocol: Protocol, result: Call[ComparisonResult], curve: str) -> None:
+    measure = _measure(protocol)
     Chart(
-        ask_of_page(
-            plots.learning_curves(rows.value, curve, measure), zoom=f"{curve} in {measure}"
-        ),
+        ask_of_page(result.value.plot(curve, measure=measure), zoom=f"{curve} in {measure}"),
         f"curve-{curve}",
         caption=f"Curves are means over splits ± one standard deviation. {_CURVES[curve]}",
-        table=rows,
-        title=_title(f"Test error against {curve}", work),
+        table=result.attribute("curves").item(curve),
+        title=_title(f"Test error against {curve}", protocol),
     ).show()
 
 
-def _predictions(work: Comparison, result: Call[ComparisonResult]) -> None:
-    tested, setting = work.splits[0].test.tolist(), controls.TEST_PRINT
+def _names(protocol: Protocol) -> list[str]:
+    """Of the examples that are compared."""
+    examples = protocol.data.examples.value
+    if isinstance(examples, Mapping):
+        return [name for name, own in examples.items() if protocol.data.prints or own.known.any()]
+    return [f"pair {number}" for number, (source, _) in enumerate(examples, 1) if source]
+
+
+def _predictions(protocol: Protocol, result: Call[ComparisonResult]) -> None:
+    work, setting = protocol.work, controls.TEST_PRINT
+    tested, every_name = work.splits[0].test.tolist(), _names(protocol)
     place = min(setting.value, len(tested) - 1)
-    names = [work.prints[number].name for number in tested]
+    names = [every_name[number] for number in tested]
     show_widget(
         st.selectbox,
         setting.label,
@@ -161,27 +186,58 @@ def _predictions(work: Comparison, result: Call[ComparisonResult]) -> None:
         method: Call(operator.call, predictors.item(method), tested[place])
         for method in predictors.value
     }
-    shown = result.attribute("comparison").attribute("prints").item(tested[place]).named("shown")
-    angles, measure = {method: field.value for method, field in fields.items()}, controls.MEASURE
-    Chart(
-        plots.predictions(shown.value, angles, measure.value),
-        "predictions",
-        caption=f"Each title gives the {measure.title_of(measure.value)} on this print.",
-        table=Call(angle_rows, Call(mask_of, shown), label=Call(label_of, shown), **fields),
-        title=_title(f"Each method's prediction for {names[place]}", work),
-    ).show()
+    answers, measure = {method: field.value for method, field in fields.items()}, _measure(protocol)
+    comparison = result.attribute("comparison")
+    if protocol.data.prints:
+        shown = comparison.attribute("prints").item(tested[place]).named("shown")
+        fig = plots.predictions(shown.value, answers, measure)
+        table = Call(angle_rows, Call(mask_of, shown), label=Call(label_of, shown), **fields)
+        caption = f"Each title gives the {METRICS[measure]} on this print."
+    else:
+        fig = _answers_figure(work, tested[place], answers)
+        table = Call(Comparison.errors_on, comparison, tested[place], **fields)
+        errors = " and ".join(f"{row[measure]:.3g} for {row['method']}" for row in table.value)
+        caption = f"The {METRICS[measure]} is {errors} on this {work.learner.noun}."
+    title = _title(f"Each method's prediction for {names[place]}", protocol)
+    Chart(fig, "predictions", caption, table=table, title=title).show()
 
 
-def legend(work: Comparison) -> None:
+def _answers_figure(work: Comparison, example: int, answers: Mapping[str, Array]) -> Figure:
+    """An image's or a sequence's label beside each method's answer."""
+    learner, titles = work.learner, [work.titles[method] for method in answers]
+    outputs = [learner.ys[example], *answers.values()]
+    if isinstance(learner, SequenceLearner):
+        truth, *texts = ("".join(learner.tags.decode(output)) for output in outputs)
+        return decoded([(learner.xs[example], truth)] * len(texts), texts, methods=titles)
+    assert isinstance(learner, ImageLearner)
+    own, colours = learner.xs[example], image_plots.class_colours(learner.classes.tolist())
+    if learner.classes.size:
+        outputs = [own.label, *(learner.classes[output] for output in outputs[1:])]
+    layers = [image_plots.thumbnail(own.image.values, output, colours) for output in outputs]
+    return image_plots.gallery(["Label", *titles], [own.known.shape] * len(layers), layers)
+
+
+def legend(protocol: Protocol) -> None:
     """Say what each method is."""
+    work, prints = protocol.work, protocol.data.prints
     text = (
-        "**Local-Δ** learns from patches under the angular loss, and **Local-LS** under the "
-        "squared loss on the angle. **Δ-Global** and **KRLS** do the same with each whole image as "
-        "one part. Each has its own cross-validated λ and σ."
+        "**Local** is the model, which learns from parts. **Global** is the same estimator with "
+        f"each whole {work.learner.noun} as its only part."
     )
+    if prints:
+        text = (
+            "**Local-Δ** learns from patches under the angular loss, and **Local-LS** under the "
+            "squared loss on the angle. **Δ-Global** and **KRLS** do the same with each whole "
+            "image as one part."
+        )
+    text += " Each has its own cross-validated λ and σ. **Constant** always gives the same answer."
     if "sobel" in work.methods:
         text += (
-            " **Sobel** learns nothing: it is the classical gradient filter, for scale, scored on "
-            "the test prints whose labels are not its own."
+            " **Sobel** learns nothing: it is the classical gradient filter, scored on the test "
+            "prints whose labels are not its own. It can beat the learned methods here, because it "
+            "was made for this one task and looks beyond a patch, while they start from bare "
+            "pixels and a few prints."
         )
-    st.caption(f"{text} Each test print is scored against {name_references(work.prints)}.")
+    if prints:
+        text += f" Each test print is scored against {name_references(prints)}."
+    st.caption(text)

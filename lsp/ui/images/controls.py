@@ -85,10 +85,13 @@ def _model_controls(task: str) -> dict[str, Setting]:
 MODEL = {task: _model_controls(task) for task in MODELS}
 """For each task, the control of each of its model's arguments."""
 
-ALL = (
-    *(SET, IMAGE, TASK, BLACK, HOLD_OUT, CLASS, BRUSH_WIDTH, VIEW),
-    *(setting for controls in MODEL.values() for setting in controls.values()),
+DATA_AND_MODEL = (
+    SET,
+    TASK,
+    BLACK,
+    *(setting for own in MODEL.values() for setting in own.values()),
 )
+ALL = (*DATA_AND_MODEL, IMAGE, HOLD_OUT, CLASS, BRUSH_WIDTH, VIEW)
 
 
 def task() -> str:

@@ -9,12 +9,8 @@ from lsp.ui.images import controls, state
 from lsp.ui.images.result import matched
 from lsp.ui.runtime import internals, session
 from lsp.ui.runtime.feedback import counted, working
-from lsp.ui.widgets.address import link
 from lsp.ui.widgets.binding import show_widget
 from lsp.ui.widgets.files import name_of, reading_messages, remove_button
-
-LOCALITY_IMAGES = "images-page"
-"""What the Locality page calls the images of this page."""
 
 
 def take_uploads() -> None:
@@ -89,7 +85,7 @@ def messages() -> None:
 
 
 def actions() -> None:
-    """Removing uploads, and going on to Locality."""
+    """The buttons that remove uploads."""
     own = state.current()
     if controls.SET.value == controls.UPLOADS:
         with st.container(horizontal=True):
@@ -104,6 +100,3 @@ def actions() -> None:
             if everything := [*own.files.images, *own.files.labels]:
                 what = "every upload of this page, with all its strokes"
                 remove_button("Remove all", what=what, remove=partial(own.remove, *everything))
-    if state.chosen_files().images:
-        address = {"images": LOCALITY_IMAGES, controls.SET.key: controls.SET.value}
-        link("Measure these images' locality", "locality", address)

@@ -35,7 +35,7 @@ IMAGES_ZIP, LABELS_ZIP = "page-images.zip", "page-labels.zip"
 Strokes = dict[str, tuple[ClassStroke, ...]]
 
 _match = cached("Reading the labels")(match)
-_fit = cached("Learning", keep=4)(fit_to)
+fit = cached("Learning", keep=4)(fit_to)
 decode = cached("Predicting", keep=4)(ImageModel.decode)
 
 
@@ -219,7 +219,7 @@ def current_result(labels: Labels) -> ImageResult:
 
     settings = controls.model_settings()
     unfitted = Call(kind, **settings | {"lam": kind.lam, "stride": 1}).named("settings")
-    fitted = Call(_fit, unfitted, training).named("fitted")
+    fitted = Call(fit, unfitted, training).named("fitted")
     with_lam = Call(kind.with_lam, fitted, settings["lam"])
     model = Call(kind.with_stride, with_lam, settings["stride"]).named("model")
     shown = examples.item(name).named("shown")

@@ -1,16 +1,13 @@
 """The Locality page's settings, and its sidebar."""
 
-from dataclasses import replace
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from lsp.core.parameters import N_SAMPLES
-from lsp.fingerprint.parts_curves import QUICK_MODEL
+from lsp.experiments import QUICK_MODEL
 from lsp.locality import fields, similarity
 from lsp.locality import map as maps
-from lsp.ui.images import controls as images_page
-from lsp.ui.images.panel import LOCALITY_IMAGES
+from lsp.ui import data
 from lsp.ui.runtime import mailbox
 from lsp.ui.widgets import patches
 from lsp.ui.widgets.settings import Setting, more, toggle
@@ -41,14 +38,9 @@ def _images_changed(before: str) -> None:
         patches.FEATURE_KIND.choose(patches.FEATURE_KIND.default)
 
 
-DATA: Setting = Setting(
-    key="images",
-    label="Images",
-    default="samples",
-    options={
-        "uploads": "my uploads",
-        "samples": "the sample prints",
-        LOCALITY_IMAGES: "those of the Images page",
+DATA: Setting = data.choice(
+    "images",
+    others={
         "natural": "natural images",
         "noise": "independent noise",
         "field": "a random field",
@@ -56,17 +48,15 @@ DATA: Setting = Setting(
     },
     help="These are the inputs $x$. Noise and identical parts are the two extremes, and the random "
     "field lies between them, with a γ that you choose.",
-    kind="select",
     changed=_images_changed,
 )
-IMAGE_SET = replace(images_page.SET, label="Which of them")
 FIELD_GAMMA = Setting.of(fields.FIELD_GAMMA)
 SIMILARITY = Setting.of(similarity.SIMILARITY)
 ESTIMATE = Setting.of(
     maps.ESTIMATE,
     options={"auto": "Automatic", "stationary": "Stationary", "ensemble": "Ensemble"},
-    help=f"{maps.ESTIMATE.help} Automatic is stationary for prints and for the Images "
-    "page's images, and the ensemble for the others.",
+    help=f"{maps.ESTIMATE.help} Automatic is the ensemble for natural images, noise, the "
+    "field and identical parts, and stationary for the other data.",
 )
 MASKED = Setting.of(maps.MASKED, default=True)
 ANCHOR_X, ANCHOR_Y = (
@@ -100,19 +90,38 @@ FIXED_M = Setting.of(
     help="If the prints give more than m parts in all, only m are drawn from them. The rate then "
     "levels off, however many parts there are.",
 )
+RADII = Setting(
+    key="radii",
+    label="Radii",
+    default=(),
+    options=(0, 1, 2, 3, 4, 6, 7, 8, 10, 12, 14, 20, 32, 48),
+    help="The input is seen this far to each side of the entry that is predicted.",
+    kind="several",
+)
 VIEW = Setting(
     key="locality_view",
     label="View",
     default="map",
-    options={"map": "Map and decay", "theorem": "What it buys", "matrix": "Whole matrix"},
-    help="See C around one patch, its effect on the test error, or C between all pairs of patches.",
+    options={
+        "between": "How large a part",
+        "map": "Map and decay",
+        "theorem": "What it buys",
+        "matrix": "Whole matrix",
+    },
+    help="See how far an output depends on its input, C around one part, its effect on the test "
+    "error, or C between all pairs of parts.",
     kind="buttons",
 )
 ALL = (
-    *(DATA, IMAGE_SET, FIELD_GAMMA, SIMILARITY, ESTIMATE, MASKED),
+    *(DATA, FIELD_GAMMA, SIMILARITY, ESTIMATE, MASKED),
     *(patches.PATCH_SIZE, patches.STRIDE, patches.BANDWIDTH, patches.FEATURE_KIND),
-    *(ANCHOR_X, ANCHOR_Y, LOG, UNDERLAY, FIXED_M, VIEW),
+    *(ANCHOR_X, ANCHOR_Y, LOG, UNDERLAY, FIXED_M, RADII, VIEW, *data.SETTINGS),
 )
+
+
+def has_own_model() -> bool:
+    """Whether the data come with another page's model."""
+    return DATA.value in (data.IMAGES, data.SEQUENCES)
 
 
 def anchor_pixel() -> tuple[int, int]:
@@ -127,18 +136,26 @@ def move_anchor(*, x: float, y: float) -> None:
         setting.set(min(max(round(pixel), 0), _PLACES[-1]))
 
 
-def sidebar() -> DeltaGenerator:
-    """Draw the controls of the images and the patches, and return a place for the upload box."""
+def sidebar() -> DeltaGenerator | None:
+    """Draw the controls. Unless the data are another page's, return a place for an upload box."""
+    view = VIEW.value
     with st.sidebar:
         with st.container():  # It keeps the controls below in their places.
             if DATA.show() == "field":
                 FIELD_GAMMA.show()
-            elif DATA.value == LOCALITY_IMAGES:
-                IMAGE_SET.show()
+        if has_own_model():
+            without = [] if view == "theorem" else ["lam", "loss"]
+            data.show_controls(DATA.value, without=without, has_model=view != "between")
+        if view == "between":
+            if not has_own_model():
+                patches.FEATURE_KIND.show()
+            RADII.show(placeholder="the usual ones")
+        if has_own_model() or view == "between":
+            return None if has_own_model() else st.container()
         with st.container():
             patches.patch_controls()
         # The experiment always uses the Gaussian kernel.
-        patches.BANDWIDTH.show(disabled=SIMILARITY.value == "linear" and VIEW.value != "theorem")
+        patches.BANDWIDTH.show(disabled=SIMILARITY.value == "linear" and view != "theorem")
         uploads = st.container()
         others = (SIMILARITY, patches.FEATURE_KIND, ESTIMATE, MASKED)
         with more(others):

@@ -2,36 +2,36 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, map_blocks
+from lsp.evaluation.learners import unzip_pairs
 from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.prints import Print
 from lsp.fingerprint.samples import sample_prints
 from lsp.fingerprint.synthetic.synthesis import ensemble_images
-from lsp.imaging.reading import ImageSet
-from lsp.imaging.results import viewable
-from lsp.io.pixels import as_image
+from lsp.imaging.reading import can_learn_from
 from lsp.locality.fields import EXAMPLES, example_images
 from lsp.locality.map import Survey, locality_map
 from lsp.locality.result import LocalityMap
 from lsp.locality.similarity import Similarity
-from lsp.ui.images.panel import LOCALITY_IMAGES
-from lsp.ui.images.result import chosen_files, images_zip
+from lsp.ui import data
+from lsp.ui.data import Data
+from lsp.ui.images.result import fit
 from lsp.ui.locality import controls
 from lsp.ui.prints.library import chosen_prints
 from lsp.ui.prints.sources import given_prints, source_of
-from lsp.ui.runtime.calls import Call, Given, cached, each
-from lsp.ui.runtime.feedback import Prompt, counted
+from lsp.ui.runtime.calls import Call, cached, each
+from lsp.ui.runtime.feedback import counted
 from lsp.ui.widgets import patches
-from lsp.ui.widgets.reproduce import command, needs_file
+from lsp.ui.widgets.reproduce import command
 
 _BATCH_SIZE = 8
-_GREY_ZIP = "grey-images.zip"
+_BYTES_PER_PIXEL = 140  # Of an image model's features.
+_MEASURED_WITH = ("patch_size", "stride", "bandwidth", "n_samples", "seed", "window", "context")
 _PAIRED_IN_FULL = 2.5e7  # Pairs of patches, beyond which batches keep a click on the map quick.
 
 _make_example = cached("Making images", keep=1)(example_images)
@@ -41,18 +41,23 @@ survey = cached("Reading the images")(Survey)
 
 @dataclass(frozen=True, kw_only=True)
 class Images:
-    """What is measured: `prints` of the library, the command's `example`, or other images."""
+    """What is measured: `prints` of the library, the command's `example`, or other data.
 
-    pixels: Call[list[Array]]
+    Those have a `model`, under whose parts and kernel they are measured.
+    """
+
+    inputs: Call[Any]
     title: str
     prints: Sequence[Print] = ()
     example: str | None = None
+    data: Data | None = None
+    model: Call[Any] | None = None
 
     @classmethod
     def of(cls, prints: Sequence[Print]) -> "Images":
         noun = "sample print" if prints[0].name in sample_prints() else "uploaded image"
         pixels = Call(each, given_prints(prints, "prints"), "image").named("images")
-        return cls(pixels=pixels, title=counted(len(prints), noun), prints=prints)
+        return cls(inputs=pixels, title=counted(len(prints), noun), prints=prints)
 
     def masks(self) -> Call[list[Array]]:
         prints = given_prints(self.prints, "prints")
@@ -70,6 +75,7 @@ class Measurement:
 
     images: Images
     settings: dict[str, Any]
+    survey: Call[Survey]
     call: Call[LocalityMap]
 
     @property
@@ -84,6 +90,9 @@ class Measurement:
         """The settings in words."""
         similarity = self.result.similarity
         words = [f"{self.result.estimate} estimate", f"{similarity.features} features"]
+        if similarity.unit == "position":
+            own = self.images.data.model.kwargs if self.images.data else {}
+            return f"window {own['window']}, context {own['context']}, σ = {own['bandwidth']:g}"
         words.append(controls.SIMILARITY.title_of(similarity.kind))
         if similarity.kind == "gaussian":
             words.append(f"σ = {similarity.bandwidth:g}")
@@ -107,9 +116,14 @@ class Measurement:
 
     def commands(self) -> list[str]:
         images = self.images
-        words = [] if images.example else [_GREY_ZIP]
-        if images.prints:
-            words = source_of(images.prints).arguments()
+        if images.data:
+            own = {
+                name: x for name, x in images.data.model.kwargs.items() if name in _MEASURED_WITH
+            }
+            return images.data.commands(
+                "locality", out="locality", anchor=self.result.anchor, **own
+            )
+        words = source_of(images.prints).arguments() if images.prints else []
         gamma = controls.FIELD_GAMMA.value if images.example == "field" else None
         made = {"example": images.example, "field_gamma": gamma}
         return [command("locality", *words, **made, out="locality", **self.settings)]
@@ -125,44 +139,32 @@ def _example(kind: str) -> Images:
         "field": f"random fields of γ = {gamma:g}",
         "identical": "images of identical parts",
     }
-    return Images(pixels=pixels, title=f"{len(pixels.value)} {what[kind]}", example=kind)
+    return Images(inputs=pixels, title=f"{len(pixels.value)} {what[kind]}", example=kind)
 
 
-@cached("Reading the images", keep=1)
-def _in_grey(files: ImageSet, names: list[str]) -> list[Array]:
-    scaled = files.pixels()
-    return [as_image(viewable(scaled[name])) for name in names]
-
-
-def _from_images_page() -> Images:
-    """The images of a set there, in grey, less those that are smaller than a patch."""
-    size, files = patches.PATCH_SIZE.value, chosen_files()
-    images = files.value.images
-    usable = [name for name, image in images.items() if min(image.values.shape[:2]) >= size]
-    if not usable:
-        raise Prompt("The Images page has no image as large as a patch. Add one there.")
-    if n_small := len(images) - len(usable):
-        st.info(f"Images that are smaller than a patch are left out ({n_small}).")
-    grey = Call(_in_grey, files, usable)
-
-    def write(variable: str) -> str:
-        needs_file(_GREY_ZIP, partial(images_zip, dict(zip(usable, grey.value, strict=True))))
-        return f"{variable} = [item.image for item in lsp.read_prints({_GREY_ZIP!r}).values()]"
-
-    pixels = Given(grey.make, key=grey.key, is_public=grey.is_public, write=write).named("images")
-    return Images(pixels=pixels, title=f"{counted(len(usable), 'image')} of the Images page")
+def other_inputs(kind: str) -> Images:
+    """The Images page's set under the model that it teaches, or the sequences."""
+    if kind == data.SEQUENCES:
+        own = data.sequence_data()
+        inputs = Call(unzip_pairs, own.examples).item(0).named("inputs")
+        return Images(inputs=inputs, title=own.title, data=own, model=own.model)
+    own = data.image_data(exact=False)
+    model = own.model
+    if can_learn_from(own.examples.value):
+        model = Call(fit, own.model.named("unfitted"), own.examples).named("fitted")
+    return Images(inputs=own.examples, title=own.title, data=own, model=model)
 
 
 def _current_images() -> Images:
     kind = controls.DATA.value
-    if kind == LOCALITY_IMAGES:
-        return _from_images_page()
+    if controls.has_own_model():
+        return other_inputs(kind)
     if kind in EXAMPLES:
         return _example(kind)
     if kind == "samples" and controls.ESTIMATE.value == "ensemble":  # Ten would show only noise.
         pixels = Call(_make_prints).named("images")
         return Images(
-            pixels=pixels, title=f"{len(pixels.value)} generated prints", example="prints"
+            inputs=pixels, title=f"{len(pixels.value)} generated prints", example="prints"
         )
     return Images.of(chosen_prints(kind, patches.PATCH_SIZE.value))
 
@@ -181,6 +183,8 @@ def current_similarity(kind: str) -> Similarity:
 def current_measurement() -> Measurement:
     """The one that the controls ask for."""
     images, estimate = _current_images(), controls.ESTIMATE.value
+    if images.model:
+        return measure_under_model(images)
     if estimate == "auto":
         estimate = "ensemble" if images.example else "stationary"
     masked = estimate == "stationary" and bool(images.prints) and controls.MASKED.value
@@ -204,23 +208,40 @@ def _map_at(prepared: Survey, anchor: tuple[int, int] | None, progress: Progress
 
 def measure(images: Images, similarity: Similarity, *, estimate: str, masked: bool) -> Measurement:
     """`locality_map` around the page's anchor, in its two steps, so that a new anchor is quick."""
-    pixels = images.pixels.value
+    pixels = images.inputs.value
     rows, columns = similarity.grid(pixels[0].shape)
     options: dict[str, Any] = {"estimate": estimate}
     if estimate == "ensemble" and len(pixels) ** 2 * rows * columns > _PAIRED_IN_FULL:
         options["batch_size"] = _BATCH_SIZE
     masks = {"masks": images.masks()} if masked else {}
     compared = asdict(similarity)
-    prepared = Call(survey, images.pixels, Call(Similarity, **compared), **options, **masks)
-    row, column = (
-        count // 2 if pixel == controls.CENTRAL else similarity.nearest(pixel, count)
-        for pixel, count in zip(controls.anchor_pixel(), prepared.value.grid, strict=True)
-    )
-    if estimate == "stationary":
-        result = _map_at(prepared, None).moved((row, column))
-    else:
-        result = _map_at(prepared, (row, column))
+    prepared = Call(survey, images.inputs, Call(Similarity, **compared), **options, **masks)
+    result = _around_the_anchor(prepared)
     compared["similarity"] = compared.pop("kind")
-    settings = compared | options | {"anchor": (row, column)}
-    call = Call(locality_map, images.pixels, **masks, **settings).made_by(lambda: result)
-    return Measurement(images=images, settings=settings | {"masked": masked}, call=call.named("c"))
+    settings = compared | options | {"anchor": result.anchor}
+    call = Call(locality_map, images.inputs, **masks, **settings).made_by(lambda: result)
+    return Measurement(
+        images=images, settings=settings | {"masked": masked}, survey=prepared, call=call.named("c")
+    )
+
+
+def measure_under_model(images: Images) -> Measurement:
+    """The same under the parts and the kernel of the images' own model."""
+    inputs = images.inputs.value
+    n_pixels = max(x.known.size for x in inputs.values()) if isinstance(inputs, dict) else 0
+    prepared = Call(survey, images.inputs, model=images.model, estimate="stationary")
+    result = _around_the_anchor(prepared, n_bytes=_BYTES_PER_PIXEL * n_pixels)
+    call = Call(locality_map, images.inputs, model=images.model, anchor=result.anchor)
+    call = call.made_by(lambda: result).named("c")
+    return Measurement(images=images, settings={"masked": False}, survey=prepared, call=call)
+
+
+def _around_the_anchor(prepared: Call[Survey], n_bytes: int = 0) -> LocalityMap:
+    own = prepared.needing(n_bytes).value
+    row, column = (
+        count // 2 if pixel == controls.CENTRAL else own.similarity.nearest(pixel, count)
+        for pixel, count in zip(controls.anchor_pixel(), own.grid, strict=True)
+    )
+    if own.estimate == "stationary":
+        return Call(_map_at, prepared, None).needing(n_bytes).value.moved((row, column))
+    return _map_at(prepared, (row, column))

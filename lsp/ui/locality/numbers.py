@@ -39,27 +39,32 @@ def _about(count: float) -> str:
 def meaning(measured: Measurement) -> str:
     """A sentence on what the numbers say of these images."""
     result, where = measured.result, f"In {measured.images.title}"
+    unit = result.similarity.unit
+    parts, whole = ("patches", "image") if unit == "pixel" else ("windows", "sequence")
     if math.isinf(result.gamma):
         return (
-            f"{where}, even neighbours show no correlation above the noise, so each of an image's "
-            f"{result.n_parts:,} patches counts as an example of its own."
+            f"{where}, even neighbours show no correlation above the noise, so each of the "
+            f"{result.n_parts:,} {parts} of one {whole} counts as an example of its own."
         )
-    if math.isnan(result.gamma):
-        decay = f"{where}, this estimate cannot tell how fast the correlation between patches fades"
+    if math.isfinite(result.gamma_bound):
+        least = _about(math.log(2) / result.gamma_bound)
+        decay = f"{where}, the correlation between {parts} takes at least {least} {unit}s to halve"
+    elif math.isnan(result.gamma):
+        decay = f"{where}, this estimate cannot tell how fast the correlation between {parts} fades"
     elif result.gamma == 0:
-        decay = f"{where}, the correlation between patches does not fade with distance"
+        decay = f"{where}, the correlation between {parts} does not fade with distance"
     else:
         halving = math.log(2) / result.gamma
         nearby = float(result.decay.correlation(result.similarity.stride))
         decay = (
-            f"{where}, nearby patches are about {_about(100 * nearby)}% correlated, which halves "
-            f"every {_about(halving)} pixels"
+            f"{where}, nearby {parts} are about {_about(100 * nearby)}% correlated, which halves "
+            f"every {_about(halving)} {unit}s"
         )
     if math.isnan(result.s):
-        return f"{decay}. What one image is worth is lost in the noise."
+        return f"{decay}. These cannot tell what one {whole} is worth."
     worth = _about(result.independent_parts)
     return (
-        f"{decay}. The {result.n_parts:,} patches of one image are worth about **{worth} "
+        f"{decay}. The {result.n_parts:,} {parts} of one {whole} are worth about **{worth} "
         f"independent {'one' if worth == '1' else 'ones'}**."
     )
 
@@ -71,7 +76,7 @@ def numbers(measured: Measurement) -> None:
     st.markdown(meaning(measured))
     with st.container(horizontal=True):
         _tile(
-            "γ per pixel",
+            f"γ per {result.similarity.unit}",
             result.gamma,
             (low, high),
             form=".3f",
@@ -83,7 +88,7 @@ def numbers(measured: Measurement) -> None:
             _reciprocal(result.gamma),
             (_reciprocal(high), _reciprocal(low)),
             form=",.1f",
-            help=r"This is $1/\gamma$ in pixels. Over this distance, $C$ falls to 37%.",
+            help=r"This is $1/\gamma$. Over this distance, $C$ falls to 37%.",
         )
         _tile(
             "s / r²",
@@ -98,7 +103,7 @@ def numbers(measured: Measurement) -> None:
             result.independent_parts,
             result.independent_parts_interval,
             form=",.0f",
-            help=f"This is $|P| / s$, with $|P|$ = {result.n_parts:,} patches in one image.",
+            help=f"This is $|P| / s$, with $|P|$ = {result.n_parts:,} parts in one input.",
         )
 
 
@@ -142,8 +147,8 @@ def scope_of_intervals(measured: Measurement) -> str:
     result, prints = measured.result, measured.images.prints
     if result.estimate == "stationary" and result.n_images < IMAGES_AS_UNITS:
         return (
-            f"With fewer than {IMAGES_AS_UNITS} images the intervals come from tiles of them, so "
-            "other images may lie outside."
+            f"With fewer than {IMAGES_AS_UNITS} inputs the intervals come from tiles of them, so "
+            "others may lie outside."
         )
     names = fingers(prints) if prints else None
     if names and len(set(names)) < len(names):

@@ -29,16 +29,21 @@ def _which_estimate(measured: Measurement) -> str:
     if measured.result.estimate == "ensemble":
         return f"**Ensemble estimate** across {measured.result.n_images} images, as in the paper."
     return (
-        "**Stationary estimate:** C is taken to depend on the offset alone, and to vanish between "
-        "far-apart patches."
+        "**Stationary estimate:** C is taken to depend on the offset alone, and is averaged over "
+        "the places."
     )
 
 
 def _underlay(measured: Measurement) -> Array | None:
-    if not controls.UNDERLAY.value:
+    if not controls.UNDERLAY.value or measured.result.similarity.unit == "position":
         return None
-    pixels = measured.images.pixels
-    return pixels.value[0] if measured.result.estimate == "stationary" else _mean(pixels)
+    images = measured.survey.attribute("images")
+    if measured.result.estimate == "ensemble":
+        return _mean(images)
+    typical = next(
+        x for x in images.value if measured.result.similarity.grid(x.shape) == measured.result.grid
+    )
+    return np.atleast_3d(typical)[..., 0]
 
 
 def _npz(measured: Measurement) -> dict[str, tuple[str, Callable[[], bytes]]]:
@@ -51,7 +56,8 @@ def _map(measured: Measurement) -> None:
     caption = f"{_which_estimate(measured)} Click to move the anchor."
     if decay.peak > 0 and decay.floor > 0:
         caption += f" Noise reaches {decay.floor / decay.peak:.1%} of the peak."
-    height, width = np.min([image.shape for image in measured.images.pixels.value], axis=0).tolist()
+    size, stride = result.similarity.patch_size, result.similarity.stride
+    height, width = ((count - 1) * stride + size for count in result.grid)
     fig = plots.covariance_map(result, log=controls.LOG.value, under=_underlay(measured))
     Chart(
         ask_of_page(fig, zoom=f"map of {width}×{height}"),
@@ -62,6 +68,8 @@ def _map(measured: Measurement) -> None:
         more_files=_npz(measured),
         on_click=mailbox.action(controls.move_anchor),
     ).show()
+    if result.similarity.unit == "position":
+        return
     nearest_y, nearest_x = measured.anchor_pixel
     with st.popover("Anchor and colours"):
         for setting, central, side in (
@@ -83,7 +91,7 @@ def _decay(measured: Measurement) -> None:
         what = "C changes sign here, so each dot is its root mean square on a ring, less the noise."
     pinned = {"Pinned curves (CSV)": ("pins.csv", pins.pins_csv)} if pins.pins() else {}
     Chart(
-        plots.decay_curve(result.decay, pins.pinned_curves(), true_gamma),
+        plots.decay_curve(result, pins.pinned_curves(), true_gamma),
         "decay",
         f"{what} Noise stays under the floor 95% of the time. "
         f"{numbers.scope_of_intervals(measured)}",
@@ -105,14 +113,22 @@ def _map_and_decay(measured: Measurement) -> None:
 
 def _whole_matrix(measured: Measurement) -> None:
     """Draw `C` between all pairs of a coarse grid of patches."""
-    found = Call(_compare_all, measured.images.pixels, measured.call).named("matrix_and_places")
+    found = Call(_compare_all, measured.images.inputs, measured.call).named("matrix_and_places")
     rows, columns = (np.unique(line).size for line in found.value[1].T)
     caption = (
         f"{_which_estimate(measured)} The patches of a coarse {rows}×{columns} grid are numbered "
         "in reading order, so the side bands are vertical neighbours."
     )
+    is_sequence = measured.result.similarity.unit == "position"
+    if is_sequence:
+        caption = f"{_which_estimate(measured)} These are the first {columns} windows."
     with st.container(width=640):
-        fig = Call(plots.covariance_matrix, found.item(0), "patch", log=controls.LOG.value)
+        fig = Call(
+            plots.covariance_matrix,
+            found.item(0),
+            "window" if is_sequence else "patch",
+            log=controls.LOG.value,
+        )
         Chart(fig, "matrix", caption, title=measured.title).show()
     controls.LOG.show()
 

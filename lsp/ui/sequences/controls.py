@@ -30,19 +30,7 @@ TASK = tuple(
 MODEL = tuple(
     Setting.of(parameter, key=_PREFIX + parameter.name) for parameter in parameters.MODEL_PARAMETERS
 )
-VIEW = Setting(
-    key="sequence_view",
-    label="View",
-    default="decoded",
-    options={
-        "decoded": "Decoded",
-        "locality": "Locality",
-        "curves": "Learning curves",
-    },
-    help="Show the decoded letters, how alike the windows are, or the error against n.",
-    kind="buttons",
-)
-ALL = (DATA, own_pairs.FIRST_LINE, *TASK, *MODEL, VIEW)
+ALL = (DATA, own_pairs.FIRST_LINE, *TASK, *MODEL)
 
 _generate = cached("Preparing the pairs", keep=1)(SequenceTask.generated)
 _hold_out = cached("Preparing the pairs", keep=1)(SequenceTask.held_out)
@@ -89,6 +77,4 @@ def describe_task() -> str:
 def commands() -> list[str]:
     if is_generated():
         return [command("sequences", **_arguments(TASK), **_arguments(MODEL))]
-    reading = own_pairs.reading() | {"no_header": own_pairs.header() is False}
-    file = f"./{own_pairs.file_for_scripts()}"
-    return [command("sequences", file, **reading, **_arguments(MODEL))]
+    return [command("sequences", *own_pairs.arguments(), **_arguments(MODEL))]

@@ -142,21 +142,28 @@ def reading() -> dict[str, Any]:
 def _read() -> Call[PairsRead]:
     own = current()
     if own.file is None and not own.pasted.strip():
-        raise Prompt("Paste pairs or add a file in the sidebar. The last quarter is the test.")
+        raise Prompt("Paste pairs or add a file in the sidebar of the Sequences page.")
     data = own.data
     return Call(_parse, Given(lambda: data, key=data), **reading())
 
 
-def file_for_scripts() -> str:
+def _file_for_scripts() -> str:
     own = current()
     if own.file is None:
         needs_file(_PASTED_FILE, lambda: own.data)
     return own.file_name or _PASTED_FILE
 
 
+def arguments() -> list[str]:
+    """The words that give the pairs to a command."""
+    first_line = {None: [], True: ["--header"], False: ["--no-header"]}[header()]
+    encoding = [f"--encoding={current().encoding}"] if current().encoding else []
+    return [f"./{_file_for_scripts()}", *first_line, *encoding]
+
+
 def given_pairs() -> Call[list[Pair]]:
     def write(variable: str) -> str:
-        return f"{variable} = {written('lsp.read_pairs', repr(file_for_scripts()), **reading())}"
+        return f"{variable} = {written('lsp.read_pairs', repr(_file_for_scripts()), **reading())}"
 
     read = _read()
     return Given(lambda: read.value.pairs, key=read.key, write=write).named("pairs")

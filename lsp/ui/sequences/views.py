@@ -1,9 +1,8 @@
-"""The Sequences page's figures."""
+"""The Sequences page's figure."""
 
 import streamlit as st
 
 from lsp.plots import sequences as plots
-from lsp.plots.locality import covariance_matrix
 from lsp.sequences.study import SequenceTask
 from lsp.ui.runtime.calls import Call, cached
 from lsp.ui.runtime.preview import Preview
@@ -14,8 +13,6 @@ from lsp.ui.widgets.reproduce import reproduce
 _SCORE = "Right test letters"
 
 _solve = cached("Learning the rule", keep=3)(SequenceTask.solve)
-_compare_windows = cached("Comparing windows", keep=3)(SequenceTask.covariance)
-_vary_n = cached("Varying n", keep=3)(SequenceTask.learning_curves)
 
 
 def _solution() -> Call[tuple[list[str], float]]:
@@ -24,27 +21,8 @@ def _solution() -> Call[tuple[list[str], float]]:
     )
 
 
-def _chart(view: str) -> Chart:
-    task, model = controls.current_task(), controls.current_model()
-    if view == "locality":
-        return Chart(
-            Call(covariance_matrix, Call(_compare_windows, task, model), "window", log=False),
-            "sequence-covariance",
-            "This is $C_{pq}$ between the input windows, with $S = k^2$. Overlap and correlation "
-            "widen the diagonal.",
-            title=f"C between windows: {controls.describe_task()}",
-        )
-    if view == "curves":
-        rows = Call(_vary_n, task, model)
-        return Chart(
-            plots.learning_curves(rows.value),
-            "sequence-curves",
-            "The whole-sequence estimator is the same one with a single part, and with σ widened "
-            "to match.",
-            table=rows,
-            title=f"Learning curves: {controls.describe_task()}",
-        )
-    answers = _solution().item(0)
+def _chart() -> Chart:
+    task, answers = controls.current_task(), _solution().item(0)
     return Chart(
         plots.decoded(task.value.test, answers.value),
         "decoded",
@@ -54,8 +32,8 @@ def _chart(view: str) -> Chart:
     )
 
 
-def show(view: str) -> None:
-    """The share of right letters, and the figure of a view."""
+def show() -> None:
+    """The share of right letters, and some decoded pairs."""
     task, right = controls.current_task().value, _solution().item(1)
     number, words = st.columns([1, 4], vertical_alignment="center")
     help = "This is one minus the Hamming loss on the test pairs."
@@ -65,12 +43,11 @@ def show(view: str) -> None:
         f"model, learned from every window of {len(task.training)} pairs, decodes {len(task.test)} "
         "that it has not seen."
     )
-    with st.container(width=640 if view == "locality" else "stretch"):
-        _chart(view).show()
-    reproduce(right, commands=controls.commands if view == "decoded" else list)
+    _chart().show()
+    reproduce(right, commands=controls.commands)
 
 
-def preview(view: str) -> Preview:
+def preview() -> Preview:
     """What changes while a slider moves."""
-    chart, (_, right) = _chart(view), _solution().value
+    chart, (_, right) = _chart(), _solution().value
     return Preview(figures={chart.name: chart.drawn}, metrics={_SCORE: f"{right:.1%}"})

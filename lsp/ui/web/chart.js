@@ -155,10 +155,13 @@ class Chart {
     if (zoomed) buttons.push(button("Zoom out", () => this.zoomOut()));
     this.tools.replaceChildren(...buttons);
 
-    const pictures = ["svg", "png"].map((format) => {
-      const onclick = () => saveFigure(this.Plotly, this.zoomed(), { ...this.data, format });
-      return button(format.toUpperCase(), onclick);
-    });
+    const pictures = [false, true].flatMap((column) =>
+      ["svg", "png"].map((format) => {
+        const wish = { format, column };
+        const onclick = () => saveFigure(this.Plotly, this.zoomed(), { ...this.data, ...wish });
+        return button(format.toUpperCase() + (column ? " for a paper's column" : ""), onclick);
+      }),
+    );
     const others = Object.entries(files).map(([label, name]) =>
       button(label, () => save(name, this.menu)),
     );

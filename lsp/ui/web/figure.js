@@ -1,9 +1,12 @@
-// Dressing a figure from lsp/plots for the page's theme, a narrow screen, or a slide.
+// Dressing a figure from lsp/plots for the page's theme, a narrow screen, a slide or a paper.
 // What a figure may ask for in `layout.meta` is described in lsp/plots/style.py.
 
 const NARROW_PX = 480;
 const LEGEND = { rowPx: 20, markPx: 52, letterPx: 6.2 };
 const SLIDE = { width: 1280, height: 720, fontPx: 18, titleLinePx: 28 };
+const PX_PER_INCH = 96;
+const COLUMN = { width: Math.round(3.4 * PX_PER_INCH), height: 250, fontPx: 11, dpi: 600 };
+const PRINTED = { text: "#222", paper: "white", font: "sans-serif" };
 
 /** `base` with the entries of `changes`, object within object. Neither is modified. */
 export function merged(base, changes) {
@@ -60,14 +63,35 @@ export function pageLayout(figure, theme, width) {
   return { ...layout, template: template(theme) };
 }
 
-/** Save the figure on white, at the size of a slide, under the `title` lines. */
-export async function saveFigure(Plotly, figure, { title, name, format }) {
+/** The layout at the size of a slide, under the `title` lines. */
+function slideLayout(figure, title) {
   const top = SLIDE.titleLinePx * (title.length + 1);
-  const layout = merged(figure.layout, {
+  return merged(figure.layout, {
     title: { text: title.join("<br>"), font: { size: SLIDE.fontPx }, y: 0.965, yanchor: "top" },
     margin: { l: 30, r: 30, b: 30, t: top + 2 * (figure.layout.margin?.t ?? 0) },
+    template: template({ ...PRINTED, ...SLIDE }),
+    width: SLIDE.width,
+    height: SLIDE.height,
   });
-  layout.template = template({ text: "#222", paper: "white", font: "sans-serif", ...SLIDE });
-  const size = { width: SLIDE.width, height: SLIDE.height, scale: format === "png" ? 2 : 1 };
-  await Plotly.downloadImage({ data: figure.data, layout }, { format, filename: name, ...size });
+}
+
+/** The layout for one column of a paper, with type of 8 pt. Its caption says what it shows. */
+function columnLayout({ data, layout }) {
+  const short = merged(layout, { height: COLUMN.height, margin: { t: 8 } });
+  const narrow = merged(short, legendBelow({ data, layout: short }, COLUMN.width));
+  const { height, ...others } = layout.meta?.narrow ?? {};
+  return merged(merged(narrow, others), {
+    template: template({ ...PRINTED, ...COLUMN }),
+    width: COLUMN.width,
+    height: layout.xaxis?.visible === false && height ? height : narrow.height,
+  });
+}
+
+/** Save the figure on white, for a slide or, with `column`, for a paper. */
+export async function saveFigure(Plotly, figure, { title, name, format, column }) {
+  const layout = column ? columnLayout(figure) : slideLayout(figure, title);
+  const scale = format === "svg" ? 1 : column ? COLUMN.dpi / PX_PER_INCH : 2;
+  const size = { width: layout.width, height: layout.height, scale };
+  const filename = column ? `${name}-column` : name;
+  await Plotly.downloadImage({ data: figure.data, layout }, { format, filename, ...size });
 }

@@ -4,6 +4,7 @@ The Python is the page's own calls, written out: see runtime/calls.py.
 """
 
 import inspect
+import keyword
 import operator
 import shlex
 import shutil
@@ -86,7 +87,8 @@ class Script:
     def _keywords(self, call: Call[Any]) -> Iterator[str]:
         for key, value in call.kwargs.items():
             code = self.code(value)
-            yield f"{key}={code}" if key.isidentifier() else f"**{{{key!r}: {code}}}"
+            is_name = key.isidentifier() and not keyword.iskeyword(key)
+            yield f"{key}={code}" if is_name else f"**{{{key!r}: {code}}}"
 
     def _name(self, function: Any) -> str:
         name = function.__name__
