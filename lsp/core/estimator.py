@@ -101,12 +101,18 @@ class AuxiliarySet(Generic[X]):
 
 @dataclass(frozen=True)
 class Fit(Generic[X]):
-    """What fitting leaves behind. `auxiliary` is `None` when the examples are not at hand."""
+    """What fitting leaves behind.
+
+    Attributes:
+        auxiliary: `None` when the examples are not at hand.
+        added: more pairs that the solution was extended by, each set with its weight.
+    """
 
     solution: Solution
     coefficients: Array
     channels: int
     auxiliary: AuxiliarySet[X] | None
+    added: tuple[tuple[AuxiliarySet[X], float], ...] = ()
 
     def with_lam(self, lam: float) -> "Fit[X]":
         """The fit for another λ, from the same factorisation."""
@@ -250,7 +256,7 @@ class LocalizedEstimator(Generic[X]):
         return self.expand(self.similarities(x, ids) @ self.fitted.coefficients)
 
     def alpha(self, x: X, ids: Array) -> Array:
-        """`(n, m)` the weights α(x, p) of the parts `ids` on the auxiliary set.
+        """`(n, m)` the weights α(x, p) of the parts `ids` on the auxiliary set and any added pairs.
 
         Under Nyström they are `K_mM (K_mMᵀK_mM + mλK_MM)⁻¹ v_M`.
         """
@@ -258,13 +264,20 @@ class LocalizedEstimator(Generic[X]):
         solved = solution.solve(self.similarities(x, ids).T, self.lam)
         if solution.exact:
             return solved.T
-        auxiliary = self.auxiliary
+        by_block = self.pair_similarities(lambda block: block @ solved)
+        return np.concatenate(by_block).T
 
-        def weights(rows: slice) -> Array:
-            return self.kernel(auxiliary.inputs(rows), solution.centers) @ solved
+    def pair_similarities(self, use: Callable[[Array], Array]) -> list[Array]:
+        """What `use` makes of each block of `K_mM`, whose rows carry their pairs' weights."""
+        centers = self.fitted.solution.centers
+        sets = [(self.auxiliary, 1.0), *self.fitted.added]
+        pieces = [(*own, rows) for own in sets for rows in blocks(len(own[0]), _AUXILIARY_ROWS)]
 
-        rows = blocks(len(auxiliary), _AUXILIARY_ROWS)
-        return np.concatenate(list(map_blocks(weights, rows))).T
+        def from_block(piece: tuple[AuxiliarySet[X], float, slice]) -> Array:
+            pairs, weight, rows = piece
+            return use(weight * self.kernel(pairs.inputs(rows), centers))
+
+        return list(map_blocks(from_block, pieces))
 
     def predict(self, x: X, progress: Progress = silent) -> Decoded:
         """Decode the output of `x`."""

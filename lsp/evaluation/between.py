@@ -278,11 +278,14 @@ class BetweenLocality:
     def _negligible(self) -> float:
         return _NEGLIGIBLE * float(self.constant_losses.mean())
 
+    def _exceed(self, losses: Array, others: Array) -> Array:
+        """Whether `losses (..., units)` are greater by more than two standard errors."""
+        gaps = losses - others
+        standard_errors = gaps.std(axis=-1, ddof=1) / math.sqrt(gaps.shape[-1])
+        return np.asarray(gaps.mean(axis=-1) > np.maximum(2 * standard_errors, self._negligible))
+
     def _reach_of(self, losses: Array) -> int:
-        gaps = losses - losses[losses.mean(axis=1).argmin()]
-        standard_errors = gaps.std(axis=1, ddof=1) / math.sqrt(gaps.shape[1])
-        is_as_good = gaps.mean(axis=1) <= np.maximum(2 * standard_errors, self._negligible)
-        return self.radii[int(is_as_good.argmax())]
+        return self.radii[int(self._exceed(losses, losses[losses.mean(axis=1).argmin()]).argmin())]
 
     @property
     def reach(self) -> int:
@@ -313,8 +316,7 @@ class BetweenLocality:
     @property
     def is_learned(self) -> bool:
         """Whether some radius surely beats the constant answer. If none does, there is no reach."""
-        gains = self.constant_losses - self.losses[self.errors.argmin()]
-        return bool(gains.mean() > max(float(margin(gains)), self._negligible))
+        return bool(self._exceed(self.constant_losses, self.losses[self.errors.argmin()]))
 
     @property
     def verdict(self) -> str:

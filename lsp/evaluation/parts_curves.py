@@ -48,6 +48,16 @@ class PartsTrial(NamedTuple):
     n_parts: int
 
 
+def laid_out(places: Places, layout: str, count: int, rng: np.random.Generator) -> Places:
+    """Some of the `places`: the nearest to a random one, or else from all over."""
+    ids, coordinates = places
+    order = rng.permutation(ids.size)
+    if layout == "side by side":
+        distances = np.linalg.norm(coordinates[order] - coordinates[order[0]], axis=1)
+        order = order[np.argsort(distances, kind="stable")]
+    return Places(ids[order[:count]], coordinates[order[:count]])
+
+
 class PartsExperiment:
     """Gives the outcome of a `PartsTrial`. `lsp.error_against_parts` has the arguments."""
 
@@ -105,13 +115,8 @@ class PartsExperiment:
         """
         found = {}
         for number in self._splits[trial.repeat].training[: trial.n_train].tolist():
-            ids, coordinates = self._places[number]
             rng = np.random.default_rng([self.model.seed, trial.repeat, number])
-            order = rng.permutation(ids.size)
-            if trial.layout == "side by side":
-                distances = np.linalg.norm(coordinates[order] - coordinates[order[0]], axis=1)
-                order = order[np.argsort(distances, kind="stable")]
-            found[number] = Places(ids[order[: trial.n_parts]], coordinates[order[: trial.n_parts]])
+            found[number] = laid_out(self._places[number], trial.layout, trial.n_parts, rng)
         return found
 
     def _tested(self, repeat: int) -> list[int]:
@@ -149,7 +154,8 @@ def _counts_of_parts(given: Sequence[int] | None, typical: int) -> list[int]:
     if typical < 2:
         raise InputError("A typical example has only one labelled part. Use smaller parts.")
     counts = [count for count in _USUAL_PARTS if count <= typical]
-    return counts if len(counts) > 2 else sorted({1, round(math.sqrt(typical)), typical})
+    half = max(typical // 2, 2)  # With all the parts, the two layouts would be the same.
+    return counts if len(counts) > 2 else sorted({1, round(math.sqrt(half)), half})
 
 
 def _counts_of_examples(given: Sequence[int] | None, most: int) -> list[int]:
@@ -167,10 +173,11 @@ _EXAMPLES_FOR_S = 4
 
 
 def fitted_slope(n_parts: Sequence[int], values: Array) -> float:
-    """The `b` of the power `|P|^b` that best fits `values`; NaN with fewer than two."""
-    if len(n_parts) < 2:
+    """The `b` of the power `|P|^b` that best fits the positive `values`; NaN without two."""
+    positive = np.asarray(values) > 0
+    if positive.sum() < 2:
         return math.nan
-    return float(np.polyfit(np.log(n_parts), np.log(np.maximum(values, 1e-12)), deg=1)[0])
+    return float(np.polyfit(np.log(n_parts)[positive], np.log(values[positive]), deg=1)[0])
 
 
 @dataclass(frozen=True, repr=False)
@@ -266,6 +273,8 @@ def _order(side: Array, scattered: Array, s: Mapping[str, Array]) -> str:
 
 
 def _steepness(slope: float, promised: float) -> str:
+    if math.isnan(slope):
+        return "An error of 0 has no slope to compare."
     slopes = f"{slope:.2f} for scattered parts, where the rate has {promised:.2f}".replace("-", "−")
     if abs(slope - promised) <= _SAME_SLOPE:
         return f"The slope is close to the theorem's: {slopes}."

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from lsp.core import Decoded
 from lsp.core.arrays import Array
-from lsp.core.estimator import Fit
+from lsp.core.estimator import AuxiliarySet
 from lsp.core.threads import Progress, silent
 from lsp.errors import InputError
 from lsp.evaluation.global_method import filled
@@ -24,6 +24,7 @@ from lsp.fingerprint.parameters import PERIOD
 from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction
 from lsp.fingerprint.prints import Prints, as_prints
 from lsp.fingerprint.strokes import follow_strokes, stroke_label
+from lsp.imaging.features import Picture
 from lsp.imaging.filters import resize
 from lsp.io.labels import as_label
 from lsp.io.pixels import (
@@ -133,16 +134,19 @@ def adapt(
     if not pairs:
         raise InputError("There is nothing to learn from. Draw a stroke along a print's ridges.")
 
-    inputs, targets = (np.concatenate(arrays) for arrays in zip(*pairs, strict=True))
-    chosen = slice(None, None, math.ceil(len(inputs) / _MOST_PARTS))
-    inputs, targets = inputs[chosen], targets[chosen]
-    share = _GREATEST_SHARE * min(1, math.sqrt(len(inputs) / _PARTS_FOR_GREATEST_SHARE))
-    progress(_CUTTING, "Solving for every λ")
-    solution = fit.solution.extended(
-        estimator.kernel, inputs, targets, weight=share * fit.solution.n_samples / len(inputs)
+    pictures, angles, ids = zip(*pairs, strict=True)
+    owners = np.repeat(np.arange(len(ids)), [own.size for own in ids])
+    chosen = slice(None, None, math.ceil(owners.size / _MOST_PARTS))
+    added = AuxiliarySet(
+        estimator.parts, pictures, angles, owners[chosen], np.concatenate(ids)[chosen]
     )
-    coefficients = solution.coefficients(model.lam)
-    return model.with_fit(Fit(solution, coefficients, channels=fit.channels, auxiliary=None))
+    targets = estimator.embed(added.outputs(slice(None))).reshape(len(added), -1)
+    share = _GREATEST_SHARE * min(1, math.sqrt(len(added) / _PARTS_FOR_GREATEST_SHARE))
+    weight = share * fit.solution.n_samples / len(added)
+    progress(_CUTTING, "Solving for every λ")
+    solution = fit.solution.extended(estimator.kernel, added.inputs(slice(None)), targets, weight)
+    extended = replace(fit, solution=solution, added=(*fit.added, (added, weight)))
+    return model.with_fit(extended.with_lam(model.lam))
 
 
 class Effect(NamedTuple):
@@ -205,8 +209,8 @@ def _locate(
 
 def _labelled_parts(
     model: OrientationModel, pixels: Array, label: Corrections | ArrayLike, mask: Array | None
-) -> list[tuple[Array, Array]]:
-    """The inputs and embedded outputs of the parts on a label; an empty list if there are none."""
+) -> list[tuple[Picture, Array, Array]]:
+    """The picture, its angles and the ids of the parts on a label; nothing if there are none."""
     check_patch_fits(pixels.shape, model.patch_size)
     found = _locate(
         model, pixels, label if isinstance(label, Corrections) else UNCORRECTED, mask=mask
@@ -224,9 +228,7 @@ def _labelled_parts(
         return []
     ids = _thinned(ids, width=shape[1])
     whole = Decoded(filled(angle, known=~np.isnan(angle)), confidence=np.ones_like(angle))
-    label = resize_field(whole, shape).value
-    targets = estimator.embed(estimator.parts.outputs(picture, label, ids))
-    return [(estimator.parts.inputs(picture, ids), targets.reshape(len(ids), -1))]
+    return [(picture, resize_field(whole, shape).value, ids)]
 
 
 def _thinned(ids: Array, width: int) -> Array:

@@ -344,8 +344,9 @@ def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
         words["pinned"] = ",".join([_VERSION_1_PIN, *re.findall(r"(?!borrow)\b\w+:[^,]+", pin)])
     # The Orientation page offers ridges in place of gradient.
     own_words = {key: re.sub(r"\bgradient\b", "ridges", word) for key, word in words.items()}
+    own_pages = {"orientation": own_words, "simulation": {"simulation_view": "curves"} | words}
     return {
-        "addresses": dict.fromkeys(PAGES, words) | {"orientation": own_words},
+        "addresses": dict.fromkeys(PAGES, words) | own_pages,
         "shown": {"start": old["shown"], "orientation": old["shown"], "images": page["shown"]},
         "whole": words.get("whole") == "true",
         "models": [old["model"] | {"tag": _VERSION_1_MODEL}] if old["model"] else [],

@@ -176,7 +176,7 @@ _SYMBOLS = {"side by side": "square-open", "scattered": "circle"}
 
 
 def _named(name: str, slope: float) -> str:
-    return f"{name}: slope {slope:.2f}".replace("-", "−")
+    return name if math.isnan(slope) else f"{name}: slope {slope:.2f}".replace("-", "−")
 
 
 def parts_curves(curves: PartsCurves, s: Mapping[str, Array] | None, height: int = 440) -> Figure:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -140,8 +141,8 @@ def pair(
     first, second = fields.values()
     title = f"Difference: {score(first, second, mask).rmsd:.1f}°" if mask.any() else "Difference"
     fig = side_by_side(image, {**fields, title: None}, mask, height=height, picture=picture)
-    put_picture(fig, _difference_picture(image, first, second, mask), image.shape, panel=2)
-    pictures.put_scale(fig, "Inferno", high=_WORST_DEGREES, title="difference in degrees")
+    put_picture(fig, difference_picture(image, first, second, mask), image.shape, panel=2)
+    put_error_scale(fig, title="difference in degrees")
     return fig
 
 
@@ -167,9 +168,14 @@ def _painted(image: Array, colours: Array, mask: Array) -> str:
     return data_uri(np.where(thin(mask)[..., None], foreground, background))
 
 
-def _difference_picture(image: Array, first: Array, second: Array, mask: Array) -> str:
+def difference_picture(image: Array, first: Array, second: Array, mask: Array) -> str:
     degrees = np.degrees(np.abs(angle_difference(thin(first), thin(second))))
     return _painted(image, pictures.coloured(degrees / _WORST_DEGREES, "Inferno"), mask)
+
+
+def put_error_scale(fig: Figure, *, title: str, **place: Any) -> None:
+    """The colour bar of a `difference_picture`."""
+    pictures.put_scale(fig, "Inferno", high=_WORST_DEGREES, title=title, **place)
 
 
 def _map(picture: str, mask: Array) -> Figure:
@@ -202,9 +208,8 @@ def hue_map(image: Array, angle: Array, mask: Array) -> Figure:
 
 def error_map(image: Array, angle: Array, label: Array, mask: Array) -> Figure:
     """The angle between the prediction and the label."""
-    fig = _map(_difference_picture(image, angle, label, mask), mask)
-    title = f"error in degrees ({_WORST_DEGREES} and more)"
-    pictures.put_scale(fig, "Inferno", high=_WORST_DEGREES, title=title)
+    fig = _map(difference_picture(image, angle, label, mask), mask)
+    put_error_scale(fig, title=f"error in degrees ({_WORST_DEGREES} and more)")
     return fig
 
 

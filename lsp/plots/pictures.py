@@ -214,10 +214,10 @@ def put_readout(fig: Figure, readouts: Sequence[Readout], mask: Array) -> None:
     ask_of_page(fig, readout=grid | {"layers": [coded(readout) for readout in readouts]})
 
 
-def put_scale(fig: Figure, scale: str, *, high: float, title: str) -> None:
+def put_scale(fig: Figure, scale: str, *, high: float, title: str, **place: Any) -> None:
     """Add the colour bar, from 0 to `high`, of a picture made by `coloured`."""
     marker = {"colorscale": scale, "cmin": 0, "cmax": high, "color": [0], "showscale": True}
-    marker["colorbar"] = colour_bar(title)
+    marker["colorbar"] = colour_bar(title, **place)
     fig.add_scatter(x=[None], y=[None], mode="markers", marker=marker)
 
 

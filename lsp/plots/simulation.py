@@ -1,6 +1,6 @@
 """The simulation's figures. Lines and maps show expected errors, and dots the simulated ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +11,11 @@ from plotly.colors import sample_colorscale
 from lsp.core.arrays import Array
 from lsp.plots.style import (
     AMBER,
+    BLUE,
     COLOURS,
     GREEN,
     GREY,
+    ORANGE,
     SYMBOLS,
     Figure,
     ask_of_page,
@@ -32,6 +34,7 @@ Trace = dict[str, Any]
 _DASHES = {"local": "solid", "global": "dash", "independent": "dot"}
 _MARKERS = {"local": "circle", "global": "square-open", "independent": "diamond-open"}
 _LEAST_EXCESS = 1e-6  # Where a logarithmic axis ends if the error vanishes.
+_HEADROOM = 1.15
 _STUB = 1.3  # A curve of one point is drawn this factor to either side.
 
 
@@ -125,6 +128,59 @@ def error_curves(table: Sequence[MeanError], study: Study, focus: float | None =
     return fig.update_layout(legend_tracegroupgap=0)
 
 
+_NAMES_ON_LINES = {
+    "local": ("from all parts at once (Local-LS)", BLUE),
+    "global": ("from whole examples (Global-LS)", ORANGE),
+    "independent": ("a rule for each part (IndependentParts-LS)", GREEN),
+}
+_NAME_PIXELS = 18
+
+
+def _name_shifts(ends: Mapping[str, float]) -> dict[str, int]:
+    """The highest line has its name above it, and the others below, clear of one another."""
+    top, middle, bottom = sorted(ends, key=lambda method: -ends[method])
+    is_crowded = ends[middle] - ends[bottom] < 0.1 * ends[top]
+    return {top: _NAME_PIXELS, middle: -_NAME_PIXELS, bottom: -_NAME_PIXELS * (1 + is_crowded)}
+
+
+def three_methods(table: Sequence[MeanError], study: Study) -> Figure:
+    """The curves of one γ, each named on its line."""
+    fig = figure("number of parts |P|", "test error", log="x", showlegend=False, height=400)
+    most = max(study.n_parts)
+    shifts = _name_shifts({row.method: row.expected_mse for row in table if row.n_parts == most})
+    for method, (name, colour) in _NAMES_ON_LINES.items():
+        rows = [row for row in table if row.method == method]
+        simulated = [row for row in rows if row.runs]
+        curve = _curve(
+            x=[row.n_parts for row in rows],
+            y=[row.expected_mse for row in rows],
+            name=METHODS[method],
+            line={"color": colour, "dash": _DASHES[method], "width": 3},
+        )
+        dots = _dots(
+            x=[row.n_parts for row in simulated],
+            y=[row.simulated_mse or 0.0 for row in simulated],
+            errors=[row.standard_error for row in simulated],
+            name=METHODS[method],
+            marker={"color": colour, "symbol": _MARKERS[method], "size": 8},
+        )
+        fig.add_traces([curve, dots])
+        end = {"x": np.log10(curve["x"][-1]), "y": curve["y"][-1], "xanchor": "right"}
+        fig.add_annotation(
+            text=name, showarrow=False, font_color=colour, yshift=shifts[method], **end
+        )
+    floor = {
+        "text": "noise, which no method can predict",
+        "textposition": "start",
+        "yanchor": "top",
+    }
+    look = {"color": GREY, "dash": "dot", "width": 1}
+    fig.add_hline(study.problem.noise**2, line=look, label=floor | {"font": {"color": GREY}})
+    tick_at(fig, study.n_parts)
+    highest = max(max(row.expected_mse, row.simulated_mse or 0) for row in table)
+    return fig.update_yaxes(range=[0, _HEADROOM * highest])
+
+
 def result_curves(result: SimulationResult) -> Figure:
     """`error_curves` of a finished study."""
     study = result.study
@@ -204,9 +260,15 @@ def y_of(gamma: ArrayLike) -> Array:
 
 
 def advantage_map(
-    plane: Sequence[Advantage], simulated: Sequence[Advantage], chosen: Advantage | None = None
+    plane: Sequence[Advantage],
+    simulated: Sequence[Advantage],
+    chosen: Advantage | None = None,
+    prints_gamma: float | None = None,
 ) -> Figure:
-    """The expected advantage on a full grid, under dots in the colour of the simulated one."""
+    """The expected advantage on a full grid, under dots in the colour of the simulated one.
+
+    A ring marks the `chosen` cell, and a line the γ of the measured prints.
+    """
     gammas = sorted({cell.gamma for cell in plane})
     counts = sorted({cell.n_parts for cell in plane})
     expected = {(cell.gamma, cell.n_parts): cell.expected_advantage for cell in plane}
@@ -274,6 +336,9 @@ def advantage_map(
             hoverinfo="skip",
             cliponaxis=False,
         )
+    if prints_gamma:
+        label = {"text": "the measured prints", "textposition": "start", "font": {"color": _INK}}
+        fig.add_hline(float(y_of(prints_gamma)), line={"color": _INK, "dash": "dash"}, label=label)
     return ask_of_page(fig, narrow={"coloraxis": {"colorbar": {"title": {"text": ""}}}})
 
 

@@ -24,6 +24,8 @@ AMBER = "#e69f00"
 SKY = "#56b4e9"
 GREY = "#888888"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, AMBER, SKY)
+MEANINGS = {"patch": BLUE, "label": GREEN, "weight": "#a35fd6", "prediction": ORANGE}
+"""The colour of each of these things, in a figure and in a formula."""
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star")
 
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lsp.core.parameters import steps
-from lsp.plots import tour as plots
+from lsp.plots import demos as plots
 from lsp.plots.style import Figure
 from lsp.simulation import demos
 from lsp.ui.runtime.calls import Call, cached

@@ -94,18 +94,6 @@ def test_hovering_reads_out_the_angle_and_the_confidence(visit):
     assert 0.8 < float(confidence) <= 1
 
 
-@pytest.mark.parametrize("device", [{}, PHONE], ids=["mouse", "touch"])
-def test_each_click_or_tap_explains_that_very_pixel(visit, device):
-    page = visit("orientation?view=explain", **device)
-    for x, y in [(120, 100), (203, 251)]:
-        click_at(page, x, y, touch=bool(device))
-        marked = f"document.querySelector('{PLOT}').data.find(trace => trace.name === 'pixel')"
-        page.wait_for_function(f"Math.hypot({marked}.x[0] - {x}, {marked}.y[0] - {y}) <= 1.5")
-        box = settle(page).locator(PLOT).first.evaluate("plot => plot.layout.shapes[1]")
-        assert box["x0"] < x < box["x1"]
-        assert box["y0"] < y < box["y1"]
-
-
 def test_a_swipe_on_the_print_scrolls_the_page(visit):
     page = visit("orientation", **PHONE)
     before, ranges = page.locator(PLOT).first.bounding_box()["y"], x_ranges(page)

@@ -50,7 +50,7 @@ def test_the_download_after_a_click_is_the_moved_map(visit):
 def test_the_main_link_forgets_the_squared_loss_of_the_tours_link(visit):
     page = visit("")
     errors = []
-    for link in ("See the squared loss fail on an arch", "Tune the estimator on a fingerprint"):
+    for link in ("See the squared loss fail on an arch", "Skip the tour"):
         page.get_by_role("link", name=link).click()
         expect(page.get_by_test_id("stMetricValue").first).to_be_visible()
         errors.append(float(metrics(settle(page))[1].rstrip("°")))

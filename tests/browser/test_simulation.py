@@ -9,7 +9,7 @@ from tests.helpers import read_csv
 pytestmark = pytest.mark.browser
 
 PATIENCE_MS = 120_000
-LONG_RUN = "simulation?runs=200&most=50"
+LONG_RUN = "simulation?runs=200&most=50&simulation_view=curves"
 
 
 def press(page, label):

@@ -93,7 +93,7 @@ def test_fingers_and_copies_stay_on_one_side():
     with_copy = learner_of(lsp.OrientationModel(), copies, by_finger=True).groups
     assert with_copy[3] == with_copy[0] != with_copy[2]
     with pytest.raises(lsp.InputError, match="finger_impression"):
-        group_prints([Print("thumb.png", prints[0].image)], by_finger=True)
+        fingers_or_error([Print("thumb.png", prints[0].image)])
 
 
 def test_borrowing_is_scored_through_the_models_own_prediction(samples):

@@ -9,15 +9,15 @@ from tests.helpers import ROOT
 from tests.ui.pages import live_runs, visit
 
 LINKS = re.findall(
-    r"\[([^]]+)\]\(http://localhost:8501/(\w+)\?(\S+?)\)",
+    r"\[([^]]+)\]\(http://localhost:8501/(\w*)\?(\S+?)\)",
     (ROOT / "docs" / "lesson.md").read_text("utf-8"),
 )
-NUMBER = re.compile(r"(\d+\.?(\d*))([°×]?)")
+NUMBER = re.compile(r"(\d+\.?(\d*))([°×%]?)")
 
 
 @pytest.mark.parametrize(("words", "page", "query"), LINKS, ids=[link[0] for link in LINKS])
 def test_link(words, page, query):
-    app = visit(page, **dict(parse_qsl(query)))
+    app = visit(page or "start", **dict(parse_qsl(query)))
     for run in live_runs(app):
         run.pause()
     assert not app.error

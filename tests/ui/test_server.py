@@ -153,5 +153,5 @@ def test_the_first_page_loads_no_library_that_it_does_not_need():
     )
     run = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     loaded = set(run.stdout.split())
-    assert {"lsp.ui.tour", "pandas"} <= loaded, run.stderr
+    assert {"lsp.ui.tour.steps", "pandas"} <= loaded, run.stderr
     assert not loaded & {"scipy.stats", "scipy.optimize", "sklearn", "tifffile"}

@@ -23,7 +23,7 @@ from tests.ui.pages import (
     visit,
 )
 
-SMALL = {"dim": 20, "n": 20, "most": 5, "runs": 5}
+SMALL = {"dim": 20, "n": 20, "most": 5, "runs": 5, "simulation_view": "curves"}
 
 
 def progress(app):
@@ -134,7 +134,7 @@ def test_one_number_of_parts_draws_every_method():
 
 
 def test_scaling_states_the_conditions_of_theorem_4():
-    app = finish(visit("simulation", **SMALL, simulation_view="scaling"))
+    app = finish(visit("simulation", **SMALL | {"simulation_view": "scaling"}))
     assert app.query_params["simulation_view"] == "scaling"
     assert CONDITIONS in texts(app.caption)
     assert not app.toast
@@ -156,7 +156,7 @@ def test_the_page_says_where_the_curves_or_the_dots_fall_short(query, message):
 
 
 def test_no_gamma_is_explained():
-    assert "at least one" in texts(visit("simulation", gammas="").error)
+    assert "at least one" in texts(visit("simulation", gammas="", simulation_view="curves").error)
 
 
 def test_compare_redoes_nothing_for_a_curve_or_for_more_splits(monkeypatch):
@@ -190,3 +190,14 @@ def test_predictions_follow_the_measure_and_go_with_a_reset():
     assert "°" not in charts(finish(app))[0]
     assert charts(change(app, measure="rmsd"))[0].count("°") == 5
     assert not charts(press(app, "Reset"))
+
+
+def test_it_opens_on_one_gamma_with_named_lines_and_the_place_of_prints():
+    app = visit("simulation")
+    live_runs(app)[-1].pause()
+    figure = json.loads(charts(app)[0])
+    assert [own["mode"] for own in figure["data"]].count("lines") == 3
+    assert len(figure["layout"]["annotations"]) == 3
+    expected = lsp.expected_errors([1.6], [100], dim=300, n_train=40)["local"].item()
+    assert f"has an error of **{expected:.2f}**" in texts(app.markdown)
+    assert 5 < float(press(app, "Prints lie near").query_params["focus"]) < 10

@@ -84,6 +84,8 @@ def show() -> None:
         given = {name: value for name, value in options.items() if value} | {"folds": folds}
         call = Call(between_locality, own.examples, own.model, **given)
         call = call.made_by(lambda: work.result(outcomes)).named("b")
+        so_far = "" if folds == len(rounds) else "**So far:** "
+        st.markdown(so_far + call.value.verdict)
         _show_result(call, own, work.learner)
         flags = own.model.kwargs | given | {"groups": None, "by_finger": by_finger}
         reproduce(
@@ -96,7 +98,6 @@ def show() -> None:
 
 def _show_result(call: Call[BetweenLocality], own: Data, learner: Learner) -> None:
     result = call.value
-    st.markdown(result.verdict)
     curve, side = st.columns([5, 2], gap="medium")
     with curve:
         Chart(

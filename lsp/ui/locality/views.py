@@ -10,7 +10,7 @@ from lsp.core.arrays import Array
 from lsp.locality.result import coarse_matrix, export_map, profile_rows
 from lsp.plots import locality as plots
 from lsp.plots.style import ask_of_page
-from lsp.ui.locality import controls, numbers, pins
+from lsp.ui.locality import controls, numbers, pins, scale
 from lsp.ui.locality.measurement import Measurement, current_measurement
 from lsp.ui.runtime import mailbox
 from lsp.ui.runtime.calls import Call, cached
@@ -137,6 +137,8 @@ def show(view: str) -> None:
     """Draw the numbers and a view."""
     with st.container():  # Messages come and go in here, so that the charts keep their place.
         measured = current_measurement()
+        if measured.images.prints:
+            scale.remember(measured.result, measured.images.title)
         numbers.numbers(measured)
         numbers.notes(measured)
     if view == "map":

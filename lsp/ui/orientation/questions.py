@@ -1,4 +1,4 @@
-"""What the browser asks of the Orientation page: the sliders' curves, and similar places."""
+"""What the browser asks of the Orientation page: the sliders' curves, similar places and votes."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,6 +10,7 @@ from lsp.fingerprint.model import OrientationModel
 from lsp.fingerprint.prints import name_references
 from lsp.fingerprint.tuning import PrintTrial, hold_some_out
 from lsp.ui.orientation import controls
+from lsp.ui.orientation.explanation import Explanation
 from lsp.ui.orientation.models import settings_of
 from lsp.ui.orientation.result import PrintResult
 from lsp.ui.prints.sources import given_print
@@ -91,4 +92,6 @@ def answers(result: PrintResult, curves: Curves | None) -> dict[str, Callable[..
     if result.prediction.image.size <= MOST_PIXELS:
         places = Call(_places, result.choice.model(), result.call.attribute("image"), result.field)
         found["similar"] = partial(meaning.distances, places)
+    if controls.VIEW.value == "explain":
+        found |= Explanation(result).questions
     return found

@@ -14,7 +14,7 @@ from importlib import import_module
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[2]
-_FIRST_PAGE = "lsp.ui.tour"
+_FIRST_PAGE = "lsp.ui.tour.steps"
 # Plotly uses pandas if that is in `sys.modules`, and fails while a table in another tab imports it.
 _PAGE_MODULES = ("lsp.ui.widgets.frame", _FIRST_PAGE, "lsp.ui.uploads", "pandas")
 _OBJECTS_PER_COLLECTION = 200_000  # At Python's usual 700, imports spend much time on collecting.

@@ -49,8 +49,8 @@ FOCUS = Setting(
     label="γ to look at",
     default=1.6,
     options=(0.0, *_decades(-2, -1, 0, 1), 100.0),
-    help="This γ has the thick curve, the ring on the map and the Scaling view. The pictures below "
-    "show its covariance and one of its inputs.",
+    help="γ says how fast the likeness of two parts fades with their distance. At 0 all the parts "
+    "of an example are copies, and at 100 they are nearly independent.",
 )
 FOCUS_PARTS = Setting(
     key="focus_parts",
@@ -62,9 +62,15 @@ FOCUS_PARTS = Setting(
 VIEW = Setting(
     key="simulation_view",
     label="View",
-    default="curves",
-    options={"curves": "Error curves", "advantage": "Advantage", "scaling": "Scaling"},
-    help="See the errors against |P|, Local-LS's advantage over γ and |P|, or its error against n.",
+    default="one",
+    options={
+        "one": "One γ",
+        "curves": "The paper's figure",
+        "advantage": "Advantage",
+        "scaling": "Scaling",
+    },
+    help="See the errors against |P| at one γ or at several, Local-LS's advantage over γ and "
+    "|P|, or its error against n.",
     kind="buttons",
 )
 SIZES = (GAMMAS, FEWEST, MOST, DIM, N_TRAIN, NOISE, RUNS)
@@ -88,7 +94,10 @@ def sidebar() -> None:
             SIZES,
             help="Classroom takes seconds to simulate. Paper is the size of its Fig. 5.",
         )
-        for setting in (GAMMAS, MOST, N_TRAIN, NOISE):
+        with st.container():  # It keeps the controls below in their places.
+            if VIEW.value == "curves":
+                GAMMAS.show()
+        for setting in (MOST, N_TRAIN, NOISE):
             setting.show()
         with more([VARIATION, ABSOLUTE, SAMPLED, SEED]):
             for setting in (FEWEST, DIM, RUNS, SAMPLED, SEED):

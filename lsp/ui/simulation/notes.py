@@ -8,7 +8,10 @@ from lsp.core.theory import CONDITIONS
 from lsp.simulation.data import Problem
 from lsp.simulation.ridge import LAMS
 from lsp.simulation.study import Study, most_parts
+from lsp.simulation.tables import MeanError
 from lsp.simulation.theory import best_global_lam, expected_for, global_error_at
+from lsp.ui.locality.scale import measured_prints
+from lsp.ui.simulation import controls
 
 _SMALLEST_TRUSTED_SIZE = 20  # Of k and of n.
 _NOTICEABLE = 1.03  # A factor on the error.
@@ -33,6 +36,50 @@ is little to learn at any λ.
 
 All dots of one run share their draws, so after a few runs they tend to miss in the same direction.
 """
+
+
+def reading(study: Study, expected: Sequence[MeanError]) -> str:
+    """The problem, and what the curves of one γ say at the most parts."""
+    most, (gamma,) = max(study.n_parts), study.gammas
+    errors = {row.method: row.expected_mse for row in expected if row.n_parts == most}
+    return (
+        f"Each of {study.n_train} examples is a row of |P| parts, and each part's output follows "
+        f"{'a' if study.problem.variation else 'the same'} hidden linear rule, plus noise. At "
+        f"γ = {gamma:g} and {most} parts, learning from all the parts at once has an error of "
+        f"**{errors['local']:.2f}**. Learning from whole examples has {errors['global']:.2f}, and "
+        f"a separate rule for each part {errors['independent']:.2f}."
+    )
+
+
+def prints_gamma(problem: Problem) -> float:
+    """Where the measured prints lie on this page's scale of γ."""
+    prints = measured_prints()
+    return prints.gamma * (prints.stride if problem.distance == "absolute" else prints.width)
+
+
+def place_prints(problem: Problem) -> None:
+    """Connect this page's γ with Locality's."""
+    prints, gamma = measured_prints(), prints_gamma(problem)
+    span = f"whole example, and a print is about {prints.width:.0f}"
+    if problem.distance == "absolute":
+        span = f"step between parts, and such a step is {prints.stride}"
+    st.button(
+        f"Prints lie near γ = {gamma:.2g}",
+        help="Look at that γ.",
+        on_click=controls.FOCUS.set,
+        args=(min(controls.FOCUS.options, key=lambda stop: abs(stop - gamma)),),
+        icon=":material/fingerprint:",
+    )
+    with st.expander("Why is γ so much smaller on Locality?"):
+        st.write(
+            f"There it is per pixel: {prints.gamma:.3f} for {prints.title}. Here it is per {span} "
+            f"pixels across, which makes {gamma:.2g}."
+        )
+        st.write(
+            "The likeness is rough. A print's parts fill a plane and not a row, its neighbouring "
+            f"patches are only about {prints.nearby:.0%} correlated where these are near copies, "
+            "and its rule is not linear."
+        )
 
 
 def why_above() -> None:

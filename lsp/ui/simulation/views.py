@@ -84,6 +84,35 @@ def _show_live(
     runs.LIVE.show(run, draw_outcomes)
 
 
+def one_gamma() -> None:
+    """The three methods at the γ that is looked at."""
+    study = _study([controls.FOCUS.value], controls.part_counts())
+    expected = Call(
+        tables.expected_table,
+        _problem(),
+        gammas=study.gammas,
+        n_parts=tables.filled_in(study.n_parts),
+        n_train=study.n_train,
+    ).named("expected")
+    st.markdown(notes.reading(study, expected.value))
+
+    def draw(results: Results) -> None:
+        table = Call(tables.with_results, expected, results)
+        subject = (
+            f"Test error at γ = {controls.FOCUS.value:g}: expected (lines) and simulated (dots)"
+        )
+        Chart(
+            plots.three_methods(table.value, study),
+            "three-methods",
+            caption=notes.CURVES,
+            table=table,
+            title=notes.title(study.problem, subject, study.n_train),
+            more_files=_every_run(results),
+        ).show()
+
+    _show_live("one", [study], draw)
+
+
 def curves() -> None:
     """The paper's Fig. 5."""
     study, focus = _study(controls.gammas(), controls.part_counts()), controls.FOCUS.value
@@ -115,6 +144,7 @@ def advantage() -> None:
     gamma, n_parts = controls.FOCUS.value, controls.FOCUS_PARTS.value
     point = _study([gamma], [n_parts])
     plane = tables.advantage_plane(point.problem, point.n_train)
+    prints_gamma = notes.prints_gamma(point.problem)
 
     def draw(results: Results) -> None:
         place = {"gamma": gamma, "n_parts": n_parts, "n_train": point.n_train}
@@ -123,7 +153,7 @@ def advantage() -> None:
         (chosen,) = (cell for cell in table.value if (cell.gamma, cell.n_parts) == (gamma, n_parts))
         subject = "Local-LS's advantage: expected (map) and simulated (dots)"
         Chart(
-            plots.advantage_map(plane, simulated, chosen),
+            plots.advantage_map(plane, simulated, chosen, prints_gamma),
             "advantage",
             caption=f"{_describe(chosen)} Above 1× Local-LS beats both other methods. The map is "
             "our closed form, and each dot is simulated. Click anywhere to simulate that point.",
@@ -189,7 +219,7 @@ def scaling() -> None:
     _show_live("scaling", studies, draw)
 
 
-VIEWS = {"curves": curves, "advantage": advantage, "scaling": scaling}
+VIEWS = {"one": one_gamma, "curves": curves, "advantage": advantage, "scaling": scaling}
 
 
 def data_panel(n_parts: int) -> None:
@@ -197,5 +227,5 @@ def data_panel(n_parts: int) -> None:
     matrix, example = plots.covariance_and_example(
         controls.problem(), gamma=controls.FOCUS.value, n_parts=n_parts
     )
-    Chart(matrix, "covariance", "This is the parts' covariance M(γ).").show()
-    Chart(example, "example", "These are the first coordinates of one input x.").show()
+    Chart(example, "example", "This is one example: each column is a part.").show()
+    Chart(matrix, "covariance", "This is how alike each two of its parts are, from 0 to 1.").show()

@@ -17,6 +17,10 @@ const byTouch = matchMedia("(pointer: coarse)").matches;
 const charts = new Map();
 const zooms = new Map(); // The ranges chosen, by a figure's `meta.zoom` or else its chart's name.
 
+/** Sends "drawn" when any chart has been drawn or zoomed. */
+export const chartNews = new EventTarget();
+export const chartNamed = (name) => charts.get(name);
+
 /** A message is two lines of JSON: what the chart is, and its figure. */
 function nameIn(text) {
   return JSON.parse(text.slice(0, text.indexOf("\n"))).name;
@@ -110,6 +114,7 @@ class Chart {
     const first = !this.plot.layout;
     this.Plotly.react(this.plot, figure.data, layout, CONFIG);
     this.overlay.draw();
+    chartNews.dispatchEvent(new Event("drawn"));
     if (first) {
       this.plot.on("plotly_relayout", (changes) => this.keepZoom(changes));
       this.plot.on("plotly_doubleclick", () => this.zoomOut());
@@ -124,6 +129,7 @@ class Chart {
       ranges[name] = { range: [...this.plot.layout[name].range], autorange: false };
     }
     zooms.set(this.zoomKey, ranges);
+    chartNews.dispatchEvent(new Event("drawn"));
     if (byTouch) this.choose(null);
     else if (this.wish) this.choose(this.wish);
     else this.drawToolbar();

@@ -32,6 +32,14 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+/** Make an element of an SVG drawing, with these attributes and children. */
+export function svg(tag, attributes = {}, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
 export function button(label, onclick, properties = {}) {
   return element("button", { type: "button", onclick, ...properties }, label);
 }

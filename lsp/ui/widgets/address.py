@@ -58,11 +58,11 @@ def where_pages_were_left() -> dict[str, str]:
     return {page: urlencode(session.tab().addresses.get(page, {})) for page in PAGES}
 
 
-def link(label: str, page: str, address: Mapping[str, str]) -> None:
+def link(label: str, page: str, address: Mapping[str, str], *, back: bool = False) -> None:
     """A link that passes settings on to another page."""
     st.page_link(
         APP_ROOT / "pages" / f"{page}.py",
         label=label,
-        icon=":material/arrow_forward:",
+        icon=":material/arrow_back:" if back else ":material/arrow_forward:",
         query_params=dict(address),
     )

@@ -18,6 +18,9 @@ from lsp.ui.widgets.settings import Setting
 
 _FIRST_DRAWING_SECONDS = 0.6
 
+TOUR_STEP = Setting(key="step", label="Step of the tour", default=0, options=range(100), help="")
+"""On the tour it is the step to show, and on any other page the step that led there."""
+
 
 @contextmanager
 def page(
@@ -30,6 +33,7 @@ def page(
         settings: all that its address may hold.
         question: what the page answers, in a sentence that it opens with.
     """
+    settings = (*settings, TOUR_STEP)
     logo, title = str(ASSETS / "logo.svg"), name.replace("_", " ").capitalize()
     st.set_page_config(page_title=f"{title} · LSP Explorer", page_icon=logo, layout="wide")
     st.logo(logo, size="large")
@@ -48,6 +52,10 @@ def page(
     own.files, own.tables, earlier_offer = own.files.new_child(), {}, own.preview
     names = {"secret": tab.secret, "tab": tab.name, "connection": own.name}
     _mark("start", started=run, received=mailbox.answered(), **names)
+    with st.container(key="way-back"):  # It keeps what follows in its place.
+        if TOUR_STEP.value and name != "start":
+            there = tab.addresses.get("start", {}) | {TOUR_STEP.key: str(TOUR_STEP.value)}
+            address.link(f"Back to step {TOUR_STEP.value} of the tour", "start", there, back=True)
     if question:
         st.container(key="question").markdown(question)
     afterwards: list[Callable[[], None]] = []

@@ -2,7 +2,7 @@
 
 from lsp.io.files import damage_reported
 from lsp.io.workspaces import Workspace, read_workspace, workspace_bytes
-from lsp.ui import demos, tour
+from lsp.ui import demos
 from lsp.ui.compare import controls as compare
 from lsp.ui.images import controls as images
 from lsp.ui.images.state import show_image
@@ -12,12 +12,13 @@ from lsp.ui.prints import choice
 from lsp.ui.runtime import memory, session
 from lsp.ui.sequences import controls as sequences
 from lsp.ui.simulation import controls as simulation
+from lsp.ui.tour import steps
 from lsp.ui.widgets import live
 from lsp.ui.widgets.settings import read_words
 from lsp.ui.workspace.contents import current_workspace, store_of, tab_objects
 
 PAGE_SETTINGS = {
-    "start": tour.ALL,
+    "start": steps.ALL,
     "orientation": orientation.ALL,
     "locality": locality.ALL,
     "simulation": simulation.ALL,

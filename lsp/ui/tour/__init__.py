@@ -1,0 +1,1 @@
+"""The start page's tour: its small experiments, and its steps."""
