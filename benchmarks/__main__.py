@@ -9,6 +9,7 @@ SECTIONS = (
     "default_model",
     "finder",
     "field",
+    "matching",
     "corrections",
     "sets",
     "locality",

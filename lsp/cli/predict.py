@@ -1,5 +1,6 @@
 """`lsp predict`."""
 
+import re
 import time
 from pathlib import Path
 from typing import Self
@@ -30,6 +31,7 @@ from lsp.io.files import read_bytes
 from lsp.io.tables import Row, csv_bytes, read_rows
 
 _SECONDS_BETWEEN_SAVES = 2
+_FOR_A_MATCHER = re.compile(r"-matcher(-\d+)?\.png$")  # A rescan may hold fewer prints.
 _AMOUNT = click.FloatRange(0, 1)
 _MODELS_OWN = "The default is the model's own."
 
@@ -40,11 +42,15 @@ def _report(prediction: Prediction) -> None:
         complain("Note", f"{item.name}: {note}")
     if not prediction.found_print:
         click.echo(
-            f"{item.name}: No print was found. To get directions all the same, as for fibres or "
+            f"{item.name}: No print was found. If you see one, crop the image to it, or give a "
+            f"mask file such as {Path(item.name).stem}_mask.png that is white on it. For fibres or "
             "wood grain, add --masks whole."
         )
         return
-    line = f"{item.name}: confidence {quality.confidence:.2f}, {quality.readable:.0%} readable"
+    doubt = "doubtful, " if prediction.field.doubtful else ""
+    line = (
+        f"{item.name}: {doubt}confidence {quality.confidence:.2f}, {quality.readable:.0%} readable"
+    )
     if item.given is not None:
         line += f"; sin² {score.sin2:.4f}, RMSD {score.rmsd:.2f}° from {name_references([item])}"
     click.echo(line)
@@ -67,7 +73,9 @@ def _report(prediction: Prediction) -> None:
     multiple=True,
     default=USUAL_FORMATS,
     help="Write each field in this format. Repeat the option for several. The format "
-    "png is an overlay, points lists the cores and deltas, and enhanced is the filtered print.",
+    "png is an overlay, points lists the cores and deltas, periods the local ridge period, and "
+    "enhanced is the filtered image. The format matcher is each print of that, cropped and at "
+    "500 dpi.",
 )
 @option(LAM, default=None, more_help=_MODELS_OWN)
 @option(STRIDE, default=None, more_help=_MODELS_OWN)
@@ -125,6 +133,7 @@ def predict(
             if isinstance(made, InputError):
                 inputs.report_skipped(f"{item.name}: {made}")
             else:
+                results.claim(made.files, inputs.identity_of(item))  # Any further prints' too.
                 table.add(made.row, made.files)
                 _report(made.prediction)
     return inputs.status
@@ -177,10 +186,17 @@ class _Table:
             return not is_replaced and any((results.folder / name).exists() for name in own)
 
         # At each step, what the folder holds is true: the old rows go first, and the new come last.
+        left_over = [
+            name
+            for row in self._earlier
+            if not holds(row)
+            for name in row["files"].split(BETWEEN_FILES)
+            if _FOR_A_MATCHER.search(name) and results.is_own(name)
+        ]
         self._earlier = list(filter(holds, self._earlier))
-        if any((results.folder / name).exists() for name in files):
+        if any((results.folder / name).exists() for name in (*files, *left_over)):
             results.write(SCORES_FILE, csv_bytes([*self._earlier, *self._saved], columns=rows[0]))
-        results.remove(files)
+        results.remove([*files, *left_over])
         for name, data in files.items():
             results.write(name, data)
         self._saved += rows

@@ -18,11 +18,11 @@ from lsp.fingerprint.corrections import UNCORRECTED, Corrections
 from lsp.fingerprint.field import OrientationField, resize_field, score
 from lsp.fingerprint.finder.finding import Finding
 from lsp.fingerprint.finder.period import USUAL_PERIOD
-from lsp.fingerprint.locating import locate
+from lsp.fingerprint.locating import locate, under_paint
 from lsp.fingerprint.model import OrientationModel
 from lsp.fingerprint.parameters import PERIOD
 from lsp.fingerprint.predictions import UNDAMAGED, Damage, Prediction
-from lsp.fingerprint.prints import Prints, as_prints
+from lsp.fingerprint.prints import FINDER, Prints, as_prints
 from lsp.fingerprint.strokes import follow_strokes, stroke_label
 from lsp.imaging.features import Picture
 from lsp.imaging.filters import resize
@@ -80,6 +80,9 @@ def predict_corrected(
     pixels = as_image(image)
     if corrections.paints:
         found = _locate(model, pixels, corrections, mask, period=PERIOD.check(period))
+        if model.foreground == FINDER:
+            check_patch_fits(pixels.shape, model.patch_size)
+            return follow_strokes(model.field_of(pixels, found), corrections.strokes)
         mask, period = found.mask, found.period
     return follow_strokes(model.predict(pixels, mask, period=period), corrections.strokes)
 
@@ -197,14 +200,10 @@ def _locate(
     mask: ArrayLike | None,
     period: float | None = None,
 ) -> Finding:
-    return locate(
-        pixels,
-        model.foreground,
-        mask=None if mask is None else as_mask(mask, pixels.shape),
-        period=period,
-        corrections=corrections,
-        needs_period=model.period is not None,
-    )
+    way, needs_period = model.foreground, model.period is not None
+    given = None if mask is None else as_mask(mask, pixels.shape)
+    found = locate(pixels, way, mask=given, period=period, needs_period=needs_period)
+    return under_paint(found, corrections, pixels, way) if corrections.paints else found
 
 
 def _labelled_parts(

@@ -10,7 +10,12 @@ and is left alone.
 The decoded field can tell, because its smoothed directions still turn sharply around a core or a
 delta. So the field is smoothed where its flow is gentle, and spared where it turns.
 
-Both take their means on cells of `CELL` pixels a side.
+`follow_curves`: smoothing, and features that look far, flatten waves such as those of fibres. Where
+the image is clean and plainly runs another way than the field, its own gradients are taken. Where
+it is less clean it may be right or wrong, and only the confidence falls. The gradients are also
+taken where nothing is known anywhere, since smoothing would spread one chance direction there.
+
+All take their means on cells of `CELL` pixels a side.
 """
 
 import math
@@ -110,8 +115,7 @@ _TRUST_POWER = 4
 
 # The wide round is for regions in doubt. It sets in between these two mean doubts.
 _DOUBT_SIGMA = 30
-_ONSET_DOUBT = 0.15
-_FULL_DOUBT = 0.26
+_IN_DOUBT = (0.15, 0.26)
 
 _CEILING_SIGMA = 16  # No pixel is more confident than its surroundings of this size.
 _DOUBT_DISCOUNT = 0.1  # In a region in doubt, that ceiling is lower by this share.
@@ -168,7 +172,7 @@ def _blend(vectors: Array, confidence: Array, cover: Array) -> _Blend:
     (nearby_confidence,) = _mean(confidence, cover, _TRUST_SIGMA)
     trust = cover * (nearby_confidence**_TRUST_POWER + np.float32(1e-6))
     doubt = _mean(1 - confidence, cover, _DOUBT_SIGMA)
-    in_doubt = np.clip((doubt - _ONSET_DOUBT) / (_FULL_DOUBT - _ONSET_DOUBT), 0, 1)
+    in_doubt = _ramp(doubt, _IN_DOUBT)
 
     side = CELL * math.sqrt(cover.sum())
     widest = replace(_WIDE, sigma=min(_WIDE.sigma, _WIDEST_SHARE * side))
@@ -203,3 +207,50 @@ def _mean(channels: Array, weights: Array, sigma: float) -> Array:
     """The weighted Gaussian mean of each of the `channels` around each cell."""
     mass = blur(weights, sigma / CELL) + np.float32(1e-20)
     return np.stack([blur(weights * channel, sigma / CELL) / mass for channel in channels])
+
+
+_CURVE_SIGMA = 10  # In pixels: the image is held against the field over a region this wide.
+# Each of these sets in between two values. Text that lies over a print is never clean.
+_CLEAR, _CLEAN = (0.55, 0.7), (0.7, 0.78)  # The mean coherence of the gradients.
+_DISAGREEING = (0.04, 0.08)  # The mean sin² between the two, weighted by that coherence.
+_DISAGREEMENT_DISCOUNT = 0.4
+_INFORMED = (0.25, 0.3)  # The mean confidence.
+
+
+def follow_curves(decoded: Decoded, gradients: Array, mask: Array) -> Decoded:
+    """`gradients` are the image's own doubled-angle vectors, `(rows, columns, 2)` on the cells."""
+    cells, crop = bounding_box(mask)
+    seen = np.moveaxis(gradients[cells], -1, 0)
+    cover = pool(np.ascontiguousarray(mask[crop], np.float32), CELL)
+    height, width = mask[crop].shape
+    centres = np.ix_(
+        *(
+            np.minimum(np.arange(CELL // 2, side + CELL // 2, CELL), side - 1)
+            for side in (height, width)
+        )
+    )
+    turn = 2 * decoded.value[crop][centres]
+    coherence = np.hypot(*seen)
+    apart = (coherence - seen[0] * np.cos(turn) - seen[1] * np.sin(turn)) / 2
+    coherence, apart = _mean(np.stack([coherence, apart]), cover, _CURVE_SIGMA)
+    known = np.average(decoded.confidence[crop][centres], weights=cover)
+    disagreeing = _ramp(apart, _DISAGREEING)
+    disputed = disagreeing * _ramp(coherence, _CLEAR)
+    followed = np.maximum(disagreeing * _ramp(coherence, _CLEAN), 1 - _ramp(known, _INFORMED))
+    if not (disputed + followed)[cover > 0].any():
+        return decoded
+
+    def in_pixels(values: Array) -> Array:
+        return enlarge(np.ascontiguousarray(values, np.float32), float(CELL), height, width)
+
+    angle, confidence = decoded.value.copy(), decoded.confidence.copy()
+    own = doubled(angle[crop].reshape(1, -1)).reshape(2, height, width)
+    taken = np.stack([in_pixels(channel) for channel in followed * _directions(seen)])
+    angle[crop], _ = to_polar(*(in_pixels(1 - followed) * own + taken))
+    confidence[crop] *= in_pixels(1 - _DISAGREEMENT_DISCOUNT * disputed * (1 - followed))
+    return Decoded(value=angle, confidence=confidence)
+
+
+def _ramp(values: Array, span: tuple[float, float]) -> Array:
+    low, high = span
+    return np.clip((values - low) / (high - low), 0, 1)

@@ -15,7 +15,7 @@ from lsp.core.arrays import Array
 from lsp.core.losses import LEAST_WEIGHT
 from lsp.core.threads import blocks, single_blas
 from lsp.errors import InputError
-from lsp.fingerprint.decoding import borrow, own_and_borrowed, smooth
+from lsp.fingerprint.decoding import borrow, own_and_borrowed
 from lsp.fingerprint.field import OrientationField
 from lsp.fingerprint.model import OrientationModel
 from lsp.fingerprint.prints import FINDER
@@ -209,10 +209,10 @@ class Explainer:
         model, mask = self.model, self._picture.mask
         own = self._estimator.predict(self._picture)
         borrowed = own_and_borrowed(own, mask)[1] if model.borrow else None
-        smoothed = (
-            smooth(borrow(own, mask) if model.borrow else own, mask) if model.smooth else None
-        )
-        return own, borrowed, smoothed.value if smoothed else None
+        if not model.smooth:
+            return own, borrowed, None
+        unsmoothed = borrow(own, mask) if model.borrow else own
+        return own, borrowed, model.smoothed(unsmoothed, self._picture).value
 
     def _borrowed(self, pixel: tuple[int, int], own: Array) -> Array:
         """The surroundings' vote at a pixel, on the scale of the sum of its `own` votes."""

@@ -1,12 +1,18 @@
-"""An orientation field as files: its angles, an overlay, its points and the enhanced print."""
+"""An orientation field as files: its angles, an overlay, its points and enhanced prints."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
+from lsp.core import Decoded
 from lsp.core.arrays import Array
 from lsp.errors import check_choice
 from lsp.fingerprint.enhancement import enhance
-from lsp.fingerprint.field import OrientationField
+from lsp.fingerprint.field import OrientationField, rescaled, resize_field
+from lsp.fingerprint.finder.finding import Region, print_regions
+from lsp.fingerprint.finder.period import USUAL_PERIOD, is_usual
 from lsp.fingerprint.singularities import singular_points
 from lsp.io.files import npz_bytes
 from lsp.io.images import png_bytes, to_pillow
@@ -26,9 +32,13 @@ ENDINGS = {
     "png": "-overlay.png",
     "points": "-points.csv",
     "enhanced": "-enhanced.png",
+    "periods": "-periods.csv",
+    "matcher": "-matcher.png",
 }
 """Each format, with what follows the print's name in that of its file."""
 USUAL_FORMATS = ("npz", "csv", "gt", "png")
+MATCHER_DPI = 500
+_SKIN_PERIODS = (5.0, 14.0)  # In pixels at that resolution, from a child's finger to a palm.
 SEGMENT_COLOUR = "#e8440a"
 _OVERLAY_COMPRESSION = 2  # The usual 6 takes longer than the prediction.
 _LARGEST_IN_RGB = 16_000_000  # In pixels.
@@ -79,7 +89,50 @@ def overlay(image: Array, angle: Array, mask: Array) -> Image.Image:
     return picture
 
 
-def export_field(field: OrientationField, image: Array, kind: str) -> bytes:
+def export_files(
+    field: OrientationField, image: Array, kind: str, *, name: str, dpi: float | None
+) -> dict[str, Callable[[], bytes]]:
+    """What makes the file of this `name`. For a matcher there is one for each print, numbered."""
+    if kind != "matcher":
+        return {name: partial(export_field, field, image, kind, dpi=dpi)}
+    stem = name.removesuffix(".png")
+    return {
+        f"{stem}-{number}.png" if number > 1 else name: partial(
+            _matcher_png, field, image, region=region, dpi=dpi
+        )
+        for number, region in enumerate(print_regions(field.finding), 1)
+    }
+
+
+def _matcher_png(field: OrientationField, image: Array, region: Region, dpi: float | None) -> bytes:
+    picture = to_pillow(for_matcher(field, image, region, dpi=dpi))
+    return png_bytes(picture, description=ENHANCED, dpi=MATCHER_DPI)
+
+
+def for_matcher(
+    field: OrientationField, image: Array, region: Region, *, dpi: float | None
+) -> Array:
+    """One print, enhanced and at 500 dpi.
+
+    The file's own `dpi` is believed if it suits the ridges, which a camera's does not. Otherwise
+    their period tells the scale, unless it is usual at 500 dpi already.
+    """
+    top, left, bottom, right = region.edges
+    box, period = np.s_[top:bottom, left:right], region.period
+    if dpi and _SKIN_PERIODS[0] <= period * MATCHER_DPI / dpi <= _SKIN_PERIODS[1]:
+        scale = MATCHER_DPI / dpi
+    else:
+        scale = 1 if is_usual(period) else USUAL_PERIOD / period
+    mask = region.mask
+    pixels, scaled_mask = rescaled(np.ascontiguousarray(image[box]), mask, scale)
+    assert scaled_mask is not None
+    own = resize_field(Decoded(field.angle[box], mask.astype(np.float32)), pixels.shape)
+    return enhance(pixels, OrientationField(own.value, own.confidence, scaled_mask, period * scale))
+
+
+def export_field(
+    field: OrientationField, image: Array, kind: str, *, dpi: float | None = None
+) -> bytes:
     """The file in one of the formats of `ENDINGS`; docs/formats.md describes them."""
     match check_choice("The format", kind, ENDINGS):
         case "npz":
@@ -89,9 +142,15 @@ def export_field(field: OrientationField, image: Array, kind: str) -> bytes:
             return gt_bytes(field.angle, field.confidence, field.mask)
         case "png":
             picture = overlay(image, field.angle, field.mask)
-            return png_bytes(picture, description=CONVENTION, level=_OVERLAY_COMPRESSION)
+            if dpi:  # A picture of a known resolution keeps it, and so keeps its size.
+                picture = picture.reduce(2) if picture.width > image.shape[1] else picture
+            return png_bytes(picture, description=CONVENTION, level=_OVERLAY_COMPRESSION, dpi=dpi)
         case "enhanced":
-            return png_bytes(to_pillow(enhance(image, field)), description=ENHANCED)
+            return png_bytes(to_pillow(enhance(image, field)), description=ENHANCED, dpi=dpi)
+        case "periods":
+            y, x = _nodes(field.mask)
+            y, x = y[field.mask[y, x]], x[field.mask[y, x]]
+            return numbers_csv_bytes(x=x, y_down=y, period_pixels=field.periods[y, x])
         case "points":
             rows = [
                 {"x": point.x, "y_down": point.y, "kind": point.kind}
@@ -102,10 +161,15 @@ def export_field(field: OrientationField, image: Array, kind: str) -> bytes:
             return _field_csv(field)
 
 
-def _field_csv(field: OrientationField) -> bytes:
-    height, width = field.mask.shape
+def _nodes(mask: Array) -> Array:
+    """The rows and the columns of the pixels that a table lists."""
+    height, width = mask.shape
     step = max(_CSV_STEP, max(height, width) // _CSV_NODES_ACROSS)
-    y, x = np.mgrid[0:height:step, 0:width:step]
+    return np.mgrid[0:height:step, 0:width:step]
+
+
+def _field_csv(field: OrientationField) -> bytes:
+    y, x = _nodes(field.mask)
     return numbers_csv_bytes(
         x=x,
         y_down=y,

@@ -1,27 +1,27 @@
 """An orientation field: its cores and deltas, how good it is, and resizing it."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lsp.core import Decoded
+from lsp.core.angles import angle_difference, to_polar
 from lsp.core.arrays import Array
 from lsp.errors import InputError
+from lsp.fingerprint.finder.finding import Finding, with_period
 from lsp.fingerprint.finder.period import USUAL_PERIOD
 from lsp.fingerprint.parameters import PERIOD
-from lsp.io.pixels import as_image, like_image
+from lsp.fingerprint.periods import local_periods
+from lsp.imaging.filters import resize, resize_mask, resized_bands
+from lsp.io.pixels import as_image, check_size, like_image
 
 if TYPE_CHECKING:
     from lsp.plots.style import Figure
-
-from collections.abc import Iterable
-
-from lsp.core import Decoded
-from lsp.core.angles import angle_difference, to_polar
-from lsp.imaging.filters import resize, resize_mask, resized_bands
-from lsp.io.pixels import check_size
 
 CORE, DELTA = "core", "delta"
 
@@ -58,6 +58,11 @@ class OrientationField:
         period: the ridge period in pixels that was measured or given. It is `None` if no ridges
             were seen, or if the model neither uses the finder nor rescales.
         scale: the factor by which the image was resized before predicting.
+        doubtful: whether what the finder saw may not be a print. Its ridges are too few or too
+            straight to tell skin from grain.
+        other_scales: the prints in the mask whose period is far from `period`. Each was predicted
+            at its own scale.
+        image: the pixels on which `periods` is measured.
 
     >>> import lsp
     >>> field = lsp.OrientationModel.default().predict(lsp.generate_print("arch").image)
@@ -70,6 +75,22 @@ class OrientationField:
     mask: Array
     period: float | None = None
     scale: float = 1.0
+    _: KW_ONLY
+    doubtful: bool = False
+    other_scales: tuple[Finding, ...] = ()
+    image: Array | None = None
+
+    @property
+    def finding(self) -> Finding:
+        """Where the prints are, and their mean periods."""
+        return Finding(self.mask, self.period, self.doubtful, self.other_scales)
+
+    @cached_property
+    def periods(self) -> Array:
+        """`(H, W)` the local ridge period in pixels, NaN off the mask. It is measured on demand."""
+        if self.image is None:
+            return np.where(self.mask, self.working_period, np.nan).astype(np.float32)
+        return local_periods(self.image, self.angle, with_period(self.finding, self.image))
 
     @property
     def working_period(self) -> float:
@@ -94,7 +115,7 @@ class OrientationField:
         confidence = np.mean(self.confidence, where=mask)
         return (
             f"<OrientationField: {size}, {mask.mean():.0%} in the mask, "
-            f"mean confidence {confidence:.2f}{period}>"
+            f"mean confidence {confidence:.2f}{period}{', doubtful' if self.doubtful else ''}>"
         )
 
 

@@ -1,11 +1,13 @@
 """Where the print is in an image, and how far apart its ridges are. `locate` decides both."""
 
+from dataclasses import replace
+
 import numpy as np
 from skimage import measure
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, silent
-from lsp.fingerprint.corrections import UNCORRECTED, Corrections
+from lsp.fingerprint.corrections import Corrections
 from lsp.fingerprint.finder.finding import Finding, find_period, find_print
 from lsp.fingerprint.finder.period import ridge_period
 from lsp.fingerprint.prints import FINDER, GRADIENT, WHOLE, Print
@@ -32,11 +34,10 @@ def locate(
     *,
     mask: Array | None = None,
     period: float | None = None,
-    corrections: Corrections = UNCORRECTED,
     needs_period: bool = False,
     progress: Progress = silent,
 ) -> Finding:
-    """Fill in the `mask` and the `period` that the caller does not know, under any paint.
+    """Fill in the `mask` and the `period` that the caller does not know.
 
     Args:
         way: one of the `FOREGROUNDS`, or `WHOLE`.
@@ -44,15 +45,11 @@ def locate(
     """
     pixels = in_full_contrast(pixels)
     if mask is None and way == FINDER:
-        found = find_print(pixels, period=period, progress=progress)
-        if not corrections.paints:
-            return found
-        mask, period = found.mask, found.period or period
-    elif mask is None and way == WHOLE:
+        return find_print(pixels, period=period, progress=progress)
+    if mask is None and way == WHOLE:
         mask = np.ones(pixels.shape, bool)
     elif mask is None:
         mask = foreground_mask(pixels) if way == GRADIENT else _format_1_mask(pixels)
-    mask = corrections.painted(mask)
     if way in (FINDER, WHOLE):
         return Finding(mask, period or find_period(pixels, mask, progress=progress))
     return Finding(mask, (period or ridge_period(pixels)) if needs_period else None)
@@ -71,15 +68,23 @@ def finding_of(
         return found
     return item.unstroked.once(
         ("finding", way, period),
-        lambda: locate(
+        lambda: under_paint(
+            replace(found, period=found.period or period),
+            item.corrections,
             item.image,
             way,
-            mask=found.mask,
-            period=found.period or period,
-            corrections=item.corrections,
-            progress=progress,
+            progress,
         ),
     )
+
+
+def under_paint(
+    found: Finding, corrections: Corrections, pixels: Array, way: str, progress: Progress = silent
+) -> Finding:
+    """What was `found`, with the user's paint. If it has no period, that is measured again."""
+    mask = corrections.painted(found.mask)
+    period = found.period or locate(pixels, way, mask=mask, progress=progress).period
+    return replace(found, mask=mask, period=period)
 
 
 def mask_of(item: Print) -> Array:

@@ -23,7 +23,7 @@ from lsp.core.parameters import BANDWIDTH, LAM, N_CENTERS, N_SAMPLES, SEED, chec
 from lsp.core.parts import PartKernel
 from lsp.core.threads import Progress, bands, portion, silent, single_blas
 from lsp.errors import InputError, check_choice
-from lsp.fingerprint.decoding import SquaredAngleLoss, borrow, smooth
+from lsp.fingerprint.decoding import SquaredAngleLoss, borrow, follow_curves, smooth
 from lsp.fingerprint.field import (
     OrientationField,
     mean_score,
@@ -31,6 +31,7 @@ from lsp.fingerprint.field import (
     resize_field,
     score,
 )
+from lsp.fingerprint.finder.finding import Finding, box_around
 from lsp.fingerprint.locating import (
     FOREGROUNDS,
     FORMAT_1,
@@ -44,6 +45,7 @@ from lsp.fingerprint.parameters import BORROW, LOSS, PERIOD, SMOOTH
 from lsp.fingerprint.prints import (
     FINDER,
     SOBEL,
+    WHOLE,
     Print,
     Prints,
     as_prints,
@@ -84,8 +86,8 @@ DEFAULT_FILE = Path(__file__).parent / "fitted" / "orientation.npz"
 """`lsp refit` remakes this file. A change to `RECIPE`, features or generator calls for that."""
 
 _NO_PRINT = (
-    "No print was found in the image, so the field's mask is empty. To get directions all the "
-    "same, as for fibres or wood grain, pass a mask of the whole image."
+    "No print was found in the image, so the field's mask is empty. If you see one, crop the image "
+    "to it or pass its mask. For fibres or wood grain, pass a mask of the whole image."
 )
 # A print whose ridge period is within these ratios of a model's is not rescaled.
 _LEAST_RATIO, _GREATEST_RATIO = 0.78, 1.33
@@ -99,7 +101,7 @@ _REACH = 200  # In pixels: what lies farther from a patch has next to no bearing
 def _bytes_to_predict(n_pixels: int, scale: float) -> int:
     """The field, the print and the field at the model's scale, and the work on one tile."""
     scaled = round(n_pixels * scale**2)
-    return 9 * n_pixels + (scale != 1) * 21 * scaled + 60 * min(scaled, LARGEST_WHOLE)
+    return 11 * n_pixels + (scale != 1) * 21 * scaled + 60 * min(scaled, LARGEST_WHOLE)
 
 
 @dataclass(eq=False)
@@ -126,6 +128,8 @@ class OrientationModel(Saveable):
             angular loss, and does nothing under the other.
         smooth: average the field where it turns gently, and more widely where it is in doubt,
             but not at cores and deltas. It too needs the angular loss.
+        follow_curves: after smoothing with the "ridges" features, follow the image where it is
+            clean and plainly runs another way, as wavy fibres do.
         period: the ridge period that the model is made for. If set, `predict` rescales prints
             whose own is far from it.
         weighted_mean: under the squared loss, divide by the sum of the weights α, as the paper
@@ -160,6 +164,7 @@ class OrientationModel(Saveable):
     compress: bool = True
     borrow: bool = BORROW.default
     smooth: bool = SMOOTH.default
+    follow_curves: bool = True
     period: float | None = PERIOD.default
     weighted_mean: bool = True
     foreground: str = FINDER
@@ -324,7 +329,7 @@ class OrientationModel(Saveable):
     def _predict_one(
         self, image: ArrayLike, mask: ArrayLike | None, period: float | None, progress: Progress
     ) -> OrientationField:
-        estimator = replace(self.estimator, state=self.learned.fit)
+        _ = self.learned  # An unfitted model is refused before any search.
         pixels = as_image(image)
         check_patch_fits(pixels.shape, self.patch_size)
         given = None if mask is None else as_mask(mask, pixels.shape)
@@ -338,15 +343,32 @@ class OrientationModel(Saveable):
         )
         if given is None and self.foreground == FINDER and not found.mask.any():
             warnings.warn(_NO_PRINT, stacklevel=3)
+        is_drawn = given is None and self.foreground != FINDER
+        return self.field_of(pixels, found, portion(progress, _FINDING, 1), redraw=is_drawn)
+
+    def field_of(
+        self, pixels: Array, found: Finding, progress: Progress = silent, *, redraw: bool = False
+    ) -> OrientationField:
+        """`predict` for prints that are found already, each at its own scale.
+
+        With `redraw`, the mask is a gradient mask, and is drawn again at the model's scale.
+        """
+        estimator = replace(self.estimator, state=self.learned.fit)
+        own, *others = found.by_scale()
         scale = self.scale_for(pixels.shape, found.period)
-        # A gradient mask is drawn at the scale that the model works at.
-        is_redrawn = given is None and self.foreground != FINDER and scale != 1
+        redraw &= scale != 1
         with machine.reserve(_bytes_to_predict(pixels.size, scale)), single_blas():
-            scaled, seen = self._scaled(pixels, None if is_redrawn else found.mask, scale)
-            decoded = self._decode_tiles(estimator, scaled, seen, portion(progress, _FINDING, 1))
+            scaled, seen = self._scaled(pixels, None if redraw else own.mask, scale)
+            decoded = self._decode_tiles(estimator, scaled, seen, progress)
             if seen.shape != pixels.shape:
                 decoded = resize_field(decoded, pixels.shape)
-        region = resize_mask(seen, pixels.shape) if is_redrawn else found.mask
+        for other in others:
+            box = box_around(other.mask, margin=self.patch_size)
+            where = other.mask[box]
+            piece = self.field_of(pixels[box].copy(), replace(other, mask=where.copy()))
+            np.copyto(decoded.value[box], piece.angle, where=where)
+            np.copyto(decoded.confidence[box], piece.confidence, where=where)
+        region = resize_mask(seen, pixels.shape) if redraw else found.mask
         for rows in bands(region.shape):
             if decoded.confidence[rows].any():
                 decoded.confidence[rows] *= region[rows]
@@ -356,6 +378,9 @@ class OrientationModel(Saveable):
             mask=region,
             period=found.period,
             scale=scale,
+            doubtful=found.doubtful,
+            other_scales=found.others,
+            image=in_full_contrast(pixels).astype(np.float16),
         )
 
     def scale_for(self, shape: tuple[int, ...], period: float | None) -> float:
@@ -432,7 +457,16 @@ class OrientationModel(Saveable):
             return replace(decoded, value=wrap_angle(decoded.value))
         if self.borrow:
             decoded = borrow(decoded, picture.mask)
-        return smooth(decoded, picture.mask) if self.smooth else decoded
+        return self.smoothed(decoded, picture) if self.smooth else decoded
+
+    def smoothed(self, decoded: Decoded, picture: Picture) -> Decoded:
+        """The last step of decoding, where `smooth` is set."""
+        decoded = smooth(decoded, picture.mask)
+        if not (self.follow_curves and self.features == "ridges" and picture.mask.any()):
+            return decoded
+        assert picture.field is not None
+        _, fine_map, _ = picture.field
+        return follow_curves(decoded, fine_map, picture.mask)
 
     def learner(self, examples: Prints, *, progress: Progress = silent) -> PrintLearner:
         """These settings with some prints, in the form that the experiments work on."""
@@ -463,9 +497,10 @@ class OrientationModel(Saveable):
 
     @classmethod
     def _migrated(cls, stored: StoredModel) -> StoredModel:
-        if stored.version > 1:
-            return stored
-        implied = {"weighted_mean": stored.settings["loss"] != "squared", "foreground": FORMAT_1}
+        implied: dict[str, Any] = {"follow_curves": False} if stored.version < 3 else {}
+        if stored.version == 1:
+            is_weighted = stored.settings["loss"] != "squared"
+            implied |= {"weighted_mean": is_weighted, "foreground": FORMAT_1}
         return stored._replace(settings=stored.settings | implied)
 
     def _try_out(self) -> None:
@@ -527,8 +562,11 @@ def label_of(item: Print) -> Array:
         return sobel_of(item)
 
     def predict() -> OrientationField:
-        found = finding_of(item)
-        return OrientationModel.default().predict(item.image, found.mask, period=found.period)
+        model, found = OrientationModel.default(), finding_of(item)
+        if item.masks in (FINDER, WHOLE):
+            check_patch_fits(item.image.shape, model.patch_size)
+            return model.field_of(item.image, found)
+        return model.predict(item.image, found.mask)
 
     if not item.corrections.strokes:
         return item.once("label", lambda: predict().angle)

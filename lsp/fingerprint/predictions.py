@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import NamedTuple, TypeVar
 
@@ -12,7 +12,7 @@ import numpy as np
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, map_blocks, portion, silent
 from lsp.errors import InputError
-from lsp.fingerprint.exports import ENDINGS, export_field
+from lsp.fingerprint.exports import ENDINGS, export_files
 from lsp.fingerprint.field import CORE, DELTA, OrientationField, Quality, Score, score
 from lsp.fingerprint.locating import finding_of, mask_of
 from lsp.fingerprint.model import OrientationModel
@@ -76,16 +76,19 @@ class Prediction:
     ) -> "Prediction":
         """Under damage, the clean print's mask, period and label stay the reference."""
         check_patch_fits(item.image.shape, model.patch_size)
-        image, mask = in_full_contrast(item.image), None
+        image, predicting = in_full_contrast(item.image), portion(progress, _FINDING, 1)
+        if any(damage):
+            image = damage_print(image, **damage._asdict())
         way = WHOLE if item.masks == WHOLE else model.foreground
+        mask = mask_of(item) if any(damage) else None
         if way in (FINDER, WHOLE):
             found = finding_of(item, way, period=period, progress=portion(progress, 0, _FINDING))
-            mask, period = found.mask, found.period
-        elif item.corrections.paints:
-            mask = finding_of(item, way).mask
-        if any(damage):
-            image, mask = damage_print(image, **damage._asdict()), mask_of(item)
-        field = model.predict(image, mask, period=period, progress=portion(progress, _FINDING, 1))
+            mask = found.mask if mask is None else mask
+            field = model.field_of(image, replace(found, mask=mask), predicting)
+        else:
+            if mask is None and (item.corrections.paints or item.given_mask is not None):
+                mask = finding_of(item, way).mask
+            field = model.predict(image, mask, period=period, progress=predicting)
         return cls._corrected(item, image=image, mask=mask, field=field)
 
     def with_strokes_of(self, item: Print) -> "Prediction":
@@ -118,13 +121,35 @@ class Prediction:
     @property
     def notes(self) -> list[str]:
         """What the user should know about this field."""
-        field = self.field
-        if field.scale == 1:
-            return []
-        return [
-            f"Ridges are {field.period:.1f} px apart, so the print was rescaled by "
-            f"{field.scale:.2f}."
-        ]
+        field, notes = self.field, []
+        if field.doubtful:
+            notes.append(
+                "This may not be a print. Its ridges are too few or too straight to tell skin "
+                "from grain."
+            )
+        if field.other_scales:
+            periods = [field.period, *(other.period for other in field.other_scales)]
+            listed = " and ".join(f"{period:.1f}" for period in periods)
+            notes.append(
+                f"There are prints with ridges {listed} px apart. Each was predicted at its own "
+                "scale, and the patches and explanations are at the first."
+            )
+        elif field.scale != 1:
+            notes.append(
+                f"Ridges are {field.period:.1f} px apart, so the print was rescaled by "
+                f"{field.scale:.2f}."
+            )
+        return notes
+
+    def files(self, names: Mapping[str, str]) -> dict[str, Callable[[], bytes]]:
+        """What makes each of its files, by name. `names` has the name for each format."""
+        return {
+            file: make
+            for kind, name in names.items()
+            for file, make in export_files(
+                self.field, self.image, kind, name=name, dpi=self.item.dpi
+            ).items()
+        }
 
 
 def _as_file_name(name: str) -> str:
@@ -155,6 +180,7 @@ def summary(prediction: Prediction, *, source: str) -> Row:
         "name": item.name,
         "scored_against": None if item.given is None else item.label_source,
         **{name: None if math.isnan(x) else x for name, x in prediction.score._asdict().items()},
+        "doubtful": field.doubtful,
         "period": field.period,
         "scale": field.scale,
         **prediction.quality._asdict(),
@@ -220,10 +246,7 @@ class Batch:
 
         def export(prediction: Prediction) -> Exported:
             name = prediction.item.name
-            files = {
-                file: export_field(prediction.field, prediction.image, kind)
-                for kind, file in names[name].items()
-            }
+            files = {file: make() for file, make in prediction.files(names[name]).items()}
             row = {**summary(prediction, source=sources[name]), "files": BETWEEN_FILES.join(files)}
             return Exported(prediction, files, row)
 

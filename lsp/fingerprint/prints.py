@@ -52,6 +52,7 @@ class Print:
         source_is_chosen: whether the user asked for that source.
         given_mask: `(H, W)` where the print is, if the user has said.
         masks: how that is found otherwise: by the `FINDER`, by the `GRADIENT`, or as the `WHOLE`.
+        dpi: the resolution that its file gives, if any.
         corrections: the user's strokes and paint, in this print's own pixels.
         whole, box: for a crop, the uncorrected print that it was cut from, and where.
     """
@@ -64,6 +65,7 @@ class Print:
     source_is_chosen: bool = False
     given_mask: Array | None = None
     masks: str = FINDER
+    dpi: float | None = None
     corrections: Corrections = UNCORRECTED
     whole: "Print | None" = field(default=None, repr=False)
     box: Box | None = None
@@ -99,6 +101,7 @@ class Print:
             name=f"{self.name} (box {box.number})",
             image=self.image[box.pixels].copy(),
             given=None if self.given is None else self.given[box.pixels].copy(),
+            given_mask=None if self.given_mask is None else self.given_mask[box.pixels].copy(),
             whole=self,
             box=box,
         )
@@ -143,6 +146,8 @@ class Print:
         given, name = self.given, self.image_digest
         if given is not None:
             name += self.shared("label digest", lambda: digest(given))
+        if (mask := self.given_mask) is not None:
+            name += self.shared("mask digest", lambda: digest(mask))
         if self.masks != GRADIENT:
             name += f" {self.masks}"
         if self.label_source == DEFAULT_MODEL:

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -18,7 +18,7 @@ from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import DEFAULT_MODEL, FINDER, GRADIENT, SOBEL, WHOLE, Print
 from lsp.fingerprint.samples import generated_prints, sample_prints
-from lsp.io.catalogue import IMAGE, LABEL, MASK_WORDS, Origin, is_named_as
+from lsp.io.catalogue import IMAGE, LABEL, MASK, MASK_WORDS, Origin, is_named_as
 from lsp.io.files import unique_name, write_bytes
 from lsp.io.labels import (
     CORRECTIONS_SUFFIX,
@@ -28,6 +28,7 @@ from lsp.io.labels import (
     angles_in_picture,
     in_radians,
     is_angle_picture,
+    two_levels,
     unit_of,
 )
 from lsp.io.pixels import as_image
@@ -59,7 +60,6 @@ LABELS: Parameter[str | None] = Parameter(
 )
 
 _MOST_LEVELS_OF_A_MASK = 32
-_MASKS = PassedOver("Passed over as pictures of masks, which are neither prints nor angles")
 
 
 class _Labelled(NamedTuple):
@@ -69,6 +69,7 @@ class _Labelled(NamedTuple):
     image: Raster
     label: Label | None
     units: str
+    mask: Array | None = None
 
 
 @dataclass
@@ -92,9 +93,9 @@ class PrintSet(FileSet):
         if is_named_as(origin.path, MASK_WORDS):
             if Path(origin.path).parent.name == "labels" and is_angle_picture(values):
                 return LABEL, Raster(angles_in_picture(values))
-            if is_named_as(origin.title, MASK_WORDS) and _has_few_levels(values):
-                return _MASKS
-        return IMAGE, Raster(raster.pixels(colour=False))
+            if is_named_as(origin.title, MASK_WORDS) and (mask := _as_mask(raster)) is not None:
+                return MASK, Raster(mask)
+        return IMAGE, Raster(raster.pixels(colour=False), dpi=raster.dpi)
 
     def continued(self) -> Self:
         other = super().continued()
@@ -148,37 +149,53 @@ class PrintSet(FileSet):
         check_choice("The labels' unit", self.units, UNITS)
         matching = self.catalogue.match()
         problems, made = dict(matching.problems), {}
-        for name in self.images:
+        for name, image in self.images.items():
+            mask = self.labels[matching.masks[name]] if name in matching.masks else None
+            where = mask.values if isinstance(mask, Raster) else None
+            if where is not None and where.shape != image.values.shape:
+                problems[matching.masks[name]] = (
+                    f"The mask has the shape {where.shape} but its image {image.values.shape}."
+                )
+                where = None
             try:
-                made[name] = self._labelled(name, matching.labels.get(name))
+                made[name] = self._labelled(name, matching.labels.get(name), where)
             except InputError as error:
                 problems[matching.labels[name]] = str(error)
-                made[name] = self._labelled(name, None)
+                made[name] = self._labelled(name, None, where)
         self._made = made
         origins = self.catalogue.labels
         lines = [f"{origins[name].title}: {problems[name]}" for name in sorted(problems)]
         return {name: labelled.item for name, labelled in made.items()}, lines
 
-    def _labelled(self, name: str, label_name: str | None) -> _Labelled:
+    def _labelled(self, name: str, label_name: str | None, mask: Array | None) -> _Labelled:
         """The same print is given for as long as it holds, so that what it keeps is not lost."""
         image, label = self.images[name], self.labels.get(label_name or "")
         units = self.units if label else ""
         made = self._made.get(name)
-        if made and made.image is image and made.label is label and made.units == units:
+        same = made and made.image is image and made.label is label and made.mask is mask
+        if made and same and made.units == units:
             return made
+        item = Print(name, image.values, given_mask=mask, dpi=image.dpi)
         if label_name is None or label is None:
-            return _Labelled(Print(name, image.values), image, label, units)
+            return _Labelled(item, image, label, units, mask)
         if isinstance(label, GridLabel):
             angles = label.angles(image.values.shape)
         else:
             is_array = self.catalogue.labels[label_name].form == "array"
             unit = (unit_of(label.values) or units) if is_array else "radians"
             angles = in_radians(label.values, image.values.shape, unit)
-        return _Labelled(Print(name, image.values, angles, "file"), image, label, units)
+        return _Labelled(
+            replace(item, given=angles, label_source="file"), image, label, units, mask
+        )
 
 
-def _has_few_levels(values: Array) -> bool:
-    return np.unique(values).size <= _MOST_LEVELS_OF_A_MASK
+def _as_mask(raster: Raster) -> Array | None:
+    """Where a picture of a few levels is brighter than its darkest. One level marks all or none."""
+    grey = raster.pixels(colour=False)
+    levels = np.unique(grey)
+    if levels.size > _MOST_LEVELS_OF_A_MASK:
+        return two_levels(grey)
+    return grey > (levels[0] if levels.size > 1 else 0)
 
 
 def corrections_bytes(item: Print, corrections: Corrections) -> bytes:
@@ -311,6 +328,7 @@ def read_prints(
     """Read images and their label files. A file that cannot be used is skipped with a warning.
 
     Each page of a TIFF and each finger image of an `.an2`, `.eft` or `.fir` file is one print.
+    A picture such as `a_mask.png` or `masks/a.png` is white where the print of `a.png` is.
     Exact duplicates and the results of the commands are passed over, also with a warning.
 
     Args:

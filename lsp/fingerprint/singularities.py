@@ -13,18 +13,18 @@ from lsp.imaging.filters import pool
 
 # Lengths are in ridge periods.
 _CELL = 0.22  # The loops run between cells of about this size.
-_CLOSEST_PAIR = 1.1  # A core and a delta that are closer than this cancel each other.
+_CLOSEST_PAIR = 0.8  # A core and a delta that are closer than this cancel each other.
 _MARGIN = 0.75  # A point needs this much of the print on every side.
 _SURROUNDINGS = 3  # The confidence around a point is averaged this far.
 
-_LEAST_CONFIDENCE = 0.5
+_LEAST_CONFIDENCE = 0.6  # Creases that cross give points up to about 0.55, and skin from 0.65.
 
 
 def singular_points(field: OrientationField) -> list[SingularPoint]:
     """The cores and deltas of a field.
 
     A whorl has two cores, which may lie close together. Points on the print's very rim, and in
-    regions where the field's confidence is under 0.5, are left out.
+    regions where the field's confidence is under 0.6, are left out.
 
     Args:
         field: what `OrientationModel.predict` returned.

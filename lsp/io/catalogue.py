@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from lsp.io.files import unique_name
 
-IMAGE, LABEL, CORRECTIONS = "image", "label", "corrections"
+IMAGE, LABEL, MASK, CORRECTIONS = "image", "label", "mask", "corrections"
 MASK_WORDS = frozenset(
     ("mask", "masks", "label", "labels", "gt", "seg", "truth", "annotation", "annotations")
 )
@@ -32,7 +32,7 @@ class Origin:
     """Where an image, a label or a file of corrections came from.
 
     Attributes:
-        kind: `IMAGE`, `LABEL` or `CORRECTIONS`.
+        kind: `IMAGE`, `LABEL`, `CORRECTIONS`, or the `MASK` that a print has beside its label.
         title: its name, unless that is taken: "set/1.tif" or "card.an2 (left thumb)".
         digest: names what it holds.
         path: the file that holds it. In a ZIP, that is the ZIP's path and then the member's.
@@ -59,11 +59,13 @@ class Matching(NamedTuple):
 
     Attributes:
         labels: the label of each image that has one.
+        masks: likewise for the masks.
         replaced: the labels that a later one of the same name or contents has replaced.
         problems: why each of the other labels has no image.
     """
 
     labels: dict[str, str]
+    masks: dict[str, str]
     replaced: list[str]
     problems: dict[str, str]
 
@@ -97,7 +99,7 @@ class Catalogue:
     def enter(self, origin: Origin, name: str = "") -> str:
         """Name an image or a label: by `name` or else its title, with a number if that is taken."""
         name = unique_name(name or origin.title, taken=self)
-        if origin.kind == LABEL:
+        if origin.kind != IMAGE:
             self.labels[name] = origin
         else:
             self.images[name] = origin
@@ -111,14 +113,15 @@ class Catalogue:
 
     def match(self) -> Matching:
         """Give each label to the image of its name, whatever the extension and the case."""
-        found = Matching(labels={}, replaced=[], problems={})
+        found = Matching(labels={}, masks={}, replaced=[], problems={})
         namesakes: dict[Hashable, list[str]] = defaultdict(list)
         for name, origin in self.images.items() if self.labels else ():
             for key in {*_exact_names(name, origin), _subject(origin.title)}:
                 namesakes[key].append(name)
         for name, label in self.labels.items():
             owners = self._owners(label, namesakes)
-            earlier = found.labels.get(owners[0]) if owners else None
+            owned = found.masks if label.kind == MASK else found.labels
+            earlier = owned.get(owners[0]) if owners else None
             if not owners:
                 found.problems[name] = _NO_IMAGE
             elif len(owners) > 1:
@@ -130,7 +133,7 @@ class Catalogue:
             elif earlier and not _is_new_version(label, of=self.labels[earlier]):
                 found.problems[name] = f"{owners[0]} has a label already. Keep one of the two."
             else:
-                found.labels[owners[0]] = name
+                owned[owners[0]] = name
                 found.replaced.extend([earlier] if earlier else [])
         return found
 

@@ -8,6 +8,7 @@ import re
 import struct
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from PIL import Image
 from lsp.core.arrays import Array
 from lsp.errors import InputError
 from lsp.io.pixels import check_size
-from lsp.io.rasters import Entry, Raster, broken_entry, count_pixels, decode_image
+from lsp.io.rasters import Entry, Raster, broken_entry, count_pixels, decode_image, square_dpi
 
 _NIST_START = re.compile(rb"1\.0*1:\d+\x1d")
 _ISO_START = b"FIR\0"
@@ -57,6 +58,7 @@ _OTHER_TYPES = {
     20: "source",
     21: "context",
 }
+_TO_DPI = {1: 1, 2: 2.54}  # By the code for pixels per inch or per centimetre.
 _MOST_STRETCH = 4  # Resolutions that differ by more are taken for a fault of the header.
 
 
@@ -65,6 +67,7 @@ class _Finger(NamedTuple):
 
     Attributes:
         resolution: across and down, in any one unit.
+        to_dpi: the factor from that unit to pixels per inch, or 0 if it is not known.
     """
 
     position: int
@@ -74,17 +77,19 @@ class _Finger(NamedTuple):
     plain: bool
     data: bytes
     resolution: tuple[int, int] = (1, 1)
+    to_dpi: float = 0
 
     def decode(self) -> Raster:
         raster = self._plain() if self.plain else decode_image(self.data)
         low, high = sorted(self.resolution)
+        dpi = square_dpi(high * self.to_dpi, high * self.to_dpi)
         if not 0 < low < high <= _MOST_STRETCH * low:
-            return raster
+            return replace(raster, dpi=dpi) if dpi and low == high else raster
         (height, width), (across, down) = raster.values.shape[:2], self.resolution
         size = round(width * high / across), round(height * high / down)
         check_size(*size[::-1])
         square = Image.fromarray(raster.pixels(colour=False)).resize(size, Image.Resampling.BICUBIC)
-        return Raster(np.asarray(square).clip(0, 1))
+        return Raster(np.asarray(square).clip(0, 1), dpi=dpi)
 
     def _plain(self) -> Raster:
         check_size(self.height, self.width)
@@ -219,6 +224,7 @@ def _nist_tagged(fields: dict[int, bytes]) -> _Finger:
         plain=fields[11].strip().upper() in (b"NONE", b"0"),
         data=fields[_DATA_FIELD],
         resolution=(number(9, default=0), number(10, default=0)),
+        to_dpi=_TO_DPI.get(number(8, default=0), 0),
     )
 
 

@@ -117,12 +117,14 @@ def to_pillow(pixels: Array) -> Image.Image:
     return Image.fromarray(levels)
 
 
-def png_bytes(image: Image.Image, description: str = "", level: int = 6) -> bytes:
+def png_bytes(
+    image: Image.Image, description: str = "", level: int = 6, *, dpi: float | None = None
+) -> bytes:
     """A PNG file; `level` trades time for size, from 1 to 9."""
     file, info = io.BytesIO(), PngImagePlugin.PngInfo()
     if description:
         info.add_text("Description", description)
-    image.save(file, "PNG", pnginfo=info, compress_level=level)
+    image.save(file, "PNG", pnginfo=info, compress_level=level, dpi=dpi and (dpi, dpi))
     return file.getvalue()
 
 

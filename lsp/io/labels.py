@@ -197,3 +197,22 @@ def read_corrections(data: bytes) -> StoredCorrections:
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(DAMAGED_CORRECTIONS) from None
     raise InputError("It is from a newer version of LSP Explorer. Upgrade lsp-explorer.")
+
+
+_NEAR_A_LEVEL = 0.12  # Of the distance between the two levels.
+_FAR_FROM_AN_EDGE = 3  # In pixels: resampling and JPEG's ringing reach about this far.
+
+
+def two_levels(values: Array) -> Array | None:
+    """`(H, W)` where a grey mask is bright, if it has two levels and greys only between them.
+
+    Resizing a mask blends its edges, and saving it as JPEG makes them ring.
+    """
+    low, high = float(values.min()), float(values.max())
+    scaled = (values.astype(np.float32) - low) / np.float32((high - low) or 1)
+    bright = scaled > 0.5
+    side = 2 * _FAR_FROM_AN_EDGE + 1
+    is_flat = ndimage.maximum_filter(bright, side) == ndimage.minimum_filter(bright, side)
+    astray = is_flat & (np.abs(scaled - bright) > _NEAR_A_LEVEL)
+    has_room = is_flat.mean() > 0.25
+    return bright if has_room and astray.mean() < 0.001 else None

@@ -22,7 +22,7 @@ from lsp.core.solvers import Solution
 from lsp.errors import InputError
 from lsp.io.files import Source, atomic_write, damage_reported, read_bytes, read_npy
 
-VERSIONS = {"orientation model": 2, "segmenter": 2, "image regressor": 2, "sequence model": 1}
+VERSIONS = {"orientation model": 3, "segmenter": 2, "image regressor": 2, "sequence model": 1}
 """The newest format of each kind of model."""
 
 _MAKER = "lsp-explorer "

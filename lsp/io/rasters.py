@@ -5,7 +5,7 @@ import math
 import struct
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, NoReturn
 
 import numpy as np
@@ -17,6 +17,7 @@ from lsp.io import fragile
 from lsp.io.pixels import MAX_PIXELS, as_channels, as_image, check_size, white_level
 
 _LEAST_CONTRAST = 0.02
+_MOST_DPI = 100_000_000  # A PNG file can say no more.
 
 # The first five come without loading all of Pillow's plug-ins.
 _FORMATS = ("PNG", "BMP", "JPEG", "PPM", "GIF", "TIFF", "JPEG2000", "WEBP", "AVIF")
@@ -36,12 +37,14 @@ class Raster:
         palette: `(N, 3)` or `(N, 4)`, the colours that `values` index, if they do.
         white: the value of white, if the file has an unusual number of bits.
         negative: whether 0 is white.
+        dpi: the resolution, if the file says that its pixels are square and how large.
     """
 
     values: Array
     palette: Array | None = None
     white: int | None = None
     negative: bool = False
+    dpi: float | None = None
 
     @property
     def _top(self) -> int:
@@ -106,6 +109,12 @@ def broken_entry(error: Exception) -> Entry:
         raise error
 
     return Entry("the rest of the file", decode)
+
+
+def square_dpi(across: float, down: float) -> float | None:
+    """One resolution from a file's two. Programs that know none write 0 or 1."""
+    is_told = 1 < across < _MOST_DPI and math.isclose(across, down, rel_tol=0.01)
+    return round(float(across), 1) if is_told else None
 
 
 def upright(values: Array, orientation: int) -> Array:
@@ -198,10 +207,13 @@ def decode_image(data: bytes, page: int = 0) -> Raster:
             if page:
                 image.seek(page)
             check_size(image.height, image.width)
+            dpi = square_dpi(*image.info.get("dpi", (0, 0)))
             if (deep := _deep_colour(image, data)) is not None:
-                return Raster(upright(deep, image.getexif().get(ExifTags.Base.Orientation, 1)))
+                return Raster(
+                    upright(deep, image.getexif().get(ExifTags.Base.Orientation, 1)), dpi=dpi
+                )
             ImageOps.exif_transpose(image, in_place=True)
-            return _raster(image)
+            return replace(_raster(image), dpi=dpi)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise InputError(
             f"The image is larger than the limit of {MAX_PIXELS // 10**6} megapixels. "

@@ -186,7 +186,9 @@ class FileSet(ABC):
     def remove(self, *names: str) -> None:
         """Forget these labels, these images with their labels, and any label that was replaced."""
         matching = self.catalogue.match()
-        labels = [matching.labels[name] for name in names if name in matching.labels]
+        labels = [
+            own[name] for own in (matching.labels, matching.masks) for name in names if name in own
+        ]
         for name in (*names, *labels, *matching.replaced):
             if name in self.catalogue:
                 self._n_values -= _size(

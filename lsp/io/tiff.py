@@ -5,16 +5,17 @@ import logging
 import math
 import struct
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import tifffile
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffPage
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, RESUNIT, TiffPage
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
 from lsp.io.pixels import MAX_PIXELS, check_size
-from lsp.io.rasters import Entry, Raster, broken_entry, decode_image, upright
+from lsp.io.rasters import Entry, Raster, broken_entry, decode_image, square_dpi, upright
 
 _COLOUR_CHANNELS = {
     PHOTOMETRIC.MINISWHITE: 1,
@@ -90,13 +91,16 @@ def _decode(page: TiffPage, data: bytes) -> Raster:
     values = upright(_colour_and_alpha(samples, page), page.tags.valueof("Orientation", 1))
     if values.shape[2] == 1:
         values = values[..., 0]
+    has_unit = page.resolutionunit != RESUNIT.NONE
+    dpi = square_dpi(*page.get_resolution(RESUNIT.INCH)) if has_unit else None
     if page.photometric == PHOTOMETRIC.PALETTE:
-        return _with_palette(values, page)
+        return replace(_with_palette(values, page), dpi=dpi)
     unusual_depth = values.dtype.kind == "u" and page.bitspersample in range(2, 16)
     return Raster(
         values,
         white=2**page.bitspersample - 1 if unusual_depth and page.bitspersample != 8 else None,
         negative=page.photometric == PHOTOMETRIC.MINISWHITE,
+        dpi=dpi,
     )
 
 

@@ -64,6 +64,7 @@ class StoredRaster:
     palette: Array | None = None
     white: int | None = None
     negative: bool = False
+    dpi: float | None = None
 
 
 @dataclass(kw_only=True)

@@ -219,6 +219,15 @@ def confidence_map(image: Array, confidence: Array, mask: Array) -> Figure:
     return fig
 
 
+def period_map(image: Array, periods: Array, mask: Array) -> Figure:
+    """The local ridge period, on a scale of whole pixels that spans this print's."""
+    low, high = float(np.floor(np.nanmin(periods))), float(np.floor(np.nanmax(periods))) + 1
+    shares = np.nan_to_num((thin(periods) - low) / (high - low))
+    fig = _map(_painted(image, pictures.coloured(shares, "Viridis"), mask), mask)
+    pictures.put_scale(fig, "Viridis", low=low, high=high, title="ridge period in pixels")
+    return fig
+
+
 def histogram(angle: Array, label: Array, mask: Array, label_name: str) -> Figure:
     """How the foreground's directions are spread."""
     fig = figure(x="ridge direction in degrees from horizontal", y="% of the print", height=500)

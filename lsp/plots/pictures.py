@@ -214,9 +214,11 @@ def put_readout(fig: Figure, readouts: Sequence[Readout], mask: Array) -> None:
     ask_of_page(fig, readout=grid | {"layers": [coded(readout) for readout in readouts]})
 
 
-def put_scale(fig: Figure, scale: str, *, high: float, title: str, **place: Any) -> None:
-    """Add the colour bar, from 0 to `high`, of a picture made by `coloured`."""
-    marker = {"colorscale": scale, "cmin": 0, "cmax": high, "color": [0], "showscale": True}
+def put_scale(
+    fig: Figure, scale: str, *, low: float = 0, high: float, title: str, **place: Any
+) -> None:
+    """Add the colour bar, from `low` to `high`, of a picture made by `coloured`."""
+    marker = {"colorscale": scale, "cmin": low, "cmax": high, "color": [low], "showscale": True}
     marker["colorbar"] = colour_bar(title, **place)
     fig.add_scatter(x=[None], y=[None], mode="markers", marker=marker)
 

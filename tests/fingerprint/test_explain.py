@@ -65,7 +65,7 @@ def test_what_is_learned_from_corrections_has_weights_too(samples, n_centers):
     model = lsp.OrientationModel(lam=1e-4, n_samples=800, n_centers=n_centers).fit_prints(
         samples[1:4]
     )
-    stroke = lsp.Corrections().with_stroke([(120, 150), (160, 190)])
+    stroke = lsp.Corrections().with_stroke(np.add(POINT[::-1], [(-20, -20), (20, 20)]).tolist())
     _, weights = check(lsp.adapt(model, [samples[0].image], [stroke]), samples[0].image)
     assert "your corrections" in [row["from"] for row in weights.rows()]
 

@@ -194,6 +194,61 @@ def test_with_no_print_the_model_warns_and_the_whole_image_still_gets_a_field(de
     assert rmsd(whole.angle, 0) < 5
 
 
+def nearly_parallel(shape, degrees=30, period=10):
+    """Ridges that waver a little and break now and then, as on the side of a finger."""
+    rng = np.random.default_rng(3)
+    y, x = np.indices(shape)
+    across = x * np.sin(np.radians(degrees)) + y * np.cos(np.radians(degrees))
+    waves = np.cos(2 * np.pi * across / period + 0.5 * smooth_noise(shape, 25, rng))
+    return (0.4 + 0.18 * waves + 0.06 * smooth_noise(shape, 1.5, rng)).astype(np.float32)
+
+
+def test_a_partial_print_on_a_grainy_surface_is_doubtful_and_gets_its_field(default_model):
+    y, x = np.indices((400, 400))
+    oval = ((x - 200) / 75) ** 2 + ((y - 200) / 150) ** 2 < 1
+    surface = 0.75 + 0.1 * smooth_noise(oval.shape, 1.5, np.random.default_rng(0))
+    field = default_model.predict(np.where(oval, nearly_parallel(oval.shape), surface).clip(0, 1))
+    assert field.doubtful
+    assert "doubtful" in repr(field)
+    assert iou(field.mask, oval) > 0.8
+    assert rmsd(field.angle, np.radians(30), oval & field.mask) < 5
+
+
+@pytest.mark.parametrize("width", [48, 70])
+def test_a_narrow_swipe_is_found(finger, width):
+    strip = np.s_[60:340, 60 : 60 + width]
+    pixels = np.pad(finger.image[strip], 35, constant_values=0.85)
+    found = find_print(pixels)
+    assert iou(found.mask, np.pad(finger.mask[strip], 35)) > 0.75
+    assert found.period == pytest.approx(9, rel=0.12)
+
+
+def test_a_whole_print_is_not_doubtful(finger):
+    assert not find_print(finger.image).doubtful
+
+
+def test_each_print_is_predicted_at_its_own_scale(default_model, finger):
+    large, large_mask = zoomed(finger, period=20)
+    pixels = np.ones((large.shape[0], large.shape[1] + 320), np.float32)
+    pixels[:, 320:], pixels[:400, :320] = large, finger.image
+    field = default_model.predict(pixels)
+    assert iou(field.mask[:400, :320], finger.mask) > 0.9
+    assert iou(field.mask[:, 320:], large_mask) > 0.9
+    assert rmsd(field.angle[:400, :320], finger.angle, finger.mask) < 5
+    assert np.nanmedian(field.periods[:400, :320]) == pytest.approx(9, rel=0.08)
+    assert np.nanmedian(field.periods[:, 320:]) == pytest.approx(20, rel=0.08)
+
+
+def test_a_caption_just_under_a_print_stays_out_of_the_mask(finger):
+    card = Image.fromarray(
+        np.pad(np.uint8(255 * finger.image[:340]), [(0, 50), (0, 0)], constant_values=250)
+    )
+    ImageDraw.Draw(card).text((70, 348), "7. L. INDEX", fill=0, font=ImageFont.load_default(24))
+    mask = find_print(as_image(card)).mask
+    assert not mask[350:].any()
+    assert iou(mask[:340], finger.mask[:340]) > 0.9
+
+
 def test_progress_only_rises(finger):
     shares = []
     pixels, _ = pressed(finger, page(28, 2.5), strength=0.35)

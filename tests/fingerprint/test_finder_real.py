@@ -37,3 +37,18 @@ def test_a_slap_keeps_every_fingertip_and_loses_its_writing(data_dir):
     writing = [(45, 300), (280, 130), (540, 300)]
     assert all(mask[point] for point in fingertips)
     assert not any(mask[point] for point in writing)
+
+
+@pytest.mark.parametrize(
+    ("name", "period", "degrees"), [("parallel-latent", 10, 29), ("narrow-swipe", 9, 34)]
+)
+def test_straight_ridges_get_their_field(data_dir, default_model, name, period, degrees):
+    field = default_model.predict(lsp.read_image(data_dir / f"faults/{name}.png"))
+    assert field.period == pytest.approx(period, rel=0.05)
+    assert np.degrees(np.median(field.angle[field.mask])) == pytest.approx(degrees, abs=2)
+
+
+def test_two_scales_and_a_caption(data_dir):
+    found = find_print(lsp.read_image(data_dir / "faults/two-scales.png"))
+    assert [round(scale.period) for scale in found.by_scale()] == [15, 9]
+    assert not find_print(lsp.read_image(data_dir / "faults/card-caption.png")).mask[364:].any()

@@ -127,8 +127,10 @@ def test_one_image_or_mixed_sizes_give_the_stationary_estimate():
 
 
 def test_the_background_can_be_left_out(samples):
-    image = np.pad(samples[0].image, 100, constant_values=1)
-    whole, masked = (lsp.locality_map(image, masked=m) for m in (False, True))
+    images = [np.pad(item.image, 100, constant_values=1) for item in samples]
+    whole, masked = (
+        lsp.locality_map(images, estimate="stationary", masked=m) for m in (False, True)
+    )
     assert masked.n_parts < 0.4 * whole.n_parts
     assert masked.s < 50
     assert np.isnan(whole.s)  # The blank margin is one part that reaches across the image.

@@ -143,7 +143,9 @@ def test_a_bad_label_gets_a_message_and_a_target_can_be_regressed():
 
 def test_the_images_go_to_locality_under_their_own_model(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    app = upload(visit("images", segment_stride=3), FILES, keep=True)
+    for name, data in FILES.items():
+        (tmp_path / name).write_bytes(data)
+    app = upload(visit("images", segment_stride=3), FILES)
     (link,) = (own.proto for own in app.get("page_link") if "How local" in own.proto.label)
     visit("locality", app, **dict(parse_qsl(link.query_string)))
     assert "2 images of the Images page" in texts(app.markdown)

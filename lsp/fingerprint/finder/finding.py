@@ -4,24 +4,41 @@
 2. Measure the period of the ridges that were seen (`period`).
 3. Draw their outline: by the gradient mask if they are all there is, or else by how the cells
    around them resemble them (`outline`).
+4. Look beside them for prints at other scales.
+
+Ridges that are too straight or too few to be surely skin make a *doubtful* print.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from skimage import measure
+from skimage import measure, morphology
 
 from lsp.core import machine
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, portion, silent, single_blas
 from lsp.fingerprint.finder.classifiers import Classifiers, shipped_classifiers
 from lsp.fingerprint.finder.outline import draw_outline
-from lsp.fingerprint.finder.period import USUAL_PERIOD
-from lsp.fingerprint.finder.search import FAINT_SIGN, best_detection, bytes_to_search
-from lsp.imaging.filters import resize
+from lsp.fingerprint.finder.period import USUAL_PERIOD, padded_to_a_block, ridge_period
+from lsp.fingerprint.finder.plain import plain_waves
+from lsp.fingerprint.finder.search import (
+    FAINT_SIGN,
+    best_detection,
+    bytes_to_search,
+    detect_ridges,
+    detection_beside,
+)
+from lsp.imaging.filters import pool, resize, resize_mask
 
 _KEPT_MARGIN = 0.04  # Of a blank border, as a share of the picture.
 _SEARCHING = 0.8  # Its share of the progress bar.
+_LARGEST_SCRAP = 1_000_000  # In pixels. A larger picture is no swipe or scrap of a print.
+
+# Another print is sought where enough cells off the mask have a fair share of its detail.
+_SPARE_CELL = 1.0  # In ridge periods.
+_SPARE_DETAIL = 0.3
+_FEWEST_SPARE_CELLS = 40
 
 
 @dataclass(frozen=True)
@@ -31,10 +48,23 @@ class Finding:
     Attributes:
         mask: `(H, W)` bool, true on ridges. It is empty if there is no print.
         period: the pixels from one ridge to the next, or `None` if there is no print.
+        doubtful: whether what was found may not be a print.
+        others: the prints within the `mask` that have another period.
     """
 
     mask: Array
     period: float | None
+    doubtful: bool = False
+    others: tuple["Finding", ...] = ()
+
+    def by_scale(self) -> list["Finding"]:
+        """The mask cut into pieces of one period each. The first has this finding's own."""
+        rest, pieces = self.mask, []
+        for other in self.others:
+            if (piece := rest & other.mask).any():
+                pieces.append(Finding(piece, other.period))
+                rest = rest & ~piece
+        return [Finding(rest, self.period), *pieces]
 
 
 def find_print(
@@ -54,18 +84,62 @@ def find_print(
         classifiers: in place of those that come with the package.
     """
     classifiers = classifiers or shipped_classifiers()
-    mask = np.zeros(pixels.shape, bool)
     # A sensor's blank border is often half of the picture, and would be half of the work.
-    box = _box_around(pixels != pixels[0, 0], margin=round(_KEPT_MARGIN * max(pixels.shape)))
+    box = box_around(pixels != pixels[0, 0], margin=round(_KEPT_MARGIN * max(pixels.shape)))
+
+    def in_picture(found: Finding) -> Finding:
+        mask = np.zeros(pixels.shape, bool)
+        mask[box] = found.mask
+        return replace(found, mask=mask, others=tuple(map(in_picture, found.others)))
+
     with machine.reserve(bytes_to_search(pixels.size)), single_blas():
         content = np.ascontiguousarray(pixels[box])
-        searching = portion(progress, 0, _SEARCHING)
-        detection = best_detection(content, classifiers.ridges, searching, expected=period)
-        if detection is None:
-            return Finding(mask, None)
-        progress(_SEARCHING, "Drawing the print's outline")
-        mask[box] = draw_outline(content, detection, classifiers.outline)
-    return Finding(mask, (period or detection.period) if mask.any() else None)
+        found = _first_scale(content, period, classifiers, progress)
+        if period is None and found.period and not found.doubtful:
+            found = _with_other_scales(content, found, classifiers)
+    return in_picture(found)
+
+
+def _first_scale(
+    pixels: Array, period: float | None, classifiers: Classifiers, progress: Progress
+) -> Finding:
+    searching = portion(progress, 0, _SEARCHING)
+    detection = best_detection(pixels, classifiers.ridges, searching, expected=period)
+    progress(_SEARCHING, "Drawing the print's outline")
+    if detection and (mask := draw_outline(pixels, detection, classifiers.outline)).any():
+        return Finding(mask, period or detection.period, doubtful=not detection.core().any())
+    if pixels.size <= _LARGEST_SCRAP and (
+        guess := period or ridge_period(padded_to_a_block(pixels))
+    ):
+        mask = plain_waves(pixels, detect_ridges(pixels, guess, classifiers.ridges))
+        if mask.any():
+            return Finding(mask, guess, doubtful=True)
+    return Finding(np.zeros(pixels.shape, bool), None)
+
+
+def _with_other_scales(pixels: Array, found: Finding, classifiers: Classifiers) -> Finding:
+    """Add the prints that lie beside those `found`, and are much coarser or finer."""
+    assert found.period is not None
+    cell = max(round(_SPARE_CELL * found.period), 1)
+    detail = pool(np.abs(pixels[1:, 1:] - pixels[:-1, :-1]), cell)
+    taken = resize(pool(found.mask.astype(np.float32), cell), detail.shape) > 0.1
+    free = ~morphology.dilation(taken, morphology.disk(2))
+    spare = free & (detail > _SPARE_DETAIL * detail[taken].mean()) if taken.any() else taken
+    if np.count_nonzero(spare) < _FEWEST_SPARE_CELLS:
+        return found
+    box = box_around(resize_mask(spare, pixels.shape), margin=2 * cell)
+    within = resize_mask(free, pixels.shape)[box]
+    rest = np.ascontiguousarray(pixels[box])
+    detection = detection_beside(rest, found.period, classifiers.ridges, within=within)
+    if detection is None:
+        return found
+    mask = np.zeros(pixels.shape, bool)
+    mask[box] = draw_outline(rest, detection, classifiers.outline)
+    other = Finding(mask & ~found.mask, detection.period)
+    if not other.mask.any():
+        return found
+    more = _with_other_scales(pixels, Finding(found.mask | mask, other.period), classifiers)
+    return replace(found, mask=more.mask, others=(other, *more.others))
 
 
 def find_period(pixels: Array, mask: Array, *, progress: Progress = silent) -> float | None:
@@ -75,7 +149,7 @@ def find_period(pixels: Array, mask: Array, *, progress: Progress = silent) -> f
     """
     if not mask.any():
         return None
-    box = _box_around(mask)
+    box = box_around(mask)
     with machine.reserve(bytes_to_search(pixels[box].size)), single_blas():
         detection = best_detection(
             np.ascontiguousarray(pixels[box]),
@@ -90,7 +164,15 @@ def find_period(pixels: Array, mask: Array, *, progress: Progress = silent) -> f
         return detection.period if filled or detection.strength >= FAINT_SIGN else None
 
 
-def _box_around(mask: Array, margin: int = 0) -> tuple[slice, slice]:
+def with_period(found: Finding, pixels: Array) -> Finding:
+    """`found` with its own period, or else the one that is measured, or else the usual one."""
+    if found.period:
+        return found
+    measured = find_period(pixels.astype(np.float32, copy=False), found.mask)
+    return replace(found, period=measured or USUAL_PERIOD)
+
+
+def box_around(mask: Array, margin: int = 0) -> tuple[slice, slice]:
     """The rows and the columns that hold `mask` with a `margin`; all of them if it is empty."""
 
     def span(axis: int) -> slice:
@@ -110,12 +192,28 @@ Edges = tuple[int, int, int, int]
 """A box's top, left, bottom and right. It ends before the last two."""
 
 
-def print_regions(found: Finding) -> list[Edges]:
-    """A box for each piece of the mask that is large enough to be a print, in reading order."""
-    period = found.period or USUAL_PERIOD
-    pieces = measure.regionprops(measure.label(found.mask))
-    large = [piece for piece in pieces if piece.area >= (_SMALLEST_SIDE * period) ** 2]
-    return _in_reading_order([_widened(p.bbox, round(_MARGIN * period), found.mask) for p in large])
+class Region(NamedTuple):
+    """One print: the `edges` of a box around it, its `mask` in that box, and its `period`."""
+
+    edges: Edges
+    mask: Array
+    period: float
+
+
+def print_regions(found: Finding) -> list[Region]:
+    """Each piece of the mask that is large enough to be a print, or else the largest one.
+
+    They come in reading order.
+    """
+    regions, areas = {}, {}
+    for scale in found.by_scale():
+        period, pieces = scale.period or USUAL_PERIOD, measure.label(scale.mask)
+        for piece in measure.regionprops(pieces):
+            top, left, bottom, right = edges = _widened(piece.bbox, round(_MARGIN * period), pieces)
+            regions[edges] = Region(edges, pieces[top:bottom, left:right] == piece.label, period)
+            areas[edges] = piece.area / period**2
+    least = min(_SMALLEST_SIDE**2, max(areas.values(), default=0))
+    return [regions[box] for box in _in_reading_order([e for e in areas if areas[e] >= least])]
 
 
 def _widened(edges: Edges, margin: int, mask: Array) -> Edges:

@@ -7,83 +7,50 @@ cells far from it show what its background looks like. So each cell is described
 by which of the two it resembles.
 """
 
-from functools import cached_property
-
 import numpy as np
 from scipy import ndimage
 from skimage import measure, morphology
 
 from lsp.core.arrays import Array
 from lsp.fingerprint.finder.classifiers import RIDGES
-from lsp.fingerprint.finder.levels import LEAST_CONTRAST, Level, shrink
-from lsp.fingerprint.finder.period import USUAL_PERIOD, is_usual
+from lsp.fingerprint.finder.levels import CELL, LEAST_CONTRAST, Level
+from lsp.fingerprint.finder.plain import GradientMask
 from lsp.fingerprint.finder.search import Detection
 from lsp.imaging.classifier import PatchClassifier
 from lsp.imaging.filters import blur, correlate, enlarge, pool, resize, resize_mask
-from lsp.imaging.foreground import fill_holes, foreground_mask
+from lsp.imaging.foreground import fill_holes
 
 _SHORTEST_PLAIN_PERIOD = 4.5  # In a tinier picture, the gradient mask takes in any frame.
 
 
 def draw_outline(pixels: Array, detection: Detection, classifier: PatchClassifier) -> Array:
     """`(H, W)` the mask of the prints in a `detection`. The `classifier` is that of outlines."""
-    level, core = detection.level, detection.core()
-    gradient = _GradientMask(pixels, detection.period, level.grid)
-    if not core.any():  # Straight or even stripes count as ridges only on a plain background.
-        return gradient.mask & gradient.is_filled_with(detection.waves)
+    core = detection.core() | detection.doubtful_core()
+    gradient = GradientMask(pixels, detection.period, detection.level.grid)
+    if not detection.core().any() and gradient.is_filled_with(detection.waves):
+        return gradient.mask  # Even stripes may be ridges, but only on a plain background.
+    if not core.any():
+        return np.zeros(pixels.shape, bool)
+    mask = _around(core, detection, gradient, classifier)
+    lettering = _lettering(detection, core, mask)
+    return mask if lettering is None else mask & ~resize_mask(lettering, mask.shape)
+
+
+def _around(
+    core: Array, detection: Detection, gradient: GradientMask, classifier: PatchClassifier
+) -> Array:
+    level = detection.level
     trusted = detection.period >= _SHORTEST_PLAIN_PERIOD
     if trusted and gradient.is_explained_by(detection.wavy) and not gradient.misses(core).any():
         return gradient.mask
     votes = _outline_votes(level, detection.ridges, core, classifier)
     outlined = resize(votes, level.grid) > 0.5
     if not (trusted and gradient.is_explained_by(outlined)):
-        return resize_mask(votes, pixels.shape)
+        return resize_mask(votes, gradient.shape)
     near_missed = morphology.dilation(gradient.misses(outlined), np.ones((3, 3), bool))
     if not near_missed.any():
         return gradient.mask
-    return gradient.mask | resize_mask(votes * resize(near_missed, votes.shape), pixels.shape)
-
-
-_RIM = morphology.disk(2)  # In cells of a level: about three ridges.
-_EXPLAINED_SHARE = 0.92
-_COVERED_SHARE = 0.6
-_FILLING_VOTE = 0.6
-_CLEAR_VOTE = 0.75
-
-
-class _GradientMask:
-    """The gradient mask of a picture, drawn at the usual period and compared on a level's cells."""
-
-    def __init__(self, pixels: Array, period: float, grid: tuple[int, int]) -> None:
-        self._shape = pixels.shape
-        if not is_usual(period):
-            height, width = (max(round(side * USUAL_PERIOD / period), 1) for side in pixels.shape)
-            pixels = shrink(pixels, (height, width))
-        self._drawn = foreground_mask(pixels)
-        self._cells = resize(pool(self._drawn.astype(np.float32), 4), grid) > 0.5
-
-    @cached_property
-    def mask(self) -> Array:
-        """`(H, W)` the mask at the picture's own size."""
-        if self._drawn.shape == self._shape:
-            return self._drawn
-        return resize_mask(self._drawn, self._shape)
-
-    def is_explained_by(self, ridges: Array) -> bool:
-        """Whether it holds hardly anything but these cells of `ridges` and their rim."""
-        near = morphology.dilation(ridges, _RIM)
-        return bool(self._cells.any() and near[self._cells].mean() >= _EXPLAINED_SHARE)
-
-    def is_filled_with(self, votes: Array) -> bool:
-        """Whether these `votes` for the cells are fair all over it, and clear somewhere."""
-        inside = votes[self._cells]
-        return bool(inside.size and inside.mean() >= _FILLING_VOTE and inside.max() >= _CLEAR_VOTE)
-
-    def misses(self, ridges: Array) -> Array:
-        """The regions of `ridges` that it mostly leaves out, such as faint or small prints."""
-        regions = measure.label(ridges, connectivity=1)
-        covered = np.bincount(regions.ravel(), self._cells.ravel())
-        return ridges & (covered < _COVERED_SHARE * np.bincount(regions.ravel()))[regions]
+    return gradient.mask | resize_mask(votes * resize(near_missed, votes.shape), gradient.shape)
 
 
 FINE_CELL = 4
@@ -210,3 +177,48 @@ def _resemblance(
         blur(like_background, sigma=1.5),
         np.tanh(np.abs(gap) / spread),
     ]
+
+
+# Lengths are in pixels of a level.
+_INK = 0.4  # Ink has gradients of at least this share of the ridges' mean.
+_BOLD = 0.85  # The mean gradient of lettering is at least this share of the ridges' ink's.
+_LETTERING_VOTE = 0.42
+_MOST_OF_THE_CORE = 0.02
+_FEWEST_LETTER_PIXELS = 40
+_CLEARANCE = 8
+
+
+def _lettering(detection: Detection, core: Array, mask: Array) -> Array | None:
+    """On the level's pixels, the captions that reach into the `mask`, with a clearance around them.
+
+    A caption is ink that a blank gap parts from the ridges, that is as bold as they are, and that
+    holds no waves. The broken rim of a print is fainter.
+    """
+    level = detection.level
+    cover = resize(pool(mask.astype(np.float32), CELL), level.grid)
+    contrast = pool(level.contrast, CELL)
+    is_bold = contrast > _INK * contrast[core].mean()
+    if not (is_bold & (cover > 0.5) & (detection.waves < _LETTERING_VOTE)).any():
+        return None
+    waves, in_core = (
+        cells.repeat(CELL, axis=0).repeat(CELL, axis=1) for cells in (detection.waves, core)
+    )
+    slope = np.hypot(*np.gradient(level.pixels))
+    ink = slope > _INK * slope[in_core].mean()
+    pieces = measure.label(blur(ink, sigma=0.8) > 0.3)
+    areas = np.bincount(pieces[ink], minlength=pieces.max() + 1)
+
+    def means(values: Array) -> Array:
+        return np.bincount(pieces[ink], values[ink], len(areas)) / np.maximum(areas, 1)
+
+    is_large = (areas >= _FEWEST_LETTER_PIXELS) & (np.arange(len(areas)) > 0)
+    is_lettering = (
+        is_large
+        & (means(slope) >= _BOLD * slope[ink & in_core].mean())
+        & (means(waves) < _LETTERING_VOTE)
+        & (means(in_core) * areas < _MOST_OF_THE_CORE * np.count_nonzero(ink & in_core))
+    )
+    if not is_lettering.any():
+        return None
+    near_letters = ndimage.maximum_filter(is_lettering[pieces], 2 * _CLEARANCE + 1)
+    return near_letters & ~fill_holes((is_large & ~is_lettering)[pieces], largest=_LARGEST_HOLE)

@@ -73,6 +73,12 @@ def ridge_period(image: ArrayLike) -> float | None:
     return 2 ** _consensus(np.array(octaves), np.array(weights, np.float64))
 
 
+def padded_to_a_block(pixels: Array) -> Array:
+    """A picture that is too narrow for `ridge_period`, widened with its mean grey."""
+    gaps = [(gap // 2, gap - gap // 2) for gap in np.maximum(_SIDE - np.array(pixels.shape), 0)]
+    return np.pad(pixels, gaps, constant_values=pixels.mean())
+
+
 def _busiest_blocks(pixels: Array) -> Array:
     """`(n, _SIDE²)` the blocks whose quietest quarter has the most detail."""
     step = _SIDE // 2

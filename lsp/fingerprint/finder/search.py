@@ -34,6 +34,8 @@ SETTLING = 75.0
 _CONVINCING = 120.0
 FAINT_SIGN = 15.0
 """The evidence that will do beside a convincing print, or for a closer look."""
+_ENOUGH_FOR_DOUBT = 20.0
+_SHORTEST_DOUBTFUL = 3.8  # In pixels. Magnified further, a picture's noise looks like ridges.
 
 # The classifier saw more than its share of deceptive clutter, so its votes are cautious.
 _LEAST_VOTE = 0.3  # Cells above this vote form regions, and give evidence in proportion.
@@ -79,7 +81,7 @@ class Detection:
     @cached_property
     def period(self) -> float:
         """The measured period of the prints, or of whatever waves there are if there is none."""
-        core = self.core()
+        core = self.core() | self.doubtful_core()
         return period_in(self.level, self.ridges * core if core.any() else self.waves)
 
     def core(self) -> Array:
@@ -88,6 +90,19 @@ class Detection:
         if self.strength >= _CONVINCING:  # The straight ridges of a finger's joints count now too.
             prints = (self.evidence >= FAINT_SIGN) | (self.sure_cells >= ENOUGH)
         return prints[self.regions] & (self.ridges > _CORE_VOTE)
+
+    @property
+    def doubtful_strength(self) -> float:
+        """The sure cells of the best region that is too straight or too small to be a print."""
+        if self.strength >= ENOUGH or self.level.period < _SHORTEST_DOUBTFUL:
+            return 0.0
+        return float(self.sure_cells.max())
+
+    def doubtful_core(self) -> Array:
+        """Where there is no print, the surer cells of the regions that may be one."""
+        least = max(_ENOUGH_FOR_DOUBT, self.doubtful_strength / 2)
+        regions = (self.sure_cells >= least) & (self.doubtful_strength > 0)
+        return regions[self.regions] & (self.ridges > _CORE_VOTE)
 
     def settles_the_scale(self) -> bool:
         """Whether a print has ample evidence, or else holds most of the detail in the picture."""
@@ -146,6 +161,8 @@ _LARGEST_LEVEL = 9_000_000  # In pixels. Ridges are not sought that would need a
 _BYTES_PER_PIXEL_OF_A_LEVEL = 65
 _MOST_ADDED_PIXELS = 1_000_000  # Nor is a picture magnified by more pixels than this.
 _LARGEST_GUESSED_LEVEL = 600_000  # A larger one is not worth a look on a guess.
+_LARGEST_BESIDE = 2_000_000  # Nor is a larger one than this, for a second print.
+_SEEN_OCTAVES = 0.5  # A level shows ridges this far from its own period.
 _CLOSE_OCTAVES = 0.3  # Ridges this close to a level's period need no level of their own.
 _LONGEST_DOUBTFUL = 48  # At longer periods a picture has so few cells that chance fills them.
 _FILLING_VOTE = 0.6  # A level with this mean vote is full of waves, however few cells it has.
@@ -176,6 +193,27 @@ def best_detection(
         return None
     close = abs(math.log2(best.period / best.level.period)) <= _CLOSE_OCTAVES
     return best if close and best.settles_the_scale() else look(best.period)
+
+
+def detection_beside(
+    pixels: Array, period: float, classifier: PatchClassifier, *, within: Array
+) -> Detection | None:
+    """A sure print `within` a mask, at another scale than the `period` of one that was found."""
+    guess = ridge_period(np.where(within, pixels, np.float32(pixels[within].mean())))
+    periods = [2 * period, period / 2]
+    if guess and min(abs(math.log2(guess / seen)) for seen in (period, *periods)) > _SEEN_OCTAVES:
+        periods.append(guess)
+    detections = [
+        detect_ridges(pixels, other, classifier, within)
+        for other in periods
+        if _can_hold(pixels.shape, other) and _level_size(pixels.shape, other) <= _LARGEST_BESIDE
+    ]
+    best = max(detections, key=lambda detection: detection.strength, default=None)
+    if best is None or best.strength < FAINT_SIGN:
+        return None
+    if abs(math.log2(best.period / best.level.period)) > _CLOSE_OCTAVES:
+        best = detect_ridges(pixels, best.period, classifier, within)
+    return best if best.strength >= SETTLING else None
 
 
 def bytes_to_search(n_pixels: int) -> int:
@@ -225,6 +263,9 @@ def _most_promising(detections: list[Detection]) -> Detection | None:
     detections = [
         detection for detection in detections if detection.level.period <= _LONGEST_DOUBTFUL
     ]
+    straight = max(detections, key=lambda detection: detection.doubtful_strength, default=None)
+    if straight and straight.doubtful_core().any():
+        return straight
     filled = [detection for detection in detections if detection.waves.mean() >= _FILLING_VOTE]
     if filled:
         return max(filled, key=lambda detection: float(detection.waves.mean()))

@@ -89,6 +89,7 @@ VIEW = Setting(
         "directions": "No colours",
         "hue": "Colour by direction",
         "confidence": "Colour by confidence",
+        "period": "Colour by ridge period",
         "error": "Colour by error",
         "side-by-side": "Fields",
         "histogram": "Histograms",
@@ -101,7 +102,7 @@ VIEW = Setting(
     help="Choose how the prediction is shown.",
 )
 VIEWS = {
-    "Field": ("directions", "hue", "confidence", "error"),
+    "Field": ("directions", "hue", "confidence", "period", "error"),
     "Side by side": ("side-by-side", "histogram"),
     "Enhanced": ("enhanced",),
     "Correct": ("correct", "learned"),

@@ -171,7 +171,7 @@ def _show_marks(result: PrintResult) -> None:
 def _regions(whole: Print, progress: Progress) -> list[Box]:
     return [
         Box(number=0, left=left, top=top, right=right, bottom=bottom)
-        for top, left, bottom, right in print_regions(finding_of(whole, progress=progress))
+        for (top, left, bottom, right), _, _ in print_regions(finding_of(whole, progress=progress))
         if min(bottom - top, right - left) >= SMALLEST_BOX
     ]
 

@@ -1,6 +1,6 @@
 """Taking the Orientation page's results away: files, the model, and the commands that make them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -11,7 +11,7 @@ import streamlit as st
 from lsp.core import priority
 from lsp.core.threads import Progress, portion, silent
 from lsp.errors import InputError
-from lsp.fingerprint.exports import CONVENTION, ENDINGS, USUAL_FORMATS, export_field
+from lsp.fingerprint.exports import CONVENTION, ENDINGS, USUAL_FORMATS
 from lsp.fingerprint.predictions import SCORES_FILE, Batch, file_names
 from lsp.fingerprint.prints import Print
 from lsp.io.archives import zip_bytes
@@ -34,6 +34,8 @@ _TITLES = {
     "png": "Overlay (PNG)",
     "points": "Cores and deltas (CSV)",
     "enhanced": "Enhanced print (PNG)",
+    "periods": "Ridge periods (CSV)",
+    "matcher": "For a matcher (PNG)",
 }
 _ZIP_BYTES_PER_PIXEL = 8  # With every format, and a copy for the download.
 
@@ -109,14 +111,22 @@ def show(result: PrintResult, basis: Basis) -> None:
     with box:
         with st.container(horizontal=True):
             for kind, name in file_names([prediction.item], ENDINGS)[prediction.item.name].items():
-                make = partial(export_field, prediction.field, prediction.image, kind)
-                download(_TITLES[kind], name, make)
+                files = prediction.files({kind: name})
+                if len(files) > 1:
+                    pack = partial(_zip_of, files)
+                    download(f"For a matcher ({len(files)} prints, ZIP)", "matcher.zip", pack)
+                elif files:
+                    download(_TITLES[kind], name, files[name])
             download("Model", "model.npz", partial(model_bytes, result.model))
         _whole_set(basis)
         st.caption(
             f"{CONVENTION} **A model holds pieces of the prints that it was trained on:** share "
             "it only where you may share them."
         )
+
+
+def _zip_of(files: Mapping[str, Callable[[], bytes]]) -> bytes:
+    return zip_bytes((name, make()) for name, make in files.items())
 
 
 def _whole_set(basis: Basis) -> None:

@@ -12,7 +12,7 @@ from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import REFERENCES
 from lsp.fingerprint.tuning import bandwidth_hint
-from lsp.ui.orientation import correcting, lessons
+from lsp.ui.orientation import controls, correcting, lessons
 from lsp.ui.orientation.result import PrintResult
 from lsp.ui.runtime import session
 from lsp.ui.runtime.feedback import warn
@@ -20,6 +20,10 @@ from lsp.ui.widgets.curves import show_verdict
 from lsp.ui.widgets.settings import dragging
 
 _LITTLE = 0.5  # Of the print, as under a sparse label.
+_RESCUES = {
+    "crop": "Draw a box around the print. Without its surroundings it is easier to find.",
+    "in": "Paint over the ridges. What you paint counts as a print.",
+}
 
 
 class _Scored(NamedTuple):
@@ -36,7 +40,7 @@ def show(result: PrintResult, *, pinned: PrintResult | None) -> None:
             st.caption(f"The model has learned from {result.choice.lessons.describe()}.")
             st.button("Forget", help="Go back to the model as it was.", on_click=lessons.forget)
     if not prediction.found_print:
-        _offer_whole_image(result)
+        _offer_rescues(result)
         return
     if prediction.item.given is None:
         _quality(result)
@@ -76,16 +80,23 @@ def texts(result: PrintResult) -> dict[str, str]:
     return shown | {"sin²": f"{errors.sin2:.4f}", "RMSD": f"{errors.rmsd:.2f}°"}
 
 
-def _offer_whole_image(result: PrintResult) -> None:
-    st.warning("No print was found in this image.")
-    st.button(
-        "Use the whole image",
-        help="Predict a direction all over this image, as for fibres or wood grain. It is painted "
-        "into the mask, which you can undo under Correct.",
-        on_click=correcting.paint_all,
-        args=(result.prediction.item,),
-        type="primary",
-    )
+def _offer_rescues(result: PrintResult) -> None:
+    def correct_with(tool: str) -> None:
+        controls.VIEW.set("correct")
+        controls.TOOL.set(tool)
+
+    st.warning("No print was found in this image. If you see one, crop to it or paint it in.")
+    with st.container(horizontal=True):
+        for tool, help in _RESCUES.items():
+            title = controls.TOOL.title_of(tool)
+            st.button(title, key=f"rescue-{tool}", help=help, on_click=correct_with, args=(tool,))
+        st.button(
+            "Use the whole image",
+            help="Predict a direction all over this image, as for fibres or wood grain. It is "
+            "painted into the mask, which you can undo under Correct.",
+            on_click=correcting.paint_all,
+            args=(result.prediction.item,),
+        )
 
 
 def _quality(result: PrintResult) -> None:

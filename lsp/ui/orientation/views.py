@@ -26,6 +26,7 @@ _WITH_CONTROLS = {
     "correct": correcting.show,
     "learned": learning.show,
 }
+_NEED_A_PRINT = ("error", "period", "histogram", "explain", "enhanced")
 _POINTS_LEGEND = "Circles mark cores, and triangles deltas."
 
 
@@ -64,7 +65,7 @@ def _pin_button() -> None:
 
 def _chart(result: PrintResult, view: str, pinned: PrintResult | None) -> Chart | None:
     """The view, if it is one chart. This calls nothing of Streamlit, so a preview may use it."""
-    if view in ("error", "histogram", "explain", "enhanced") and not result.prediction.found_print:
+    if view in _NEED_A_PRINT and not result.prediction.found_print:
         view = "directions"
     if view in _WITH_CONTROLS:
         return None
@@ -113,6 +114,9 @@ def _coloured(result: PrintResult, colour: str) -> tuple[Figure, str, str]:
             raise Prompt("This saved model cannot tell how sure it is. Train it again to see that.")
         caption = "The colour is how firmly the patches agree. Errors gather where that is low."
         return plots.confidence_map(image, field.confidence, field.mask), "Confidence", caption
+    if colour == "period":
+        caption = "The colour is the distance from one ridge to the next."
+        return plots.period_map(image, field.periods, field.mask), "The ridge period", caption
     if result.is_own_reference:
         raise Prompt(
             "This print has no label, and this is the default model's own field. Add a label "

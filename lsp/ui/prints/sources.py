@@ -8,9 +8,9 @@ from lsp.fingerprint.prints import SOBEL, Print
 from lsp.fingerprint.reading import PrintSet, Reading, corrections_bytes
 from lsp.fingerprint.samples import sample_prints
 from lsp.io.archives import KEEP_ORDER, zip_bytes
-from lsp.io.catalogue import CORRECTIONS, LABEL, Catalogue, Origin
+from lsp.io.catalogue import CORRECTIONS, LABEL, MASK, Catalogue, Origin
 from lsp.io.files import npy_bytes
-from lsp.io.images import exact_image_file
+from lsp.io.images import exact_image_file, png_bytes, to_pillow
 from lsp.io.labels import CORRECTIONS_SUFFIX
 from lsp.ui.prints.corrections import correction_history
 from lsp.ui.prints.library import library
@@ -107,7 +107,8 @@ def _source_of_samples(prints: Sequence[Print]) -> Source:
 def _source_of_uploads(prints: Sequence[Print], held_files: PrintSet, reading: Reading) -> Source:
     """The files that were uploaded, if they give these prints; or else a ZIP that does."""
     corrections = _corrections_files(prints)
-    if not corrections and (source := _uploaded_files(prints, held_files)):
+    has_masks = any(origin.kind == MASK for origin in held_files.brought)
+    if not (corrections or has_masks) and (source := _uploaded_files(prints, held_files)):
         return replace(source, reading=reading)
     file = _offer("prints", prints, lambda: zip_bytes([*_packed(prints), *corrections]))
     return Source(
@@ -190,3 +191,5 @@ def _packed(prints: Sequence[Print]) -> Iterator[tuple[str, bytes]]:
         yield item.name, exact_image_file(item.image)[1]
         if item.given is not None:
             yield f"{item.name}.npy", npy_bytes(item.given)
+        if item.given_mask is not None:
+            yield f"masks/{item.name}.png", png_bytes(to_pillow(item.given_mask))

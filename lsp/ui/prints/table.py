@@ -185,6 +185,8 @@ def _fill_in(
 
     def row_of(prediction: Prediction) -> Row:
         row = summary(prediction, source=sources[prediction.item.name])
+        if prediction.field.doubtful:
+            return {**row, "note": "Doubtful: may not be a print"}
         return row if prediction.found_print else {**row, "note": "No print found"}
 
     for batch, prints in basis.batches(missing):

@@ -97,7 +97,10 @@ class Explainer {
     this.handle.onkeydown = (event) => this.takeKey(event);
     this.handle.onpointerdown = ({ pointerId }) => this.handle.setPointerCapture(pointerId);
     this.handle.onpointermove = (event) => this.followPointer(event);
-    this.handle.onpointerup = () => this.keep();
+    this.handle.onpointerup = (event) => {
+      this.followPointer(event); // A finger that taps close to the handle lands on it.
+      this.keep();
+    };
     this.play = button("", () => (this.isPlaying ? this.pause() : this.start()));
     this.whole = button("Show the whole field", () => this.stopBuilding());
     this.progress = element("span");
