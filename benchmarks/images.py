@@ -5,33 +5,87 @@
 
 import statistics
 import sys
+import time
+import warnings
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from scipy import ndimage
-from skimage import feature, future, restoration
+from skimage import feature, future, morphology, restoration
 from sklearn.ensemble import RandomForestClassifier
 
 import lsp
-from benchmarks.measure import report, seconds
+from benchmarks.measure import data_dir, report, seconds
+from lsp.core.arrays import Array
 from lsp.imaging.examples import NOISE, coins, example, mosaic
 from lsp.imaging.filters import blur, smooth_noise
+from lsp.imaging.labels import BLACK_CLASS
 from tests.browser import driver
+from tests.helpers import iou
 from tests.imaging.scenes import some_rows
 
 PAIRS = 5
+DENSE = 100_000  # Labelled pixels.
 OVERLAY = f"document.querySelector('{driver.PLOT}')?.layout?.images?.[1]?.source"
 
 
-def ours(image: np.ndarray, labels: np.ndarray, other: np.ndarray) -> np.ndarray:
-    return lsp.Segmenter().fit([image], [labels]).predict(other)
+def ours(images: Sequence[Array], labels: Sequence[Array], others: Sequence[Array]) -> list[Array]:
+    return lsp.Segmenter().fit(images, labels).predict(list(others))
 
 
-def forest(image: np.ndarray, labels: np.ndarray, other: np.ndarray) -> np.ndarray:
+def forest(
+    images: Sequence[Array], labels: Sequence[Array], others: Sequence[Array]
+) -> list[Array]:
     describe = partial(feature.multiscale_basic_features, sigma_min=1, sigma_max=16)
     trees = RandomForestClassifier(n_estimators=50, max_depth=10, n_jobs=-1, random_state=0)
-    fitted = future.fit_segmenter(labels, describe(image), trees)
-    return future.predict_segmenter(describe(other), fitted)
+    if sum(map(np.count_nonzero, labels)) > DENSE:
+        trees.set_params(max_samples=0.05)  # As in scikit-image's own example.
+    features = np.concatenate([describe(image) for image in images])
+    fitted = future.fit_segmenter(np.concatenate(labels), features, trees)
+    return [future.predict_segmenter(describe(other), fitted) for other in others]
+
+
+def scribbles(classes: Array, seed: int) -> Array:
+    """Strokes 3 px wide along the middle of each class, within five squares of 70 px."""
+    rng, strokes = np.random.default_rng(seed), np.zeros_like(classes)
+    for label in np.unique(classes):
+        squares = np.zeros(classes.shape, bool)
+        for top, left in rng.integers(np.subtract(classes.shape, 70), size=(5, 2)):
+            squares[top : top + 70, left : left + 70] = True
+        middle = morphology.skeletonize(classes == label) & squares
+        strokes[morphology.dilation(middle, morphology.disk(1)) & (classes == label)] = label
+    return strokes
+
+
+def real_masks() -> None:
+    """The IoU of the rarer class against people's masks, and the time to fit and predict."""
+    with warnings.catch_warnings(action="ignore"):
+        slices = lsp.read_examples(data_dir() / "membranes")
+        ((image, label),) = lsp.read_examples(data_dir() / "nuclei").values()
+    pairs = {int(Path(name).stem): (x, 1 + (y == BLACK_CLASS)) for name, (x, y) in slices.items()}
+    left, right = zip(np.hsplit(image, 2), np.hsplit(1 + (label != BLACK_CLASS), 2), strict=True)
+    sets = {
+        "membranes": ([pairs[k] for k in (0, 4, 8)], [pairs[k] for k in range(20, 29, 2)]),
+        "nuclei": ([left], [right]),
+    }
+    for name, (training, test) in sets.items():
+        (images, masks), (others, truths) = zip(*training, strict=True), zip(*test, strict=True)
+        kinds = {
+            "dense": masks,
+            "rows": list(map(some_rows, masks)),
+            "strokes": [scribbles(mask, seed) for seed, mask in enumerate(masks)],
+        }
+        for kind, labels in kinds.items():
+            results = []
+            for method in (ours, forest):
+                start, found = time.perf_counter(), method(images, labels, others)
+                overlap = np.mean([iou(x == 2, y == 2) for x, y in zip(found, truths, strict=True)])
+                results.append(
+                    f"{method.__name__} {overlap:.3f} in {time.perf_counter() - start:.1f} s"
+                )
+            print(f"{name}, {kind}: {', '.join(results)}")
 
 
 def spots(seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -61,7 +115,9 @@ def tasks() -> dict[str, list[tuple[np.ndarray, ...]]]:
 def segmentation() -> None:
     for name, cases in tasks().items():
         for method in (ours, forest):
-            right = [100 * np.mean(method(*case) == truth) for *case, truth in cases]
+            right = [
+                100 * np.mean(method(*zip(case, strict=True))[0] == truth) for *case, truth in cases
+            ]
             spread = f"{min(right):.1f} to {max(right):.1f}"
             print(f"{name}, {method.__name__}: {np.mean(right):.1f}% right ({spread})")
 
@@ -100,7 +156,8 @@ def denoising() -> None:
 def speed() -> None:
     for name, target in (("mosaics", 3), ("coins", None)):
         *case, _ = tasks()[name][0]
-        times = seconds(partial(ours, *case), partial(forest, *case))
+        listed = [[array] for array in case]
+        times = seconds(partial(ours, *listed), partial(forest, *listed))
         report(f"{name}, fit and predict", *times, target=target)
 
 
@@ -124,6 +181,7 @@ def painting() -> None:
 
 if __name__ == "__main__":
     segmentation()
+    real_masks()
     calibration()
     denoising()
     if sys.argv[1:] != ["accuracy"]:

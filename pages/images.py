@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from lsp.ui import data
-from lsp.ui.images import controls, exports, numbers, panel, questions, views
+from lsp.ui.images import controls, exports, listing, numbers, panel, questions, state, views
 from lsp.ui.images.result import current_labels, current_result
 from lsp.ui.runtime import preview
 from lsp.ui.runtime.feedback import guarded
@@ -18,7 +18,7 @@ QUESTION = "Can the same estimator learn to segment or to clean any image, from 
 
 with page("images", controls.ALL, question=QUESTION):
     panel.take_uploads()
-    under_sliders = controls.sidebar()
+    under_sliders = controls.sidebar(is_saved=bool(state.saved_model()))
 
     figure, side = st.columns([5, 2], gap="medium")
     with figure:
@@ -26,6 +26,7 @@ with page("images", controls.ALL, question=QUESTION):
         messages, picture = st.container(), st.container()
     with side:
         panel.choose_image()
+        panel.choose_channels()
         scores = st.container()
         panel.uploaders()
         panel.actions()
@@ -39,6 +40,8 @@ with page("images", controls.ALL, question=QUESTION):
     if labels:
         with picture, guarded():
             views.show(labels, result)
+    with guarded():
+        listing.show(labels)
     if result:
         with scores, guarded():
             numbers.show(result)

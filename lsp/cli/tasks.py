@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 import click
 from click.core import ParameterSource
 
-from lsp.cli.images import read_and_report
+from lsp.cli.images import CLASS_OPTIONS, PAIRING_OPTIONS, READING, read_and_report
 from lsp.cli.inputs import Inputs, takes_prints
-from lsp.cli.options import option, stacked
+from lsp.cli.options import stacked
 from lsp.cli.results import made_from
 from lsp.cli.sequences import pairs_options, read_and_report_pairs
 from lsp.fingerprint.model import OrientationModel
-from lsp.imaging.labels import BLACK
 from lsp.imaging.reading import MODELS, REGRESS, SEGMENT
 from lsp.sequences.model import SequenceModel
 
@@ -23,8 +22,8 @@ PRINTS, SEQUENCES = "prints", "sequences"
 _MODELS: dict[str, Any] = {PRINTS: OrientationModel, **MODELS, SEQUENCES: SequenceModel}
 _READ_WITH = {
     PRINTS: {"skip", "label_units", "masks", "labels"},
-    SEGMENT: {"label_files", "black"},
-    REGRESS: {"label_files"},
+    SEGMENT: {"label_files", *READING},
+    REGRESS: {"label_files", "pairs", "unlabelled"},
     SEQUENCES: {"header", "encoding"},
 }
 
@@ -44,7 +43,8 @@ def _is_given(name: str) -> bool:
 def refuse_options(task: str, names: Sequence[str]) -> None:
     """End the command if the user has given one of these, which mean nothing for the task."""
     for name in filter(_is_given, names):
-        raise click.UsageError(f"--{name.replace('_', '-')} does not apply to --task {task}.")
+        flags = {own.name: own.opts[0] for own in click.get_current_context().command.params}
+        raise click.UsageError(f"{flags[name]} does not apply to --task {task}.")
 
 
 @dataclass(kw_only=True)
@@ -54,7 +54,7 @@ class TaskInputs:
     task: str
     inputs: Inputs
     label_files: Sequence[str]
-    black: str
+    reading: Mapping[str, Any]
     header: bool | None
     encoding: str | None
 
@@ -75,9 +75,11 @@ class TaskInputs:
             if len(inputs.paths) != 1:
                 raise click.UsageError("Give one file of pairs.")
             return Loaded(*read_and_report_pairs(inputs.paths[0], self.header, self.encoding))
-        found = read_and_report(inputs.paths, self.label_files, task=self.task, black=self.black)
+        found = read_and_report(inputs.paths, self.label_files, task=self.task, **self.reading)
         inputs.status = found.status
-        return Loaded(found.examples, made_from(paths=inputs.paths, contents=found.digests))
+        return Loaded(
+            found.examples, made_from(paths=inputs.paths, contents=found.files.image_digests())
+        )
 
 
 def takes_any_task(required: bool = True) -> Callable[[Callable[..., int]], Callable[..., int]]:
@@ -87,9 +89,8 @@ def takes_any_task(required: bool = True) -> Callable[[Callable[..., int]], Call
         @wraps(command)
         def with_data(*, task: str, inputs: Inputs, **others: Any) -> int:
             refuse_options(task, sorted(set().union(*_READ_WITH.values()) - _READ_WITH[task]))
-            own = {
-                name: others.pop(name) for name in ("label_files", "black", "header", "encoding")
-            }
+            own = {name: others.pop(name) for name in ("label_files", "header", "encoding")}
+            own["reading"] = {name: others.pop(name) for name in READING}
             return command(data=TaskInputs(task=task, inputs=inputs, **own), **others)
 
         return stacked(
@@ -107,7 +108,8 @@ def takes_any_task(required: bool = True) -> Callable[[Callable[..., int]], Call
                 metavar="PATH",
                 help="To segment or regress: this file, folder or ZIP holds labels or targets.",
             ),
-            option(BLACK),
+            *PAIRING_OPTIONS,
+            *CLASS_OPTIONS,
             pairs_options(),
         )(with_data)
 

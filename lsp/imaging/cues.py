@@ -15,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lsp.core.arrays import Array, jit
-from lsp.imaging.filters import blur, blur_stack, correlate, pool
+from lsp.imaging.channels import brightnesses
+from lsp.imaging.filters import blur, blur_stack, correlate, enlarge, pool
 
 _OCTAVES = 5  # Each has cells twice as wide as the last.
 _TEXTURE_OCTAVES = 4
@@ -95,7 +96,11 @@ def _texture(energies: Array) -> Array:
 
 
 def cue_layers(planes: Array) -> list[CueLayer]:
-    """The cues of an image `(channels, H, W)`, whose first plane is its brightness."""
+    """The cues of an image `(channels, H, W)`. Each separate channel has all of its own."""
+    return [layer for own in brightnesses(planes) for layer in _layers(own)]
+
+
+def _layers(planes: Array) -> list[CueLayer]:
     layers, energies = [], []
     colours = list(planes)
     for octave in range(_OCTAVES):
@@ -118,6 +123,8 @@ def cue_layers(planes: Array) -> list[CueLayer]:
 
 def cue_scales(channels: int) -> Array:
     """For each cue of `cue_layers`, about how many pixels it is averaged over."""
+    if channels not in (1, 3):
+        return np.tile(cue_scales(1), channels)
     cells = 2.0 ** np.arange(_OCTAVES)
     reach = _TEXTURE_REACH * cells[:_TEXTURE_OCTAVES]
     textures = [np.tile(np.maximum(window, reach), _TEXTURE_CUES) for window in _WINDOWS]
@@ -195,3 +202,50 @@ def _separation(means: Array, variances: Array) -> Array:
     by_mean = (means[a] - means[b]) ** 2 / (4 * total)
     by_spread = np.log(total / (2 * np.sqrt(variances[a] * variances[b]))) / 2
     return by_mean + np.maximum(by_spread, 0)
+
+
+_LEAST_OWN_SPREAD = 0.3  # Of a cue's spread over all classes. A few strokes show too little of it.
+_FAMILIAR_CELL, _FAMILIAR_SIGMA = 8, 2.0  # In pixels, and in those cells.
+_USUAL_STRANGENESS = 1.3  # The labelled pixels have about 1.
+_TOLERATED_SHARE = 0.9
+_STEEPNESS = 3
+
+
+def usual_cues(cues: Array, classes: Array) -> Array:
+    """`(2, classes, d)` the mean and the spread of `cues (n, d)` within each class."""
+    by_class = [cues[classes == label] for label in np.unique(classes)]
+    least = _LEAST_OWN_SPREAD * cues.std(axis=0) + 1e-3 * np.abs(cues).max() + 1e-12
+    spreads = [np.hypot(own.std(axis=0), least) for own in by_class]
+    return np.array([[own.mean(axis=0) for own in by_class], spreads], np.float32)
+
+
+def cues_on_a_grid(layers: Sequence[CueLayer], shape: tuple[int, ...]) -> Array:
+    """`(rows, columns, d)` the cues at the centres of coarse cells."""
+    cells = np.indices([math.ceil(side / _FAMILIAR_CELL) for side in shape])
+    ys, xs = _FAMILIAR_CELL * (cells + 0.5)
+    return read_layers(layers, ys.ravel(), xs.ravel()).reshape(*ys.shape, -1)
+
+
+def _strangeness(cues: Array, usual: Array) -> Array:
+    """The root mean square distance, in spreads, from the nearest class's `usual` cues."""
+    classes = zip(*usual, strict=True)
+    squares = [np.square((cues - mean) / spread).mean(axis=-1) for mean, spread in classes]
+    return np.sqrt(np.min(squares, axis=0))
+
+
+def tolerated_strangeness(grids: Sequence[Array], usual: Array) -> Array:
+    """What most places of the training images stay under, labelled or not."""
+    seen = np.concatenate([_strangeness(grid, usual).ravel() for grid in grids])
+    return np.array(max(np.quantile(seen, _TOLERATED_SHARE), _USUAL_STRANGENESS))
+
+
+def familiarity(
+    layers: Sequence[CueLayer], shape: tuple[int, ...], usual: Array, tolerated: float
+) -> Array:
+    """`(H, W)` 1 where the cues are `usual` for some class, falling to 0 where they are for none.
+
+    The kernel cannot tell that, since it is wide and sees only the cues that part the classes.
+    """
+    strangeness = blur(_strangeness(cues_on_a_grid(layers, shape), usual), _FAMILIAR_SIGMA)
+    beyond = np.clip(_STEEPNESS * (strangeness / tolerated - 1), 0, 5)
+    return enlarge(np.exp(-np.square(beyond)), float(_FAMILIAR_CELL), *shape)

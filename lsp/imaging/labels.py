@@ -1,87 +1,46 @@
-"""The classes of an image, read from label images or painted with a brush.
+"""The classes of an image: their numbers, names and colours, and painting them with a brush.
 
 A grey level is the class of that number. Any other colour is the class `COLOURED + 0xRRGGBB`, and
 so is black where it is a class, so that a result can be written in the colours that it came in.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageColor, ImageDraw
 
 from lsp.core.arrays import Array
-from lsp.core.parameters import Parameter
-from lsp.errors import InputError
-from lsp.imaging.segmenter import MAX_CLASSES
-from lsp.io.rasters import Raster
 
 COLOURED = 2**24
 BLACK_CLASS = COLOURED
 _LARGEST_GREY = 2**16 - 1
-_IF_TARGET = "If it is a picture to predict, change the task from segment to regress."
-
-BLACK = Parameter(
-    name="black",
-    title="Black in a label image is",
-    default="auto",
-    help="Black is the background in a mask, but unlabelled in a sheet of strokes. Left to itself, "
-    "it is a class if there is only one other, or if the unlabelled pixels are transparent.",
-    choices={"auto": "decided for me", "class": "a class", "unlabelled": "unlabelled"},
-)
-
 ERASER = 0
+PALETTE = (
+    *("#1b7fc4", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"),
+    *("#b68100", "#750d86", "#eb663b", "#511cfb", "#00a08b", "#fb00d1", "#b2828d", "#6c7c32"),
+    *("#778aae", "#862a16", "#a777f1", "#620042", "#1616a7", "#da60ca", "#6c4516", "#af0038"),
+)
+"""The colours of the classes 1, 2 and so on. Most colour-blind people can tell the first six."""
 
 
-class Sheet(NamedTuple):
-    """A label image: `(H, W)` its `classes`, with 0 for black, and which pixels are `opaque`."""
-
-    classes: Array
-    opaque: Array
-
-    @classmethod
-    def of(cls, raster: Raster) -> "Sheet":
-        """Read the numbers or the colours of a file."""
-        values = raster.shown
-        if values.dtype.kind == "f" and not (values == np.rint(values)).all():
-            raise InputError(f"It holds fractions, so it is no image of classes. {_IF_TARGET}")
-        opaque = np.ones(values.shape[:2], bool)
-        if values.shape[2] in (2, 4):
-            alpha, values = values[..., -1], values[..., :-1]
-            opaque = alpha > alpha.max() / 2 if alpha.any() else opaque
-        if values.min() < 0 or values.max() >= 2 * COLOURED:
-            raise InputError("Its classes are negative or too large. Number them from 1.")
-        classes = np.where(opaque, _packed(values), 0).astype(np.int32)
-        if (count := len(np.unique(classes))) > MAX_CLASSES:
-            raise InputError(
-                f"It has {count:,} colours, and a label image can have {MAX_CLASSES}: one flat "
-                f"colour for each class. Save it as a PNG without smoothed edges. {_IF_TARGET}"
-            )
-        return cls(classes, opaque)
-
-    def labels(self, *, black_is_class: bool) -> Array:
-        """`(H, W)` the classes, with 0 for unlabelled."""
-        if not black_is_class:
-            return self.classes
-        return np.where(self.opaque & (self.classes == 0), np.int32(BLACK_CLASS), self.classes)
+def class_colours(classes: Iterable[int]) -> dict[int, str]:
+    """A colour for each class: the one it came in, or one that its number always has."""
+    colours = {}
+    for place, label in enumerate(sorted(classes, reverse=True), 1):
+        if label >= COLOURED:
+            colours[label] = f"#{label - COLOURED:06x}"
+        else:
+            colours[label] = PALETTE[label - 1 if label <= len(PALETTE) else -place % len(PALETTE)]
+    return colours
 
 
-def _packed(values: Array) -> Array:
-    """`(H, W, 1)` grey levels or `(H, W, 3)` colours as one number each."""
-    if values.shape[2] == 1:
-        return values[..., 0]
-    colours = values.astype(np.int32) >> (8 if values.dtype == np.uint16 else 0)
-    red, green, blue = np.moveaxis(colours, 2, 0)
-    return np.where((red == green) & (red == blue), red, COLOURED + (red << 16 | green << 8 | blue))
-
-
-def black_is_class(sheets: Sequence[Sheet], choice: str) -> bool:
-    """What the setting `BLACK` comes to for these label images."""
-    if choice != "auto":
-        return choice == "class"
-    others = {int(label) for sheet in sheets for label in np.unique(sheet.classes)} - {0}
-    return len(others) == 1 or not all(sheet.opaque.all() for sheet in sheets)
+@cache
+def palette_table() -> Array:
+    """`(1 + len(PALETTE), 3)` black and then the classes' colours, as a file's palette."""
+    return np.array([(0, 0, 0), *map(ImageColor.getrgb, PALETTE)], np.uint8)
 
 
 def class_name(label: int) -> str:
@@ -91,9 +50,46 @@ def class_name(label: int) -> str:
     return "black" if label == BLACK_CLASS else f"#{label - COLOURED:06x}"
 
 
+class Renaming(NamedTuple):
+    """What the user has made of some classes.
+
+    Attributes:
+        into: for each class that is merged or ignored, the class that it becomes, or 0.
+        names: what each class that is left is called.
+    """
+
+    into: dict[int, int]
+    names: dict[int, str]
+
+    @classmethod
+    def of(cls, classes: Iterable[int], wanted: Mapping[str, str | None]) -> "Renaming":
+        """`wanted` has the new name by the `class_name`. Equal names merge, and `None` ignores."""
+        first: dict[str | None, int] = {None: 0}
+        names = {label: wanted.get(class_name(label), class_name(label)) for label in classes}
+        for label in sorted(names, key=lambda label: class_name(label) in wanted):
+            first.setdefault(names[label], label)
+        return cls(
+            into={label: first[name] for label, name in names.items() if first[name] != label},
+            names={label: name for name, label in first.items() if name is not None},
+        )
+
+    def apply(self, labels: Array) -> Array:
+        changed = labels.copy() if self.into else labels
+        for old, new in self.into.items():
+            changed[labels == old] = new
+        return changed
+
+
 def class_picture(classes: Array) -> Image.Image:
-    """A label image with the grey levels or the colours that these classes were read from."""
+    """A label image with the grey levels or the colours that these classes were read from.
+
+    Small numbers would look black, so they are the indices of a palette.
+    """
     levels = np.where(classes == BLACK_CLASS, 0, classes) if classes.max() >= COLOURED else classes
+    if levels.max() <= len(PALETTE):
+        picture = Image.fromarray(levels.astype(np.uint8))
+        picture.putpalette(palette_table().tobytes())
+        return picture
     if levels.max() <= _LARGEST_GREY:
         return Image.fromarray(levels.astype(np.uint8 if levels.max() <= 255 else np.uint16))
     packed = np.where(levels < COLOURED, np.minimum(levels, 255) * 0x010101, levels)

@@ -14,6 +14,7 @@ from lsp.core.threads import Progress, blocks, silent
 from lsp.evaluation.global_method import INPUT_VALUES, coordinates
 from lsp.evaluation.learners import Learner, Places, bandwidths_around, windows
 from lsp.evaluation.splits import group_by_keys
+from lsp.imaging.channels import brightnesses
 from lsp.imaging.filters import pad_evenly, pool
 from lsp.imaging.tiles import Window
 from lsp.imaging.training import Labelled, on_one_scale
@@ -172,7 +173,9 @@ def _described(squares: Array) -> Array:
         starts = [part.start for part in blocks(2 * radius + 1, math.ceil(2 * radius / _BLOCKS))]
         features.append(np.add.reduceat(np.add.reduceat(squares, starts, 1), starts, 2))
     for half in (radius >> halvings for halvings in range(radius.bit_length())):
-        features += [middle(half).mean(axis=(1, 2)), *_textures(middle(half)[..., 0])]
+        features.append(middle(half).mean(axis=(1, 2)))
+        for planes in brightnesses(np.moveaxis(middle(half), 3, 0)):
+            features += _textures(planes[0])
     return np.hstack([own.reshape(count, -1) for own in features])
 
 

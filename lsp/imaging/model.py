@@ -29,13 +29,23 @@ from lsp.evaluation.learners import unzip_pairs
 from lsp.imaging import parts
 from lsp.imaging.channels import (
     Exposure,
+    has_separate_channels,
+    numbers,
     read_white,
 )
 from lsp.imaging.features import Picture
 from lsp.imaging.learner import ImageLearner
 from lsp.imaging.parts import PatchParts, Places, check_patches
 from lsp.imaging.tiles import Tile, tiles
-from lsp.imaging.training import Labelled, Pairs, Piece, Scaled, on_one_scale
+from lsp.imaging.training import (
+    Labelled,
+    Pairs,
+    Piece,
+    Scaled,
+    at_one_exposure,
+    check_channels,
+    on_one_scale,
+)
 from lsp.io.models import Saveable, StoredModel
 from lsp.io.pixels import Arrays, as_list, is_one_image, one_per_image
 
@@ -76,6 +86,8 @@ class ImageModel(Saveable):
     """Its `mean_loss` is the error of the model's answers."""
     if_unfitted: ClassVar[str] = ""
     """How its kernel differs before it is fitted."""
+    ignores_exposure: ClassVar[bool] = False
+    """Whether its answer should stay the same for a brighter or a darker image."""
     reach: ClassVar[float | None] = None
     """How many pixels from a patch's centre its features look, if that is beyond the patch."""
 
@@ -140,7 +152,7 @@ class ImageModel(Saveable):
             known[tile.within] = example.known[tile.own]
             own[tile.within] = centres(example)[tile.own]
             share = np.count_nonzero(own) / np.count_nonzero(centres(example))
-            with machine.reserve(_BYTES_PER_PIXEL_OF_A_TILE * known.size):
+            with machine.reserve(_bytes_of_a_tile(example.image, known.size)):
                 piece = Piece(
                     planes=self._padded(example.image.planes(tile.read), first_axis=1),
                     label=self._padded(example.label[tile.read]),
@@ -180,7 +192,8 @@ class ImageModel(Saveable):
         """Fit to images of any sizes, grey or in colour, and return this model.
 
         Args:
-            images: `(H, W)` or `(H, W, 3)` each. Their numbers are scaled as a file's are.
+            images: `(H, W)` or `(H, W, channels)` each. Three channels are RGB, and four RGBA.
+                Their numbers are scaled as a file's are.
             labels: one for each image, of its height and width. Any pixels may be unlabelled.
             progress: called with the share done and a text. It may raise to cancel.
 
@@ -197,12 +210,17 @@ class ImageModel(Saveable):
             raise InputError("No pixel is labelled, so there is nothing to learn. Label some.")
         images, exposure = on_one_scale([example.image for example in examples])
         shares_white = all(read_white(example.label) == exposure.white for example in examples)
+        levels = None
+        if self.ignores_exposure:
+            images, levels = at_one_exposure(images)
         examples = [own._replace(image=x) for own, x in zip(examples, images, strict=True)]
         with single_blas():
             learned = self._learn(examples, progress)
         learned.arrays["channels"] = np.array(images[0].channels)
         learned.arrays["exposure"] = np.array(exposure, float)
         learned.arrays["shares_white"] = np.array(shares_white)
+        if levels is not None:
+            learned.arrays["levels"] = levels
         self._learned = learned
         return self
 
@@ -216,7 +234,7 @@ class ImageModel(Saveable):
         period = math.lcm(self.stride, _WIDEST_CELL)
         pieces = tiles(scaled.shape, reach=_REACH + self.patch_size, period=period)
         largest = max(math.prod(scaled.values[tile.read].shape[:2]) for tile in pieces)
-        n_bytes = 8 * math.prod(scaled.shape) + _BYTES_PER_PIXEL_OF_A_TILE * largest
+        n_bytes = 8 * math.prod(scaled.shape) + _bytes_of_a_tile(scaled, largest)
         margin = self.patch_size // 2
         with machine.reserve(n_bytes), single_blas():
             for done, (read, own, within) in enumerate(pieces):
@@ -277,13 +295,19 @@ class ImageModel(Saveable):
 
     def _exposed(self, image: ArrayLike) -> Scaled:
         """The image, on the training images' scale and with their channels."""
-        arrays, scaled = self.learned.arrays, Scaled.of(image)
+        arrays, values = self.learned.arrays, numbers(image, "image")
+        channels = int(arrays["channels"])
+        if "first_channels" in arrays and has_separate_channels(values):
+            values = values[..., : channels if values.shape[2] > channels else 1]
+        scaled = Scaled.of(values)
+        check_channels(scaled, channels)
         factor = scaled.exposure.factor_to(Exposure(*arrays["exposure"].tolist()))
         if self.scales_by_type:
             scaled = scaled._replace(white=white_of_type(scaled.values))
             if read_white(scaled.values) != _WHITE_OF_12_BITS:
                 factor = 1.0
-        return scaled._replace(channels=int(arrays["channels"]), factor=factor)
+        scaled = scaled._replace(channels=channels, factor=factor)
+        return scaled.exposed_like(arrays["levels"]) if "levels" in arrays else scaled
 
     @property
     def scales_by_type(self) -> bool:
@@ -347,6 +371,8 @@ class ImageModel(Saveable):
 
     @classmethod
     def _migrated(cls, stored: StoredModel) -> StoredModel:
+        if stored.version < 3:  # Their images were read without any further channels.
+            stored.learned.arrays["first_channels"] = np.array(True)
         if stored.version == 1:
             arrays = stored.learned.arrays
             brightness = arrays["origin"][0]  # It is the first feature of both models.
@@ -355,7 +381,12 @@ class ImageModel(Saveable):
         return stored
 
     def _try_out(self) -> None:
-        self.decode(np.zeros((1, 1)))
+        self.decode(np.zeros((1, 1, int(self.learned.arrays["channels"]))))
+
+
+def _bytes_of_a_tile(image: Scaled, n_pixels: int) -> int:
+    repeats = image.channels if has_separate_channels(image.values) else 1
+    return _BYTES_PER_PIXEL_OF_A_TILE * n_pixels * repeats
 
 
 def _picture_of(make: Callable[[Array], Picture], image: Array) -> Picture:

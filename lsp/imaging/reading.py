@@ -14,8 +14,10 @@ from lsp.core.arrays import Array
 from lsp.core.parameters import Parameter
 from lsp.core.threads import Progress, silent
 from lsp.errors import InputError
+from lsp.imaging.channels import check_planes
 from lsp.imaging.examples import EXAMPLES, PREFIX, Shipped, example
-from lsp.imaging.labels import BLACK, Sheet, black_is_class, painted
+from lsp.imaging.labels import Renaming, class_name, painted
+from lsp.imaging.masks import BLACK, STROKES, VALUES, Sheet, as_classes
 from lsp.imaging.model import ImageModel, white_of_type
 from lsp.imaging.regressor import ImageRegressor, known_in_target
 from lsp.imaging.segmenter import Segmenter, classes_of
@@ -23,7 +25,7 @@ from lsp.imaging.tiles import LARGEST_WHOLE
 from lsp.io.catalogue import IMAGE, LABEL, LABEL_WORDS, Origin, is_named_as
 from lsp.io.pixels import digest
 from lsp.io.rasters import Raster
-from lsp.io.sets import FileSet, check_paths
+from lsp.io.sets import FileSet, check_paths, some_of
 
 Paths = Iterable[str | os.PathLike[str]]
 
@@ -66,11 +68,13 @@ class Matched:
     Attributes:
         unusable: for each label file that could not be used, why.
         notes: what was assumed.
+        label_of: the name of the label file that each image got.
     """
 
     examples: dict[str, Example]
     unusable: dict[str, str]
     notes: list[str]
+    label_of: dict[str, str]
 
     @property
     def problems(self) -> list[str]:
@@ -82,12 +86,13 @@ class Matched:
 class ImageSet(FileSet):
     """Grey or colour images, with labels that only the task tells to be classes or targets."""
 
-    names_folders = True
+    names_folders = keeps_channels = True
 
     def _sorted(self, origin: Origin, raster: Raster) -> tuple[str, Raster]:
         if origin.declared or origin.form == "array" or is_named_as(origin.title, LABEL_WORDS):
             return LABEL, raster
         raster.white_level()  # It refuses pixels that are not finite.
+        check_planes(raster.values)
         return IMAGE, raster
 
     def add_path(
@@ -119,7 +124,7 @@ class ImageSet(FileSet):
         return *self.catalogue.images.items(), *self.catalogue.labels.items()
 
     def pixels(self) -> dict[str, Array]:
-        """Each image as `(H, W)` or `(H, W, 3)` float32."""
+        """Each image as `(H, W)` or `(H, W, channels)` float32."""
         return _on_one_scale(self.images)
 
     def image_digests(self) -> list[str]:
@@ -161,14 +166,19 @@ def _on_one_scale(rasters: dict[str, Raster], *, by_type: bool = False) -> dict[
 
 
 def match(
-    files: ImageSet, *, task: str, black: str = BLACK.default, by_type: bool = False
+    files: ImageSet,
+    *,
+    task: str,
+    black: str = BLACK.default,
+    values: str = VALUES.default,
+    by_type: bool = False,
 ) -> Matched:
     """Give each image its label, read as classes or as a target. `by_type` is for format 1.
 
     A large colour photo to segment stays in bytes, which take a quarter of the memory.
     """
     matching = files.catalogue.match()
-    unusable, notes = dict(matching.problems), []
+    unusable, notes = dict(matching.problems), list[str]()
     sheets: dict[str, Sheet] = {}
     labels: dict[str, Array] = {}
     pictures: dict[str, Raster] = {}
@@ -176,7 +186,8 @@ def match(
         try:
             raster, form = _label_raster(files, name, owner), files.catalogue.labels[name].form
             if task == SEGMENT:
-                sheets[owner] = _sheet(raster, form)
+                image = files.images[owner].shown
+                sheets[owner] = Sheet.of(raster, image, is_jpeg=form == "jpeg", values=values)
             elif (
                 form != "array" and raster.values.dtype.kind in "bu" and raster.values.itemsize <= 2
             ):
@@ -193,20 +204,14 @@ def match(
     pixels = compact | _on_one_scale(scaled | pictures, by_type=by_type)
     labels |= {owner: pixels[name] for owner, name in label_of.items() if name in pictures}
     if sheets:
-        is_class = black_is_class(list(sheets.values()), black)
-        labels = {name: sheet.labels(black_is_class=is_class) for name, sheet in sheets.items()}
-        has_black = any((sheet.opaque & (sheet.classes == 0)).any() for sheet in sheets.values())
-        in_pictures = any(origin.form != "array" for origin in files.catalogue.labels.values())
-        if black == "auto" and has_black and in_pictures and not is_class:
-            notes.append(
-                "Black in the label images is taken to be unlabelled. If it is the background, "
-                "say that black is a class."
-            )
+        labels, notes = as_classes(sheets, pixels, black=black, values=values)
+        if all(origin.form == "array" for origin in files.catalogue.labels.values()):
+            notes = [note for note in notes if note != STROKES]  # In an array, 0 means just that.
     if task == REGRESS:
         labels = _with_equal_channels(labels)
     examples = {name: Example.unlabelled(pixels[name], task) for name in files.images}
     examples |= {name: Example(pixels[name], label) for name, label in labels.items()}
-    return Matched(examples=examples, unusable=unusable, notes=notes)
+    return Matched(examples=examples, unusable=unusable, notes=notes, label_of=label_of)
 
 
 def _is_photo(raster: Raster) -> bool:
@@ -231,16 +236,9 @@ def _label_raster(files: ImageSet, name: str, owner: str) -> Raster:
     return label
 
 
-def _sheet(raster: Raster, form: str) -> Sheet:
-    sheet = Sheet.of(raster)  # Its message suits a JPEG that is meant as a target.
-    if form == "jpeg":
-        raise InputError("JPEG blurs one class into the next. Save the label image as a PNG.")
-    return sheet
-
-
 def _target_in_its_units(raster: Raster, form: str) -> Array:
     target = raster.values.astype(np.float32)
-    if form != "array" and target.shape[2:] in ((2,), (4,)):
+    if form != "array" and not raster.separate and target.shape[2:] in ((2,), (4,)):
         target = target[..., 0] if target.shape[2] == 2 else target[..., :3]
     if np.isinf(target).any():
         raise InputError("It has infinite values. Use NaN where the target is not known.")
@@ -257,16 +255,54 @@ def _with_equal_channels(targets: dict[str, Array]) -> dict[str, Array]:
     }
 
 
-def gather(paths: Paths, labels: Paths = ()) -> ImageSet:
-    """The files under `paths`, or a shipped example, and the label files under `labels`."""
+def gather(
+    paths: Paths, labels: Paths = (), pairs: Mapping[str, str | None] | None = None
+) -> ImageSet:
+    """The files under `paths`, or a shipped example, and the label files under `labels`.
+
+    `pairs` gives some images their labels, or none, whatever their names.
+    """
     files = ImageSet()
     check_paths([*paths, *labels])
     for path in paths:
         files.add_path(path)
     for path in labels:
         files.add_path(path, as_labels=True)
+    for image, label in (pairs or {}).items():
+        files.pair(_name_in(files, image), None if label is None else _name_in(files, label))
     files.refuse_if_empty()
     return files
+
+
+def _name_in(files: ImageSet, given: str | os.PathLike[str]) -> str:
+    """The name of the one picture that has this name or path, or whose path ends so."""
+    wanted, origins = Path(given).as_posix(), files.catalogue.images | files.catalogue.labels
+    found = [
+        name for name, origin in origins.items() if wanted in (name, Path(origin.path).as_posix())
+    ]
+    found = found or [name for name in origins if name.endswith(f"/{wanted}")]
+    if len(found) != 1:
+        raise InputError(
+            f"{'Several files are' if found else 'No file is'} called {wanted}. Give one of "
+            f"{some_of(found or list(origins))}."
+        )
+    return found[0]
+
+
+def renamed(
+    examples: Mapping[str, Example], classes: Mapping[str, str | None], *, strict: bool = True
+) -> tuple[dict[str, Example], dict[int, str]]:
+    """The examples with some `classes` renamed, merged or ignored, and each class's name."""
+    labels = [item.label for item in examples.values() if item.label.dtype.kind != "f"]
+    present = classes_of(labels).tolist() if labels else []
+    known = list(map(class_name, present))
+    if strict and (unknown := set(classes) - set(known)):
+        raise InputError(f"No class is called {min(unknown)}. The labels have: {', '.join(known)}.")
+    renaming = Renaming.of(present, classes)
+    changed = {
+        name: item._replace(label=renaming.apply(item.label)) for name, item in examples.items()
+    }
+    return changed, renaming.names
 
 
 def without_label(examples: Mapping[str, Example], name: str, task: str) -> dict[str, Example]:
@@ -296,6 +332,9 @@ def read_examples(
     labels: Paths | str | os.PathLike[str] = (),
     task: str = TASK.default,
     black: str = BLACK.default,
+    values: str = VALUES.default,
+    pairs: Mapping[str, str | None] | None = None,
+    classes: Mapping[str, str | None] | None = None,
 ) -> dict[str, Example]:
     """Read images with their label images or targets. An unusable file is skipped with a warning.
 
@@ -305,7 +344,13 @@ def read_examples(
         labels: more files, folders and ZIPs, which hold labels whatever their names.
         task: "segment" reads labels as classes, and "regress" as targets.
         black: whether black in a label image is a "class" or "unlabelled". With "auto" it is a
-            class if there is only one other, or if the unlabelled pixels are transparent.
+            class unless the other classes look like strokes.
+        values: whether its other values are "classes" or numbered "objects". With "auto", numbered
+            objects make one class, blurred edges none, and 255 beside small numbers is unlabelled.
+        pairs: for some images by name, the name of the label, or `None` for none. A file that is
+            named here is an image or a label as it stands here, whatever its name suggests.
+        classes: a new name for some classes, such as "2", "black" or "#ff0000". Classes that get
+            one name are merged, and one that gets `None` is unlabelled.
 
     Returns:
         For each image's name, the pair `(image, label)`, whose items have those names too. An image
@@ -319,13 +364,18 @@ def read_examples(
     >>> lsp.Segmenter().fit(images, labels).classes_.tolist()
     [1, 2, 3]
     """
-    files = gather(paths, [labels] if isinstance(labels, str | os.PathLike) else labels)
-    matched = match(files, task=TASK.check(task), black=BLACK.check(black))
+    files = gather(paths, [labels] if isinstance(labels, str | os.PathLike) else labels, pairs)
+    matched = match(
+        files, task=TASK.check(task), black=BLACK.check(black), values=VALUES.check(values)
+    )
+    examples, _ = renamed(
+        matched.examples, {str(old): new and str(new) for old, new in (classes or {}).items()}
+    )
     for line in (*files.problems, *matched.problems, *files.notes, *matched.notes):
         warnings.warn(line, stacklevel=2)
     return {
         name: item._replace(image=files.images[name].pixels(colour=True))
         if item.image.dtype == np.uint8
         else item
-        for name, item in matched.examples.items()
+        for name, item in examples.items()
     }

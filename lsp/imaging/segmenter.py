@@ -12,11 +12,23 @@ from lsp.core import Decoded, GaussianKernel, HammingLoss, LocalizedEstimator
 from lsp.core.arrays import Array
 from lsp.core.model import Learned
 from lsp.core.parameters import SEED
+from lsp.core.parts import RowParts
 from lsp.core.threads import Progress, bands, portion
 from lsp.errors import InputError
 from lsp.evaluation.global_method import filled
 from lsp.imaging.channels import numbers
-from lsp.imaging.cues import REACH, CueLayer, cue_layers, cue_scales, cue_weights, read_layers
+from lsp.imaging.cues import (
+    REACH,
+    CueLayer,
+    cue_layers,
+    cue_scales,
+    cue_weights,
+    cues_on_a_grid,
+    familiarity,
+    read_layers,
+    tolerated_strangeness,
+    usual_cues,
+)
 from lsp.imaging.features import Picture
 from lsp.imaging.model import ImageModel
 from lsp.imaging.parts import PatchParts
@@ -28,6 +40,9 @@ _LARGEST_CLASS = 2**31 - 1
 _LEAST_SHARE = 0.04  # Of the training patches, for each class. With less it might get no centre.
 _COSINES = 4  # An output patch is described by the cosines of fewer half-waves than this.
 _CUTTING = 0.5  # Its share of a fit's progress bar.
+_MOST_TRIED = 4000  # Of the training patches, to choose the costs by.
+_HARD_AND_EASY = (0.6, 0.88)  # A class's IoU on those.
+_HIGHEST_POWER = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,8 +70,14 @@ class _CueParts(PatchParts):
         return cues
 
 
+@dataclass(frozen=True)
 class _ClassLoss(HammingLoss):
-    """The Hamming loss in float32. Votes that add up to more than 1 are scaled down to it."""
+    """The Hamming loss in float32, in which missing a pixel of each class has its own of `costs`.
+
+    Votes that add up to more than 1 are scaled down to it.
+    """
+
+    costs: tuple[float, ...] = ()
 
     metric = "wrong_pixels"
 
@@ -65,7 +86,10 @@ class _ClassLoss(HammingLoss):
 
     def choose(self, mean: Array) -> Decoded:
         shares = np.maximum(mean, 0)
-        return Decoded(mean.argmax(axis=0), shares.max(axis=0) / np.maximum(shares.sum(axis=0), 1))
+        costs = np.array(self.costs or 1, np.float32).reshape(-1, *[1] * (mean.ndim - 1))
+        chosen = (mean * costs).argmax(axis=0)
+        (share,) = np.take_along_axis(shares, chosen[None], axis=0)
+        return Decoded(chosen, share / np.maximum(shares.sum(axis=0), 1))
 
 
 @dataclass(eq=False)
@@ -74,7 +98,9 @@ class Segmenter(ImageModel):
 
     The kernel sees the colour, the edges and the texture around a patch, at several scales, and
     learns which of those matter. Labels are whole numbers, and 0 is "unlabelled", so a few strokes
-    will do. The confidence is the winning class's share of the vote. It follows scikit-learn's
+    will do. A rare class that is hard to tell costs more to miss. An image is first brought to the
+    training images' exposure. The confidence is the winning class's share of the vote, and falls
+    where the image is unlike all training patches. It follows scikit-learn's
     conventions, with an image for a sample.
 
     Args:
@@ -108,6 +134,7 @@ class Segmenter(ImageModel):
 
     kind = "segmenter"
     loss = _ClassLoss(MAX_CLASSES)
+    ignores_exposure = True
     reach = REACH
     if_unfitted = (
         "The segmenter is not fitted, so all its cues count alike. Fit it first to measure under "
@@ -127,11 +154,11 @@ class Segmenter(ImageModel):
     def _plain_weights(self, features: Array, channels: int) -> Array:
         return cue_weights(features, classes=None, scales=cue_scales(channels))
 
-    def _estimator(self, n_classes: int) -> LocalizedEstimator[Any]:
+    def _estimator(self, n_classes: int, costs: Iterable[float] = ()) -> LocalizedEstimator[Any]:
         return LocalizedEstimator(
             parts=self._parts(),
             kernel=GaussianKernel(self.bandwidth),
-            loss=_ClassLoss(n_classes),
+            loss=_ClassLoss(n_classes, tuple(costs)),
             lam=self.lam,
             n_centers=self.n_centers,
             seed=self.seed,
@@ -157,10 +184,13 @@ class Segmenter(ImageModel):
         classes = _classes_in(examples)
         estimator = self._estimator(len(classes))
 
+        everywhere: list[Array] = []
+
         def cut(example: Piece, count: int, rng: np.random.Generator) -> Pairs:
             width = example.known.shape[1]
             ids = _centres(example, count, rng) - self.patch_size // 2 * (width + 1)
             cues = _Cues.of(example.planes)
+            everywhere.append(cues_on_a_grid(cues.layers, cues.mask.shape)[::2, ::2].copy())
             places = np.searchsorted(classes, example.label).astype(np.float32)
             outputs = estimator.parts.outputs(cues, filled(places, example.known), ids)
             return Pairs(estimator.parts.inputs(cues, ids), outputs)
@@ -168,21 +198,32 @@ class Segmenter(ImageModel):
         cutting = portion(progress, 0, _CUTTING)
         pairs = self._cut_pairs(examples, cut, cutting)
         central = self.patch_size // 2 * (self.patch_size + 1)
+        drawn = pairs
         pairs = _with_rare_classes_repeated(pairs, classes=pairs.outputs[:, central])
         scales = cue_scales(channels=examples[0].image.channels)
         origin = pairs.inputs.mean(axis=0)
         weights = cue_weights(pairs.inputs, classes=pairs.outputs[:, central], scales=scales)
         weighted = pairs._replace(inputs=(pairs.inputs - origin) * weights)
-        return Learned(
-            fit=weighted.fit(estimator, portion(progress, _CUTTING, 1)),
-            arrays={"classes": classes, "origin": origin, "weights": weights},
-        )
+        fit = weighted.fit(estimator, portion(progress, _CUTTING, 1))
+        step = math.ceil(len(drawn.inputs) / _MOST_TRIED)
+        tried = (drawn.inputs[::step] - origin) * weights
+        on_rows = replace(estimator, parts=RowParts(), state=fit)
+        votes = on_rows.regress(tried, np.arange(len(tried)))[:, :, central]
+        costs = _costs(votes, truth=drawn.outputs[::step, central].astype(int))
+        arrays = {"classes": classes, "origin": origin, "weights": weights, "costs": costs}
+        arrays["usual"] = usual = usual_cues(drawn.inputs, drawn.outputs[:, central])
+        arrays["tolerated"] = tolerated_strangeness(everywhere, usual)
+        return Learned(fit, arrays)
 
     def _decode(self, planes: Array, progress: Progress) -> Decoded:
-        fit = self.learned.fit
-        estimator = replace(self._estimator(fit.channels), parts=self._fitted_parts, state=fit)
-        decoded = estimator.predict(_Cues.of(planes), progress)
-        return replace(decoded, value=self.classes_[decoded.value])
+        (fit, arrays), parts, cues = self.learned, self._fitted_parts, _Cues.of(planes)
+        unfitted = self._estimator(fit.channels, arrays.get("costs", ()))
+        decoded = replace(unfitted, parts=parts, state=fit).predict(cues, progress)
+        confidence = decoded.confidence
+        if "usual" in arrays:
+            usual, tolerated = arrays["usual"], float(arrays["tolerated"])
+            confidence = confidence * familiarity(cues.layers, cues.mask.shape, usual, tolerated)
+        return Decoded(self.classes_[decoded.value], confidence)
 
     def _score(self, answers: Array, truth: Array) -> float:
         return float(np.mean(answers == truth))
@@ -226,3 +267,16 @@ def _with_rare_classes_repeated(pairs: Pairs, classes: Array) -> Pairs:
     _, place, counts = np.unique(classes, return_inverse=True, return_counts=True)
     repeats = np.maximum(np.rint(_LEAST_SHARE * len(classes) / counts), 1).astype(int)[place]
     return Pairs(*(np.repeat(parts, repeats, axis=0) for parts in pairs))
+
+
+def _costs(votes: Array, truth: Array) -> Array:
+    """The cost of missing a pixel of each class, from the `votes (n, classes)` of training patches.
+
+    Where a thin class is hard to tell, the common one is nearly always likelier, and half of the
+    thin one would be lost. So a cost is a power of the class's rarity, higher for a lower IoU.
+    """
+    chosen, n_classes = votes.argmax(axis=1), votes.shape[1]
+    counts = np.maximum(np.bincount(truth, minlength=n_classes), 1)
+    both = np.bincount(truth[chosen == truth], minlength=n_classes)
+    iou = both / (counts + np.bincount(chosen, minlength=n_classes) - both)
+    return (counts.max() / counts) ** np.interp(iou, _HARD_AND_EASY, [_HIGHEST_POWER, 0])

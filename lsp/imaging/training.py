@@ -13,7 +13,17 @@ from lsp.core.arrays import Array
 from lsp.core.estimator import Fit
 from lsp.core.parts import RowParts
 from lsp.core.threads import Progress, silent
-from lsp.imaging.channels import Exposure, as_planes, check_planes, numbers, with_channels
+from lsp.errors import InputError
+from lsp.imaging.channels import (
+    UNKNOWN_LEVEL,
+    Exposure,
+    as_planes,
+    check_planes,
+    gains,
+    levels_of,
+    numbers,
+    with_channels,
+)
 from lsp.imaging.tiles import LARGEST_WHOLE, Window
 from lsp.io.pixels import white_level, without_no_data
 
@@ -21,7 +31,8 @@ from lsp.io.pixels import white_level, without_no_data
 class Scaled(NamedTuple):
     """An image's numbers, which become planes of so many `channels` a window at a time.
 
-    They are divided by `white`, and multiplied by the `factor` that suits a model's exposure.
+    They are divided by `white`, and multiplied by the `factor` that suits a model's white, and
+    by the `gain` of each brightness that suits its exposure.
     """
 
     values: Array
@@ -29,12 +40,13 @@ class Scaled(NamedTuple):
     channels: int
     exposure: Exposure
     factor: float = 1.0
+    gain: Array | None = None
 
     @classmethod
     def of(cls, image: ArrayLike) -> "Scaled":
         values = without_no_data(numbers(image, "image"))
         check_planes(values)
-        white = white_level(values[..., :3] if values.ndim == 3 else values)
+        white = white_level(values[..., :3] if values.shape[2:] == (4,) else values)
         step = math.ceil(math.sqrt(math.prod(values.shape[:2]) / LARGEST_WHOLE))
         planes = as_planes(values[::step, ::step], white)
         return cls(values, white, channels=len(planes), exposure=Exposure.of(values, planes))
@@ -45,12 +57,40 @@ class Scaled(NamedTuple):
 
     def planes(self, window: Window) -> Array:
         planes = as_planes(self.values[window], self.white) * self.factor
-        return with_channels(planes, self.channels)
+        planes = with_channels(planes, self.channels)
+        return planes if self.gain is None else planes * self.gain[:, None, None]
+
+    def levels(self) -> Array:
+        step = math.ceil(math.sqrt(math.prod(self.shape) / LARGEST_WHOLE))
+        return levels_of(self.planes(np.s_[::step, ::step]))
+
+    def exposed_like(self, levels: Array) -> "Scaled":
+        return self._replace(gain=gains(self.levels(), levels))
+
+
+def check_channels(image: Scaled, channels: int) -> None:
+    """Grey and colour can stand for each other, but separate channels for nothing else."""
+    if image.channels != channels and not {image.channels, channels} <= {1, 3}:
+        raise InputError(
+            f"An image has {image.channels} channel(s), where the training images have {channels}. "
+            "Save all of them with the same channels."
+        )
+
+
+def at_one_exposure(images: Sequence[Scaled]) -> tuple[list[Scaled], Array]:
+    """The images at the exposure of the middle one, and their usual levels then."""
+    levels = np.ma.masked_invalid([image.levels() for image in images])
+    middle = levels[np.argsort(levels.mean(axis=(1, 2)).filled(0))[len(images) // 2]].filled(np.nan)
+    factors = np.array([gains(own, middle) for own in levels.filled(np.nan)])
+    exposed = [image._replace(gain=gain) for image, gain in zip(images, factors, strict=True)]
+    return exposed, np.ma.median(levels + np.log(factors)[..., None], axis=0).filled(UNKNOWN_LEVEL)
 
 
 def on_one_scale(images: Sequence[Scaled]) -> tuple[list[Scaled], Exposure]:
     """The images with equally many channels, at the exposure that they share."""
     channels = max(image.channels for image in images)
+    for image in images:
+        check_channels(image, channels)
     exposure = Exposure.of_set([image.exposure for image in images])
     scaled = [x._replace(channels=channels, factor=x.exposure.factor_to(exposure)) for x in images]
     return scaled, exposure

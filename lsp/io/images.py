@@ -54,12 +54,15 @@ def read_image(source: Source, *, colour: bool = False) -> Array:
     return pixels
 
 
-def read_rasters(data: bytes) -> Iterator[tuple[Raster | PassedOver, str]]:
+def read_rasters(
+    data: bytes, *, channels: bool = False
+) -> Iterator[tuple[Raster | PassedOver, str]]:
     """Every image in a file. Those that cannot be read are named in an error after the others.
 
-    In a file of several, each comes with its part: "page 2", "left thumb" or the like.
+    In a file of several, each comes with its part: "page 2", "left thumb" or the like. With
+    `channels`, a TIFF keeps those that are no colours.
     """
-    entries, others = _entries(read_bytes(data))
+    entries, others = _entries(read_bytes(data), channels=channels)
     for part in others:
         yield _NOT_PRINTS, part
     several = len(entries) > 1
@@ -87,13 +90,13 @@ def declared_pixels(data: bytes) -> int:
     return 0
 
 
-def _entries(data: bytes) -> tuple[list[Entry], list[str]]:
+def _entries(data: bytes, *, channels: bool = False) -> tuple[list[Entry], list[str]]:
     """A file's images, and the names of its records that hold something else."""
     with _decoding():
         if data.startswith(_TIFF_STARTS):
             from lsp.io.tiff import tiff_entries  # Slow to import, and the samples are PNG files.
 
-            return tiff_entries(data), []
+            return tiff_entries(data, channels=channels), []
         if is_container(data):
             return container_entries(data)
     return [Entry("", partial(decode_image, data), count_pixels(data))], []
@@ -130,11 +133,15 @@ def png_bytes(
 
 def exact_image_file(pixels: Array) -> tuple[str, bytes]:
     """The extension and the contents of a file that gives these pixels back exactly."""
-    picture = to_pillow(pixels)
-    if np.array_equal(np.asarray(picture) / np.float32(255), pixels):
-        return ".png", png_bytes(picture, level=1)
+    if pixels.shape[2:] in ((), (3,)):
+        picture = to_pillow(pixels)
+        if np.array_equal(np.asarray(picture) / np.float32(255), pixels):
+            return ".png", png_bytes(picture, level=1)
     import tifffile  # Slow to import, and seldom needed.
 
     file = io.BytesIO()
-    tifffile.imwrite(file, pixels, photometric="rgb" if pixels.ndim == 3 else "minisblack")
+    kind = "rgb" if pixels.shape[2:] == (3,) else "minisblack"
+    tifffile.imwrite(
+        file, pixels, photometric=kind, planarconfig="contig" if pixels.ndim == 3 else None
+    )
     return ".tif", file.getvalue()

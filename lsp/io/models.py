@@ -9,7 +9,7 @@ import io
 import json
 import zipfile
 from abc import abstractmethod
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any, ClassVar, NamedTuple, Self
 
@@ -22,7 +22,7 @@ from lsp.core.solvers import Solution
 from lsp.errors import InputError
 from lsp.io.files import Source, atomic_write, damage_reported, read_bytes, read_npy
 
-VERSIONS = {"orientation model": 3, "segmenter": 2, "image regressor": 2, "sequence model": 1}
+VERSIONS = {"orientation model": 3, "segmenter": 3, "image regressor": 3, "sequence model": 1}
 """The newest format of each kind of model."""
 
 _MAKER = "lsp-explorer "
@@ -123,6 +123,13 @@ def read_model(source: Source, *, kind: str) -> StoredModel:
             settings=dict(header["settings"]),
             learned=Learned(_fit(header, archive), arrays),
         )
+
+
+def kind_of_model(data: bytes) -> str | None:
+    """The kind of model that a file says it holds, or `None` if it is no model file."""
+    with suppress(Exception), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return json.loads(_member(archive, "header").item())["format"].removeprefix(_MAKER)
+    return None
 
 
 def _check_format(header: dict[str, Any], kind: str) -> None:

@@ -37,6 +37,7 @@ class Raster:
         palette: `(N, 3)` or `(N, 4)`, the colours that `values` index, if they do.
         white: the value of white, if the file has an unusual number of bits.
         negative: whether 0 is white.
+        separate: whether `values (H, W, C)` are channels such as dyes, and no colours or alpha.
         dpi: the resolution, if the file says that its pixels are square and how large.
     """
 
@@ -44,6 +45,7 @@ class Raster:
     palette: Array | None = None
     white: int | None = None
     negative: bool = False
+    separate: bool = False
     dpi: float | None = None
 
     @property
@@ -64,16 +66,23 @@ class Raster:
     def white_level(self) -> float:
         """The number that stands for white: the file's own, or else that of `io.pixels`."""
         shown = self.shown if self.values.dtype.kind in "bu" else np.atleast_3d(self.values)
+        if self.separate:
+            return self.white or white_level(shown)
         return self.white or white_level(shown[..., :3] if shown.shape[2] > 2 else shown[..., :1])
 
     def pixels(self, *, colour: bool, white: float | None = None, stretch: bool = True) -> Array:
         """`(H, W)` float32 with white at 1; with `colour`, `(H, W, 3)` if the image has any.
+
+        Separate channels are all kept. Four get an empty fifth, since an array of four is RGBA.
 
         Args:
             white: in place of its own `white_level`.
             stretch: bring values that then lie outside `[0, 1]` into it.
         """
         white = white or self.white_level()
+        if self.separate:
+            pixels = self.values.astype(np.float32) / np.float32(white)
+            return np.pad(pixels, [(0, 0), (0, 0), (0, int(pixels.shape[2] == 4))])
         # Corrections find their image by its exact pixels, so 1 − v / white must stay just that.
         inverts_last = self.negative and (white == self._top or self.values.dtype.kind in "if")
         values = np.atleast_3d(self.values) if inverts_last else self.shown

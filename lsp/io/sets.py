@@ -18,7 +18,7 @@ from typing import ClassVar, Self
 
 from lsp.errors import InputError
 from lsp.io.archives import is_clutter, is_zip, zip_members
-from lsp.io.catalogue import CORRECTIONS, IMAGE, LABEL, Catalogue, Origin
+from lsp.io.catalogue import CORRECTIONS, IMAGE, LABEL, NOBODY, Catalogue, Origin
 from lsp.io.files import printable_name, read_bytes, read_npy, unique_name
 from lsp.io.images import declared_pixels, read_rasters
 from lsp.io.labels import (
@@ -72,6 +72,8 @@ class FileSet(ABC):
 
     names_folders: ClassVar[bool]
     """Whether the name of an image in a given folder starts with that folder's own."""
+    keeps_channels: ClassVar[bool] = False
+    """Whether an image may have channels that are no colours."""
 
     def __post_init__(self) -> None:
         self._n_values = sum(map(_size, (*self.images.values(), *self.labels.values())))
@@ -119,7 +121,7 @@ class FileSet(ABC):
         for name, read in files:
             title = printable_name(name)
             origin = Origin(title=title, path=name, given=name, place=place, declared=as_labels)
-            self._take(_in_file(origin, read))
+            self._take(self._in_file(origin, read))
 
     def add_path(
         self, path: str | os.PathLike[str], *, as_labels: bool = False, avoid: Path | None = None
@@ -132,7 +134,7 @@ class FileSet(ABC):
             found = list_folder(file, avoid=avoid)
             if not any(_is_data(name) for name, _ in found):
                 self.problems.append(f"{given}: The folder holds no images.")
-            self._take(_in_listing(found, origin, prefix=prefix))
+            self._take(self._in_listing(found, origin, prefix=prefix))
             return
         origin = replace(origin, title=printable_name(file.name), place=str(file.parent))
         writer = Record(file.parent).writer_of(file.name)
@@ -140,9 +142,68 @@ class FileSet(ABC):
             self.passed_over[_RESULTS].append(origin.title)
             return
         n_labels = len(self.labels)
-        self._take(_in_file(origin, partial(read_bytes, file)))
+        self._take(self._in_file(origin, partial(read_bytes, file)))
         if writer not in (None, "samples") and len(self.labels) > n_labels:
             self.predictions.append(given)
+
+    def _in_listing(
+        self,
+        files: list[tuple[str, Reader]],
+        container: Origin,
+        *,
+        prefix: str = "",
+        in_zip: bool = False,
+    ) -> Iterator[_Found]:
+        records = _records_in(files)
+        for name, read in files:
+            if _is_data(name):
+                path = f"{container.path.rstrip('/')}/{name}"
+                origin = replace(container, title=printable_name(prefix + name), path=path)
+                record = records.get(PurePosixPath(name).parent)
+                yield from self._in_file(origin, read, record=record, in_zip=in_zip)
+
+    def _in_file(
+        self, origin: Origin, read: Reader, *, record: Record | None = None, in_zip: bool = False
+    ) -> Iterator[_Found]:
+        if origin.title.lower().endswith(_FOREGROUND_SUFFIX):
+            return
+        try:
+            data = read()
+            writer = record and record.writer_of(PurePosixPath(origin.path).name, data)
+            if writer and writer != "samples":
+                yield origin, PassedOver(_RESULTS)
+            else:
+                yield from self._in_data(origin, data, in_zip=in_zip)
+        except InputError as error:
+            yield origin, error
+
+    def _in_data(self, origin: Origin, data: bytes, *, in_zip: bool) -> Iterator[_Found]:
+        origin = replace(origin, digest=hashlib.sha256(data).hexdigest()[:20])
+        if origin.path == origin.given:
+            origin = replace(origin, given_digest=origin.digest)
+        if is_workspace(data):
+            raise InputError("This is a workspace. Open it on the Workspace page.")
+        if is_grid(data):
+            yield replace(origin, kind=LABEL), read_grid(data)
+        elif is_corrections(data):
+            yield replace(origin, kind=CORRECTIONS), read_corrections(data)
+        elif data.startswith(_NPY_START):
+            yield replace(origin, form="array"), _array_raster(data)
+        elif not is_zip(data):
+            form = "jpeg" if data.startswith(_JPEG_START) else "image"
+            for raster, part in read_rasters(data, channels=self.keeps_channels):
+                title = printable_name(f"{origin.title} ({part})") if part else origin.title
+                yield replace(origin, title=title, form=form), raster
+        elif origin.title.lower().endswith(".npz"):
+            raise InputError(
+                "It is an archive of arrays, such as a field or a model. Give a label as a .npy "
+                "file."
+            )
+        elif in_zip:
+            raise InputError("It is a ZIP inside a ZIP. Unpack it and add it on its own.")
+        else:
+            archive = replace(origin, place=origin.digest)
+            yield from self._in_listing(list(zip_members(data)), archive, in_zip=True)
 
     def _take(self, found: Iterable[_Found]) -> None:
         for origin, content in found:
@@ -183,6 +244,30 @@ class FileSet(ABC):
         self._n_values += _size(content)
         _check_limits(n_images=len(self.images), n_values=self._n_values)
 
+    def declare(self, name: str, kind: str) -> None:
+        """Say that a picture is an `IMAGE` or a `LABEL`, whatever its name suggests."""
+        origin = (self.catalogue.images | self.catalogue.labels)[name]
+        content = (self.images | self.labels)[name]
+        if origin.kind != kind and isinstance(content, Raster):
+            self._forget(name)
+            self.keep(replace(origin, kind=kind, declared=kind == LABEL, owner=""), content, name)
+
+    def pair(self, image: str, label: str | None) -> None:
+        """Give an image this label, or none. The one that it had is set aside."""
+        self.declare(image, IMAGE)
+        if label is not None:
+            self.declare(label, LABEL)
+        labels, matching = self.catalogue.labels, self.catalogue.match()
+        for other in {*matching.rivals.get(image, ()), matching.labels.get(image)} - {None, label}:
+            assert other is not None
+            labels[other] = replace(labels[other], owner=NOBODY)
+        if label is not None:
+            labels[label] = replace(labels[label], owner=image)
+
+    def _forget(self, name: str) -> None:
+        self._n_values -= _size((self.images if name in self.images else self.labels).pop(name))
+        self.catalogue.remove(name)
+
     def remove(self, *names: str) -> None:
         """Forget these labels, these images with their labels, and any label that was replaced."""
         matching = self.catalogue.match()
@@ -191,10 +276,7 @@ class FileSet(ABC):
         ]
         for name in (*names, *labels, *matching.replaced):
             if name in self.catalogue:
-                self._n_values -= _size(
-                    (self.images if name in self.images else self.labels).pop(name)
-                )
-                self.catalogue.remove(name)
+                self._forget(name)
         kept = (*self.catalogue.images.values(), *self.catalogue.labels.values())
         in_use = {(origin.given, origin.given_digest) for origin in kept}
         self.brought = [
@@ -307,62 +389,6 @@ def _records_in(files: list[tuple[str, Reader]]) -> dict[PurePosixPath, Record]:
         for name, read in files
         if not _is_data(name)
     }
-
-
-def _in_listing(
-    files: list[tuple[str, Reader]], container: Origin, *, prefix: str = "", in_zip: bool = False
-) -> Iterator[_Found]:
-    records = _records_in(files)
-    for name, read in files:
-        if _is_data(name):
-            path = f"{container.path.rstrip('/')}/{name}"
-            origin = replace(container, title=printable_name(prefix + name), path=path)
-            record = records.get(PurePosixPath(name).parent)
-            yield from _in_file(origin, read, record=record, in_zip=in_zip)
-
-
-def _in_file(
-    origin: Origin, read: Reader, *, record: Record | None = None, in_zip: bool = False
-) -> Iterator[_Found]:
-    if origin.title.lower().endswith(_FOREGROUND_SUFFIX):
-        return
-    try:
-        data = read()
-        writer = record and record.writer_of(PurePosixPath(origin.path).name, data)
-        if writer and writer != "samples":
-            yield origin, PassedOver(_RESULTS)
-        else:
-            yield from _in_data(origin, data, in_zip=in_zip)
-    except InputError as error:
-        yield origin, error
-
-
-def _in_data(origin: Origin, data: bytes, *, in_zip: bool) -> Iterator[_Found]:
-    origin = replace(origin, digest=hashlib.sha256(data).hexdigest()[:20])
-    if origin.path == origin.given:
-        origin = replace(origin, given_digest=origin.digest)
-    if is_workspace(data):
-        raise InputError("This is a workspace. Open it on the Workspace page.")
-    if is_grid(data):
-        yield replace(origin, kind=LABEL), read_grid(data)
-    elif is_corrections(data):
-        yield replace(origin, kind=CORRECTIONS), read_corrections(data)
-    elif data.startswith(_NPY_START):
-        yield replace(origin, form="array"), _array_raster(data)
-    elif not is_zip(data):
-        form = "jpeg" if data.startswith(_JPEG_START) else "image"
-        for raster, part in read_rasters(data):
-            title = printable_name(f"{origin.title} ({part})") if part else origin.title
-            yield replace(origin, title=title, form=form), raster
-    elif origin.title.lower().endswith(".npz"):
-        raise InputError(
-            "It is an archive of arrays, such as a field or a model. Give a label as a .npy file."
-        )
-    elif in_zip:
-        raise InputError("It is a ZIP inside a ZIP. Unpack it and add it on its own.")
-    else:
-        archive = replace(origin, place=origin.digest)
-        yield from _in_listing(list(zip_members(data)), archive, in_zip=True)
 
 
 def _array_raster(data: bytes) -> Raster:

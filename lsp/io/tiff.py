@@ -29,8 +29,11 @@ _MAX_VALUES = 4 * MAX_PIXELS
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
-def tiff_entries(data: bytes) -> list[Entry]:
-    """The pages of a TIFF file, without its thumbnails and masks."""
+def tiff_entries(data: bytes, *, channels: bool = False) -> list[Entry]:
+    """The pages of a TIFF file, without its thumbnails and masks.
+
+    With `channels`, an image keeps those that are no colours, even if each has a page of its own.
+    """
     pages: list[TiffPage] = []
     damage = []
     try:
@@ -41,11 +44,35 @@ def tiff_entries(data: bytes) -> list[Entry]:
     full_size = [page for page in pages if not (page.is_reduced or page.is_mask)]
     if not (full_size or damage):  # The file is a preview, and says so.
         full_size = pages[:1]
+    images = _by_channel(full_size) if channels and not damage else [[page] for page in full_size]
     entries = [
-        Entry(f"page {number}", partial(_decode, page, data), _count_pixels(page))
-        for number, page in enumerate(full_size, 1)
+        Entry(
+            f"page {number}",
+            partial(_decode_channels, own, data)
+            if own[1:]
+            else partial(_decode, own[0], data, channels),
+            sum(map(_count_pixels, own)),
+        )
+        for number, own in enumerate(images, 1)
     ]
     return entries + damage
+
+
+def _by_channel(pages: list[TiffPage]) -> list[list[TiffPage]]:
+    """The pages of each image. ImageJ and OME files say along which axis the channels lie."""
+    series = pages[0].parent.series[0] if pages[1:] else None
+    axes = series.axes.partition("Y")[0] if series else ""
+    if not series or "C" not in axes or math.prod(series.shape[: len(axes)]) != len(pages):
+        return [[page] for page in pages]
+    numbers = np.arange(len(pages)).reshape(series.shape[: len(axes)])
+    numbers = np.moveaxis(numbers, axes.index("C"), -1)
+    return [[pages[k] for k in own] for own in numbers.reshape(-1, numbers.shape[-1])]
+
+
+def _decode_channels(pages: list[TiffPage], data: bytes) -> Raster:
+    rasters = [_decode(page, data) for page in pages]
+    values = np.dstack([raster.values for raster in rasters])
+    return Raster(values, white=rasters[0].white, separate=True, dpi=rasters[0].dpi)
 
 
 def _count_pixels(page: TiffPage) -> int:
@@ -75,7 +102,7 @@ def _has_successor(page: TiffPage, data: bytes) -> bool:
     return any(data[pointer : pointer + layout.offsetsize])
 
 
-def _decode(page: TiffPage, data: bytes) -> Raster:
+def _decode(page: TiffPage, data: bytes, channels: bool = False) -> Raster:
     check_size(page.imagelength, page.imagewidth)
     if _needs_libtiff(page):
         if page.is_subifd:
@@ -88,7 +115,9 @@ def _decode(page: TiffPage, data: bytes) -> Raster:
         raise ValueError("some of its pixels are missing")  # tifffile would fill them with zeros.
     planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # (planes, H, W, interleaved)
     samples = np.moveaxis(planes, 0, -1).reshape(*planes.shape[1:3], -1)
-    values = upright(_colour_and_alpha(samples, page), page.tags.valueof("Orientation", 1))
+    pictured = _colour_and_alpha(samples, page)
+    separate = channels and pictured.shape[2] < samples.shape[2]
+    values = upright(samples if separate else pictured, page.tags.valueof("Orientation", 1))
     if values.shape[2] == 1:
         values = values[..., 0]
     has_unit = page.resolutionunit != RESUNIT.NONE
@@ -99,7 +128,8 @@ def _decode(page: TiffPage, data: bytes) -> Raster:
     return Raster(
         values,
         white=2**page.bitspersample - 1 if unusual_depth and page.bitspersample != 8 else None,
-        negative=page.photometric == PHOTOMETRIC.MINISWHITE,
+        negative=page.photometric == PHOTOMETRIC.MINISWHITE and not separate,
+        separate=separate,
         dpi=dpi,
     )
 

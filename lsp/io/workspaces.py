@@ -54,6 +54,7 @@ class StoredOrigin:
     place: str = ""
     form: str = "image"
     declared: bool = False
+    owner: str = ""
 
 
 @dataclass(kw_only=True)
@@ -64,6 +65,7 @@ class StoredRaster:
     palette: Array | None = None
     white: int | None = None
     negative: bool = False
+    separate: bool = False
     dpi: float | None = None
 
 
@@ -122,6 +124,9 @@ class StoredImages:
     strokes: dict[str, list[StoredStroke]]
     earlier: dict[str, list[list[StoredStroke]]]
     edited: bool
+    classes: dict[str, str | None] = field(default_factory=dict)
+    model_name: str = ""
+    model: bytes | None = None
 
 
 @dataclass(kw_only=True)

@@ -3,39 +3,23 @@
 import base64
 import io
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from PIL import ImageColor
-from plotly.colors import qualitative
 
 from lsp.core.arrays import Array
-from lsp.imaging.labels import COLOURED
 from lsp.imaging.results import viewable
 from lsp.io.images import to_pillow
 from lsp.plots import pictures
 from lsp.plots.pictures import Window, data_uri, put_picture, thin
-from lsp.plots.style import AMBER, BLUE, GREEN, ORANGE, PINK, SKY, Figure, plain
+from lsp.plots.style import Figure, plain
 
-_OWN_COLOURS = (BLUE, ORANGE, GREEN, AMBER, PINK, SKY)
 _TINT, _MAP_OPACITY = 0.35, 0.8
 _LARGEST_PNG = 300_000  # In values. A larger picture is sent as a JPEG, which is far quicker.
 _LONGEST, _THUMBNAIL = 1400, 300
 _HEIGHT, _ROW_HEIGHT = 480, 240
 _GALLERY_COLUMNS = 3
-
-
-def class_colours(classes: Iterable[int]) -> dict[int, str]:
-    """A colour for each class: the one it came in, or one that its number always has."""
-    colours, others = {}, qualitative.Dark24[1:]
-    for place, label in enumerate(sorted(classes, reverse=True)):
-        if label >= COLOURED:
-            colours[label] = f"#{label - COLOURED:06x}"
-        elif label <= len(_OWN_COLOURS):
-            colours[label] = _OWN_COLOURS[label - 1]
-        else:
-            colours[label] = others[(label if label <= len(others) else place) % len(others)]
-    return colours
 
 
 def photo_uri(pixels: Array, longest: int = _LONGEST) -> str:

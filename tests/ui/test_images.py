@@ -141,8 +141,7 @@ def test_a_bad_label_gets_a_message_and_a_target_can_be_regressed():
     assert not tab(app).objects["images"].files.labels
 
 
-def test_the_images_go_to_locality_under_their_own_model(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_the_images_go_to_locality_under_their_own_model(tmp_path):
     for name, data in FILES.items():
         (tmp_path / name).write_bytes(data)
     app = upload(visit("images", segment_stride=3), FILES)
@@ -161,3 +160,37 @@ def test_the_score_that_reproduce_prints_is_the_page_s(capsys):
         snippets(app)
         printed = float(capsys.readouterr().out.splitlines()[0])
         assert app.metric[0].value == (f"{printed:.3g}" if settings else f"{printed:.1%}")
+
+
+def test_a_class_is_renamed_and_a_label_is_set_aside():
+    app = upload(visit("images"), FILES)
+    names = [own for own in app.text_input if own.key.startswith("class-name-")]
+    assert len(names) >= 2
+    run(names[0].set_value("<b>cells</b>").root)
+    assert "&lt;b&gt;cells&lt;/b&gt;: " in "".join(own.proto.body for own in app.get("html"))
+    (choice,) = (own for own in app.selectbox if own.label.startswith("The label of"))
+    assert choice.value
+    run(choice.set_value("").root)
+    assert "no labels to score against" in texts(app.caption) or "Paint at least" in texts(app.info)
+
+
+def test_the_page_loads_the_model_that_it_exports(tmp_path):
+    app = upload(visit("images", segment_stride=3), FILES)
+    with as_the_tab(app):
+        current_result(current_labels()).model.value.save("model.npz")
+    image = {"cells.png": FILES["cells.png"]}
+    for name, data in image.items():
+        (tmp_path / name).write_bytes(data)
+    other = upload(visit("images"), image | {"model.npz": (tmp_path / "model.npz").read_bytes()})
+    assert not other.error
+    np.testing.assert_array_equal(answer(other).value, answer(app).value)
+    assert_reproduced(other)
+
+
+def test_noisy_and_clean_pairs_choose_to_regress():
+    clean = np.linspace(0, 1, 64 * 64).reshape(64, 64)
+    noisy = (clean + np.random.default_rng(0).normal(0, 0.1, clean.shape)).clip(0, 1)
+    files = {"a_noisy.png": encoded(in_bytes(noisy)), "a_clean.png": encoded(in_bytes(clean))}
+    app = upload(visit("images"), files)
+    assert not app.error
+    assert float(metric(app, "RMS error")) < 0.1

@@ -15,6 +15,7 @@ from lsp.fingerprint.exports import angle_rows
 from lsp.fingerprint.locating import mask_of
 from lsp.fingerprint.model import label_of
 from lsp.fingerprint.prints import name_references
+from lsp.imaging.labels import class_colours
 from lsp.imaging.learner import ImageLearner
 from lsp.plots import comparison as plots
 from lsp.plots import images as image_plots
@@ -210,7 +211,7 @@ def _answers_figure(work: Comparison, example: int, answers: Mapping[str, Array]
         truth, *texts = ("".join(learner.tags.decode(output)) for output in outputs)
         return decoded([(learner.xs[example], truth)] * len(texts), texts, methods=titles)
     assert isinstance(learner, ImageLearner)
-    own, colours = learner.xs[example], image_plots.class_colours(learner.classes.tolist())
+    own, colours = learner.xs[example], class_colours(learner.classes.tolist())
     if learner.classes.size:
         outputs = [own.label, *(learner.classes[output] for output in outputs[1:])]
     layers = [image_plots.thumbnail(own.image.values, output, colours) for output in outputs]

@@ -6,7 +6,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from lsp.evaluation.curves import CONTROLS
-from lsp.imaging import labels, reading
+from lsp.imaging import masks, reading
+from lsp.imaging.channels import MOST_CHANNELS
 from lsp.imaging.model import MODEL_PARAMETERS
 from lsp.imaging.reading import MODELS, REGRESS, SEGMENT
 from lsp.ui.widgets.patches import warn_of_gaps
@@ -29,7 +30,15 @@ SET = Setting(
     kind="select",
 )
 TASK = Setting.of(reading.TASK, key="image_task", kind="buttons")
-BLACK = Setting.of(labels.BLACK)
+BLACK = Setting.of(masks.BLACK)
+VALUES = Setting.of(masks.VALUES, key="mask_values")
+HIDDEN_CHANNELS = Setting(
+    key="hidden_channels",
+    label="Channels shown",
+    default=0,
+    options=range(2**MOST_CHANNELS),  # One bit for each.
+    help="Choose the channels in the picture. The model always learns from all of them.",
+)
 HOLD_OUT = toggle(
     "hold_out_image",
     label="Hold out the shown image",
@@ -89,9 +98,10 @@ DATA_AND_MODEL = (
     SET,
     TASK,
     BLACK,
+    VALUES,
     *(setting for own in MODEL.values() for setting in own.values()),
 )
-ALL = (*DATA_AND_MODEL, IMAGE, HOLD_OUT, CLASS, BRUSH_WIDTH, VIEW)
+ALL = (*DATA_AND_MODEL, IMAGE, HOLD_OUT, CLASS, BRUSH_WIDTH, VIEW, HIDDEN_CHANNELS)
 
 
 def task() -> str:
@@ -107,16 +117,19 @@ def model_settings() -> dict[str, Any]:
     return settings | {"stride": min(settings["stride"], settings["patch_size"])}
 
 
-def sidebar() -> DeltaGenerator:
-    """Draw the choice of images and the model's controls, and return the place for a legend."""
+def sidebar(*, is_saved: bool) -> DeltaGenerator:
+    """Draw the choice of images and the model's controls, and return the place for a legend.
+
+    A model that `is_saved` has only its stride and its λ to change.
+    """
     with st.sidebar:
         SET.show()
         with st.container():  # It keeps the controls below in their places.
             if SET.value == UPLOADS:
-                TASK.show(width="stretch")
+                TASK.show(disabled=is_saved, width="stretch")
         model = MODEL[task()]
         for name in CONTROLS:
-            model[name].show()
+            model[name].show(disabled=is_saved and name not in ("stride", "lam"))
         with (notes := st.container()):
             if model["stride"].value > model["patch_size"].value:
                 warn_of_gaps(model["patch_size"].value)
@@ -124,5 +137,5 @@ def sidebar() -> DeltaGenerator:
             HOLD_OUT.show()
             for name, setting in model.items():
                 if name not in CONTROLS:
-                    setting.show()
+                    setting.show(disabled=is_saved)
     return notes

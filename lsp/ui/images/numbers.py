@@ -1,6 +1,7 @@
 """The numbers beside the Images page's figure, and what to know about them."""
 
 import html
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,9 @@ from lsp.ui.images.result import ImageResult
 from lsp.ui.runtime.calls import value_of
 from lsp.ui.runtime.feedback import warn
 from lsp.ui.widgets.curves import show_verdict
+
+_SHARES = "These are the classes' shares of the result."
+_SHARES_AND_IOU = f"{_SHARES} IoU is a class's overlap with the truth, over their union."
 
 
 class Metric(NamedTuple):
@@ -61,6 +65,11 @@ def _reference(result: ImageResult) -> str:
     return text
 
 
+def swatch(colour: str) -> str:
+    """The HTML of a dot in a class's colour."""
+    return f'<span class="lsp-swatch" style="--pen: {colour}"></span>'
+
+
 def show(result: ImageResult) -> None:
     with st.container(horizontal=True, wrap=False):
         for metric in metrics(result):
@@ -68,11 +77,12 @@ def show(result: ImageResult) -> None:
     st.caption(_reference(result))
     show_verdict()
     colours = painting.colours(result.labels)
-    shares = [
-        f'<span class="lsp-swatch" style="--pen: {colours[label]}"></span>'
-        f"{html.escape(row['class'])}:&nbsp;{row['share']:.1%}"
+    lines = [
+        f"<div>{swatch(colours[label])}{html.escape(row['class'])}: {row['share']:.1%}"
+        + ("</div>" if math.isnan(row["iou"]) else f", IoU {row['iou']:.2f}</div>")
         for label, row in zip(result.labels.classes, result.table().value, strict=False)
     ]
-    if shares:
-        st.html(" &ensp; ".join(f'<span style="white-space: nowrap">{x}</span>' for x in shares))
+    if lines:
+        st.html("".join(lines))
+        st.caption(_SHARES_AND_IOU if result.truth else _SHARES)
     warn(doubts(result.answer.decoded))

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from itertools import count, groupby
 
 from lsp.errors import InputError
-from lsp.imaging.labels import ERASER, ClassStroke
+from lsp.imaging.labels import ERASER, ClassStroke, class_colours
 from lsp.imaging.segmenter import MAX_CLASSES
-from lsp.plots.images import class_colours
 from lsp.plots.style import GREY
 from lsp.ui.images import controls, state
-from lsp.ui.images.result import Labels, name_of
+from lsp.ui.images.result import Labels
 from lsp.ui.runtime import mailbox
 from lsp.ui.widgets.brush import Brush, Pen, Step
 
@@ -20,7 +19,7 @@ def _offered_classes(labels: Labels) -> list[int]:
     """The classes in use, and at least one that is not yet, while there is room for it."""
     named = range(1, len(state.shipped().class_names) + 1)
     classes = sorted({*labels.classes, *named})
-    unused = (label for label in count(1) if label not in classes)
+    unused = (label for label in count(1) if label not in classes and label not in labels.as_read)
     n_new = max(_FEWEST_OFFERED - len(classes), len(classes) < MAX_CLASSES)
     return [*classes, *(next(unused) for _ in range(n_new))]
 
@@ -32,7 +31,9 @@ def colours(labels: Labels) -> dict[int, str]:
 
 def brush(labels: Labels, name: str) -> Brush:
     image, colour_of = state.digest_of(name), colours(labels)
-    pens = [Pen(label, name_of(label), colour_of[label]) for label in _offered_classes(labels)]
+    pens = [
+        Pen(label, labels.name_of(label), colour_of[label]) for label in _offered_classes(labels)
+    ]
     return Brush(
         pens=[*pens, Pen(ERASER, "Eraser", GREY)],
         pen=controls.CLASS,

@@ -9,19 +9,21 @@ from lsp.evaluation.curves import CONTROLS
 from lsp.imaging.model import ImageModel
 from lsp.imaging.reading import MODELS, SEGMENT, Example, without_label
 from lsp.imaging.tuning import ImageTrial, halves
-from lsp.ui.images import controls
+from lsp.ui.images import controls, state
 from lsp.ui.images.result import ImageResult, others_suffice
 from lsp.ui.runtime.calls import Call, cached
 from lsp.ui.widgets import meaning
 from lsp.ui.widgets.curves import MOST_PIXELS, Curves
 
-NO_CURVES = "The sliders show their errors only for labelled images of up to 2 megapixels."
+NO_CURVES = "The sliders show their errors only while learning from images of up to 2 megapixels."
 
 _places = cached("Describing the patches", keep=1)(ImageModel.places)
 
 
 def curves_of(result: ImageResult) -> Curves | None:
     """On the shown image if there is a truth for it, and otherwise on one that is labelled."""
+    if state.saved_model():
+        return None
     labels, shown = result.labels, result.answer.name
     examples, task, exact = labels.examples, labels.task, result.exact.value
     labelled = [name for name, item in examples.items() if item.known.any()]

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 from lsp.core.arrays import Array
 from lsp.imaging.examples import PREFIX, example
-from lsp.imaging.labels import BLACK, ClassStroke, class_name, painted
+from lsp.imaging.labels import ClassStroke, class_name, painted
 from lsp.imaging.model import ImageModel
 from lsp.imaging.reading import (
     MODELS,
@@ -18,10 +20,11 @@ from lsp.imaging.reading import (
     Matched,
     fit_to,
     match,
+    renamed,
     without_label,
 )
 from lsp.imaging.results import Answer
-from lsp.imaging.segmenter import classes_of
+from lsp.imaging.segmenter import Segmenter, classes_of
 from lsp.io.archives import zip_bytes
 from lsp.io.files import npy_bytes
 from lsp.io.images import exact_image_file
@@ -29,6 +32,7 @@ from lsp.ui.images import controls, state
 from lsp.ui.runtime.calls import Call, Given, cached
 from lsp.ui.runtime.feedback import Prompt
 from lsp.ui.widgets.reproduce import needs_file, written
+from lsp.ui.widgets.settings import tag_of
 
 IMAGES_ZIP, LABELS_ZIP = "page-images.zip", "page-labels.zip"
 
@@ -41,18 +45,42 @@ decode = cached("Predicting", keep=4)(ImageModel.decode)
 
 @dataclass(frozen=True, kw_only=True)
 class Labels:
-    """The chosen images, with their label files and the strokes over those."""
+    """The chosen images, with their label files and the strokes over those.
+
+    Attributes:
+        changes: the user's new names for classes, which the `examples` follow.
+        names: what the classes that are labelled anywhere are called then.
+        as_read: the labelled pixels of each class, before any was merged or ignored.
+    """
 
     task: str
     examples: dict[str, Example]
     strokes: Strokes
+    changes: dict[str, str | None]
+    names: dict[int, str]
+    as_read: dict[int, int]
 
-    @cached_property
+    @property
     def classes(self) -> list[int]:
-        """Those that are labelled anywhere."""
-        if self.task == REGRESS:
-            return []
-        return classes_of(item.label for item in self.examples.values()).tolist()
+        """Those that are labelled anywhere, or that a saved model knows."""
+        saved = state.saved_model()
+        known = (
+            saved.model.classes_.tolist() if saved and isinstance(saved.model, Segmenter) else []
+        )
+        return sorted({*self.names, *known})
+
+    def name_of(self, label: int) -> str:
+        """What the page calls a class."""
+        shipped = state.shipped().class_names
+        return (
+            shipped[label - 1]
+            if label <= len(shipped)
+            else self.names.get(label, class_name(label))
+        )
+
+    @property
+    def named_classes(self) -> dict[int, str]:
+        return {label: self.name_of(label) for label in self.classes}
 
     @property
     def is_shipped(self) -> bool:
@@ -61,18 +89,18 @@ class Labels:
         return controls.SET.value != controls.UPLOADS and self.strokes == shipped
 
     def given(self) -> Call[dict[str, Example]]:
-        key = _matching().key, tuple(self.strokes.items())
+        key = _matching().key, tuple(self.strokes.items()), tuple(self.changes.items())
         return Given(
             lambda: self.examples, key=key, is_public=self.is_shipped, write=self._python
         ).named("examples")
 
     def files(self, held_out: str | None = None) -> tuple[list[str], list[str], dict[str, Any]]:
         """The paths of the images and of the labels that a script reads, and how it reads them."""
-        own, black = state.current(), controls.BLACK.value
+        own, reading = state.current(), _reading()
         if self.is_shipped and not held_out:
             paths, labels = [PREFIX + controls.SET.value], []
         elif controls.SET.value == controls.UPLOADS and not (
-            own.edited or self.strokes or held_out
+            own.edited or self.strokes or self.changes or held_out
         ):
             origins = [*own.files.catalogue.images.values(), *own.files.catalogue.labels.values()]
             paths = list(dict.fromkeys(origin.given for origin in origins if not origin.declared))
@@ -85,9 +113,10 @@ class Labels:
             file = "training-labels.zip" if held_out else LABELS_ZIP
             needs_file(IMAGES_ZIP, partial(images_zip, images))
             needs_file(file, partial(labels_zip, examples, _numbered(images)))
-            paths, labels, black = [IMAGES_ZIP], [file], "unlabelled"
-        reads_black = self.task == SEGMENT and black != BLACK.default and not self.is_shipped
-        return paths, labels, {"black": black} if reads_black else {}
+            paths, labels = [IMAGES_ZIP], [file]
+            reading = {"black": "unlabelled", "values": "classes"}
+        is_read = self.task == SEGMENT and not self.is_shipped
+        return paths, labels, {name: x for name, x in reading.items() if is_read and x != "auto"}
 
     def _python(self, variable: str) -> str:
         paths, labels, reading = self.files()
@@ -136,14 +165,13 @@ class ImageResult:
 
     @property
     def trained_on_shown(self) -> bool:
-        return not self.held_out and bool(self.answer.example.known.any())
+        return not (self.held_out or state.saved_model()) and bool(self.answer.example.known.any())
 
     def headline(self) -> list[Call[Any]]:
         return [Call(Answer.score, self.call, self.truth)] if self.truth else []
 
     def table(self) -> Call[Any]:
-        classes = {label: name_of(label) for label in self.labels.classes}
-        trained_on = self.trained_on_shown
+        classes, trained_on = self.labels.named_classes, self.trained_on_shown
         return Call(
             Answer.rows, self.call, trained_on=trained_on, truth=self.truth, classes=classes
         )
@@ -163,21 +191,33 @@ def chosen_files() -> Call[ImageSet]:
     return Given(lambda: files, key=files.key, is_public=files is not state.current().files)
 
 
-def _matching() -> Call[Matched]:
-    return Call(_match, chosen_files(), task=controls.task(), black=controls.BLACK.value)
+def _reading() -> dict[str, str]:
+    return {"black": controls.BLACK.value, "values": controls.VALUES.value}
 
 
-def matched() -> Matched:
-    """The chosen images with their label files."""
-    return _matching().value
+def _matching(task: str = "") -> Call[Matched]:
+    return Call(_match, chosen_files(), task=task or controls.task(), **_reading())
+
+
+def matched(task: str = "") -> Matched:
+    """The chosen images with their label files, for the page's task unless another is given."""
+    return _matching(task).value
 
 
 @cached("Painting")
-def _paint(found: Matched, strokes: Strokes, task: str) -> Labels:
+def _paint(found: Matched, strokes: Strokes, changes: dict[str, str | None], task: str) -> Labels:
     examples = dict(found.examples)
     for name, own in strokes.items():
         examples[name] = examples[name]._replace(label=painted(examples[name].label, own))
-    return Labels(task=task, examples=examples, strokes=strokes)
+    labels = [item.label for item in examples.values() if task == SEGMENT]
+    as_read = {
+        label: sum(int(np.count_nonzero(own == label)) for own in labels)
+        for label in (classes_of(labels).tolist() if labels else ())
+    }
+    examples, names = renamed(examples, changes, strict=False)
+    return Labels(
+        task=task, examples=examples, strokes=strokes, changes=changes, names=names, as_read=as_read
+    )
 
 
 def current_labels() -> Labels:
@@ -187,7 +227,13 @@ def current_labels() -> Labels:
         raise Prompt("Add an image of your own, or choose an example in the sidebar.")
     drawn = {name: state.strokes_on(name) for name in examples if task == SEGMENT}
     strokes = {name: own for name, own in drawn.items() if own}
-    return _paint(_matching(), Given(lambda: strokes, key=tuple(strokes.items())), task)
+    changes = dict(state.class_changes())
+    return _paint(
+        _matching(),
+        Given(lambda: strokes, key=tuple(strokes.items())),
+        Given(lambda: changes, key=tuple(changes.items())),
+        task,
+    )
 
 
 def others_suffice(labels: Labels, name: str) -> bool:
@@ -206,20 +252,34 @@ def _check_training(labels: Labels) -> None:
         raise Prompt("Add a target for at least one image: the picture that it should become.")
 
 
+def _fitted(labels: Labels, name: str) -> tuple[Call[ImageModel], str | None]:
+    """The model before its λ and stride are set, and the image that it has not seen, if any."""
+    kind = MODELS[labels.task]
+    if saved := state.saved_model():
+
+        def write(variable: str) -> str:
+            return f"{variable} = lsp.{kind.__name__}.load({saved.name!r})"
+
+        return Given(lambda: saved.model, key=tag_of(saved.file), write=write).named("fitted"), None
+    _check_training(labels)
+    # A stroke corrects the picture, which it could not do if it were held out.
+    is_painted = labels.strokes.get(name, ()) != tuple(state.shipped().strokes.get(name, ()))
+    is_labelled = labels.examples[name].known.any()
+    can_hold_out = is_labelled and not is_painted and others_suffice(labels, name)
+    held_out = name if controls.HOLD_OUT.value and can_hold_out else None
+    examples = labels.given()
+    training = Call(without_label, examples, name, labels.task) if held_out else examples
+    settings = controls.model_settings() | {"lam": kind.lam, "stride": 1}
+    return Call(fit, Call(kind, **settings).named("settings"), training).named("fitted"), held_out
+
+
 def current_result(labels: Labels) -> ImageResult:
     """The result that the controls ask for, redoing only what has changed."""
     name, examples, kind = state.shown_name(), labels.given(), MODELS[labels.task]
     is_labelled = bool(labels.examples[name].known.any())
-    _check_training(labels)
-    # A stroke corrects the picture, which it could not do if it were held out.
-    is_painted = labels.strokes.get(name, ()) != tuple(state.shipped().strokes.get(name, ()))
-    can_hold_out = is_labelled and not is_painted and others_suffice(labels, name)
-    held_out = name if controls.HOLD_OUT.value and can_hold_out else None
-    training = Call(without_label, examples, name, labels.task) if held_out else examples
-
-    settings = controls.model_settings()
-    unfitted = Call(kind, **settings | {"lam": kind.lam, "stride": 1}).named("settings")
-    fitted = Call(fit, unfitted, training).named("fitted")
+    (fitted, held_out), settings = _fitted(labels, name), controls.model_settings()
+    if saved := state.saved_model():
+        settings["stride"] = min(settings["stride"], saved.model.patch_size)
     with_lam = Call(kind.with_lam, fitted, settings["lam"])
     model = Call(kind.with_stride, with_lam, settings["stride"]).named("model")
     shown = examples.item(name).named("shown")
@@ -235,9 +295,3 @@ def current_result(labels: Labels) -> ImageResult:
     return ImageResult(
         labels=labels, held_out=held_out, model=model, call=call, exact=exact, truth=truth
     )
-
-
-def name_of(label: int) -> str:
-    """What the page calls a class."""
-    names = state.shipped().class_names
-    return names[label - 1] if label <= len(names) else class_name(label)

@@ -1,13 +1,17 @@
 """What a tab keeps for the Images page: its own uploads, apart from the prints, and its strokes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 from lsp.errors import InputError
 from lsp.imaging.examples import Shipped, example
 from lsp.imaging.labels import ClassStroke
-from lsp.imaging.reading import ImageSet
+from lsp.imaging.model import ImageModel
+from lsp.imaging.reading import MODELS, REGRESS, SEGMENT, ImageSet
+from lsp.io.files import printable_name
+from lsp.io.models import kind_of_model
 from lsp.io.sets import Reader
 from lsp.ui.images import controls
 from lsp.ui.runtime import memory, session
@@ -17,11 +21,27 @@ from lsp.ui.widgets.settings import tag_of
 NO_EXAMPLE = Shipped(images={})
 
 
+class SavedModel(NamedTuple):
+    """A model that was uploaded, with the `name` and the contents of its `file`."""
+
+    model: ImageModel
+    task: str
+    name: str
+    file: bytes
+
+    @classmethod
+    def of(cls, name: str, file: bytes) -> "SavedModel":
+        task = REGRESS if kind_of_model(file) == MODELS[REGRESS].kind else SEGMENT
+        return cls(MODELS[task].load(file), task, name=name, file=file)
+
+
 @dataclass(kw_only=True)
 class ImagesState:
     """A tab's work on the Images page.
 
     Attributes:
+        classes: the new name of each class that has one, or `None` if it is ignored.
+        saved: the model that is used in place of learning one.
         dismissed: the messages that the user has hidden since the last upload.
         edited: whether the uploads are no longer just what their files hold.
         batch: numbers the upload boxes, which are replaced once their files have been read.
@@ -29,6 +49,8 @@ class ImagesState:
 
     files: ImageSet = field(default_factory=ImageSet)
     strokes: MarkHistory[ClassStroke] = field(default_factory=MarkHistory)
+    classes: dict[str, str | None] = field(default_factory=dict)
+    saved: SavedModel | None = None
     dismissed: set[str] = field(default_factory=set)
     edited: bool = False
     batch: int = 0
@@ -38,6 +60,7 @@ class ImagesState:
         self.dismissed.clear()
         self.batch += 1
         grown = self.files.continued()
+        files = [file for file in files if not self._takes_as_model(*file, grown.problems)]
         try:
             grown.add_files(
                 files, place=f"upload {self.batch}", as_labels=as_label, admit=memory.admit
@@ -54,6 +77,22 @@ class ImagesState:
         self.files = grown
         return added
 
+    def _takes_as_model(self, name: str, read: Reader, problems: list[str]) -> bool:
+        if kind_of_model(data := read()) is None:
+            return False
+        try:
+            memory.admit(len(data))
+            self.saved = SavedModel.of(printable_name(name), data)
+        except InputError as error:
+            problems.append(f"{printable_name(name)}: {error}")
+        return True
+
+    def edit(self, change: Callable[[ImageSet], None]) -> None:
+        """Change a copy of the files, since results that are kept refer to the old ones."""
+        files = self.files.continued()
+        change(files)
+        self.files, self.edited = files, True
+
     def remove(self, *names: str) -> None:
         """Forget these images, with their labels and strokes, and these label files."""
         before = self._digests()
@@ -61,6 +100,8 @@ class ImagesState:
         for digest in before - self._digests():
             self.strokes.forget(digest)
         self.edited = bool(self.files.images or self.files.labels)
+        if not self.edited:
+            self.classes = {}
         session.tab().forget_uploads()
 
     def _digests(self) -> set[str]:
@@ -70,6 +111,17 @@ class ImagesState:
 def current() -> ImagesState:
     """This tab's work on the Images page."""
     return session.own("images", ImagesState)
+
+
+def saved_model() -> SavedModel | None:
+    """The uploaded model, if it is one for the chosen task."""
+    saved = current().saved
+    return saved if saved and saved.task == controls.task() else None
+
+
+def class_changes() -> dict[str, str | None]:
+    """What the user has made of the chosen images' classes."""
+    return current().classes if controls.SET.value == controls.UPLOADS else {}
 
 
 @cache
@@ -93,6 +145,18 @@ def chosen_files() -> ImageSet:
 def digest_of(name: str) -> str:
     """Names the numbers of one of the chosen images."""
     return chosen_files().catalogue.images[name].digest
+
+
+def channels_of(name: str) -> range:
+    """The separate channels of one of the chosen images. A grey or colour one has none."""
+    raster = chosen_files().images[name]
+    return range(raster.values.shape[2] if raster.separate else 0)
+
+
+def shown_channels(name: str) -> list[int]:
+    """Those of them that are not hidden, or all if none would be left."""
+    hidden, channels = controls.HIDDEN_CHANNELS.value, channels_of(name)
+    return [channel for channel in channels if not hidden >> channel & 1] or list(channels)
 
 
 def strokes_on(name: str) -> tuple[ClassStroke, ...]:

@@ -7,10 +7,10 @@ import streamlit as st
 
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress
-from lsp.imaging.labels import painted
+from lsp.imaging.labels import class_colours, painted
 from lsp.imaging.model import ImageModel
 from lsp.imaging.reading import SEGMENT, Example
-from lsp.imaging.results import answers, score_rows, viewable
+from lsp.imaging.results import answers, composite, score_rows, viewable
 from lsp.io.tables import Row
 from lsp.plots import images as plots
 from lsp.plots.style import Figure, ask_of_page
@@ -46,7 +46,9 @@ _encode = cached("Drawing", keep=3)(plots.photo_uri)
 
 def _photo(name: str) -> str:
     image = matched().examples[name].image
-    return _encode(Given(lambda: image, key=(chosen_files().key, name)))
+    channels = state.shown_channels(name)
+    key = chosen_files().key, name, tuple(channels)
+    return _encode(Given(lambda: composite(image, channels) if channels else image, key=key))
 
 
 def _solid(labels: Labels, name: str) -> Array:
@@ -87,7 +89,7 @@ def _error_figure(result: ImageResult, truth: Array) -> tuple[Figure, str]:
     photo, loss = _photo(result.answer.name), result.answer.error_map(truth)
     if result.labels.task == SEGMENT:
         wrong = np.where(loss == 1, truth, 0)
-        colours = plots.class_colours(np.unique(truth[truth != 0]).tolist())
+        colours = class_colours(np.unique(truth[truth != 0]).tolist())
         fig = plots.classes_over(photo, np.zeros_like(wrong), wrong, colours)
         return fig, "Each pixel that is wrong has the colour of the class that it should have."
     error = np.sqrt(loss)
@@ -130,13 +132,14 @@ def _overview(
     *,
     held_out: str | None,
     truth: dict[str, Array],
+    classes: dict[int, str],
     colours: dict[int, str],
     progress: Progress,
 ) -> Overview:
     rows: list[Row] = []
     thumbnails: list[list[str]] = []
     for answer in answers(model, examples, progress):
-        rows += score_rows([answer], held_out=held_out, truth=truth)
+        rows += score_rows([answer], held_out=held_out, truth=truth, classes=classes)
         if len(thumbnails) < _MOST_THUMBNAILS:
             thumbnails.append(plots.thumbnail(answer.example.image, answer.decoded.value, colours))
     names = list(examples)[:_MOST_THUMBNAILS]
@@ -146,13 +149,19 @@ def _overview(
 
 def _show_all(result: ImageResult) -> None:
     inputs = result.model, result.labels.given()
-    scoring = {"held_out": result.held_out, "truth": result.exact}
+    scoring = {
+        "held_out": result.held_out,
+        "truth": result.exact,
+        "classes": result.labels.named_classes,
+    }
     rows, figure = _overview(*inputs, **scoring, colours=painting.colours(result.labels))
     caption = "One model gives all of these. **Export** has their files."
     if len(rows) > _MOST_THUMBNAILS:
         caption = f"These are the first {_MOST_THUMBNAILS} images. **Export** has all the files."
     table = Call(score_rows, Call(answers, *inputs), **scoring).made_by(lambda: rows)
     Chart(figure, "all-images", caption, table=table, title=result.title.partition("\n")[2]).show()
+    if state.saved_model():
+        rows = [{key: x for key, x in row.items() if key != "trained_on"} for row in rows]
     titled = [{key.replace("_", " "): value for key, value in row.items()} for row in rows]
     st.dataframe(titled, hide_index=True)
 

@@ -19,7 +19,7 @@ from lsp.io.workspaces import Workspace
 from lsp.locality.decay import Decay
 from lsp.runs.live import Store
 from lsp.ui.images import state
-from lsp.ui.images.state import ImagesState
+from lsp.ui.images.state import ImagesState, SavedModel
 from lsp.ui.locality.pins import Pin, pins
 from lsp.ui.orientation.saved import ModelFile, model_files
 from lsp.ui.prints.corrections import CorrectionHistory, correction_history
@@ -69,6 +69,9 @@ def current_workspace() -> Workspace:
             strokes={key: strokes(marks) for key, marks in images.strokes.current.items()},
             earlier={key: list(map(strokes, own)) for key, own in images.strokes.earlier().items()},
             edited=images.edited,
+            classes=images.classes,
+            model_name=images.saved.name if images.saved else "",
+            model=images.saved.file if images.saved else None,
         ),
         runs=[
             _stored_run(experiment, settings, store)
@@ -95,6 +98,9 @@ def tab_objects(workspace: Workspace) -> dict[str, Any]:
     painted = ImagesState(
         files=images, edited=workspace.images.edited, batch=workspace.images.files.uploads
     )
+    painted.classes = workspace.images.classes
+    if workspace.images.model:
+        painted.saved = SavedModel.of(workspace.images.model_name, workspace.images.model)
     for key, strokes in workspace.images.strokes.items():
         steps = (*workspace.images.earlier.get(key, ()), strokes)
         painted.strokes.restore(key, *(tuple(ClassStroke(**vars(x)) for x in own) for own in steps))
