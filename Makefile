@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 EXTRAS ?= heic wsq dask
 
-.PHONY: run quick test lint bench samples
+.PHONY: run quick test lint docs bench samples
 
 run: $(VENV)/.run
 	$(BIN)/lsp app $(ARGS)
@@ -22,6 +22,10 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 	npx --yes @biomejs/biome@2.6.11 ci --error-on-warnings
 
+docs: $(VENV)/.dev
+	$(BIN)/mkdocs build
+	@echo "The manual is at build/manual/index.html"
+
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -34,7 +38,7 @@ $(BIN)/python:
 
 $(VENV)/.run: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --prefer-binary -r requirements.txt || { \
-		echo "If a package had no wheel, remove $(VENV) and choose a Python from docs/install.md."; \
+		echo "If a package had no wheel, remove $(VENV) and choose a Python from docs/index.md."; \
 		exit 1; }
 	@for extra in $(EXTRAS); do \
 		$(BIN)/python -m pip install --quiet --only-binary :all: -e ".[$$extra]" 2>/dev/null \

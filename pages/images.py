@@ -40,7 +40,7 @@ with page("images", controls.ALL, question=QUESTION):
     if labels:
         with picture, guarded():
             views.show(labels, result)
-    with guarded():
+    with figure, guarded():
         listing.show(labels)
     if result:
         with scores, guarded():

@@ -173,7 +173,7 @@ def file_names(prints: Iterable[Print], formats: Iterable[str]) -> dict[str, dic
 
 
 def summary(prediction: Prediction, *, source: str) -> Row:
-    """A print's row in `SCORES_FILE`; docs/sets.md describes the columns."""
+    """A print's row in `SCORES_FILE`; docs/formats.md describes the columns."""
     item, field = prediction.item, prediction.field
     kinds = [point.kind for point in singular_points(field)]
     return {

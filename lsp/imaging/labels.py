@@ -7,6 +7,7 @@ so is black where it is a class, so that a result can be written in the colours 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -21,19 +22,19 @@ ERASER = 0
 PALETTE = (
     *("#1b7fc4", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"),
     *("#b68100", "#750d86", "#eb663b", "#511cfb", "#00a08b", "#fb00d1", "#b2828d", "#6c7c32"),
-    *("#778aae", "#862a16", "#a777f1", "#620042", "#1616a7", "#da60ca", "#6c4516", "#af0038"),
+    *("#778aae", "#862a16", "#a777f1", "#620042", "#1616a7", "#6c4516", "#da60ca", "#e6c700"),
 )
 """The colours of the classes 1, 2 and so on. Most colour-blind people can tell the first six."""
 
 
 def class_colours(classes: Iterable[int]) -> dict[int, str]:
     """A colour for each class: the one it came in, or one that its number always has."""
-    colours = {}
-    for place, label in enumerate(sorted(classes, reverse=True), 1):
+    colours, from_the_end = {}, cycle(reversed(PALETTE))
+    for label in sorted(classes, reverse=True):
         if label >= COLOURED:
             colours[label] = f"#{label - COLOURED:06x}"
         else:
-            colours[label] = PALETTE[label - 1 if label <= len(PALETTE) else -place % len(PALETTE)]
+            colours[label] = PALETTE[label - 1] if label <= len(PALETTE) else next(from_the_end)
     return colours
 
 

@@ -1,6 +1,6 @@
 """The files that label a print: angles in an array, a picture or a `.gt` grid, and corrections.
 
-docs/formats.md and docs/correcting.md describe them.
+docs/formats.md describes them.
 """
 
 import json

@@ -2,7 +2,7 @@
 
 The dataclasses here are its schema, and nothing else uses them. A new field needs a default, and
 any other change a new `VERSION` with a migration. The file holds no pickle, and can bring about no
-other kind of object. docs/workspaces.md describes it.
+other kind of object. docs/formats.md describes it.
 """
 
 import io

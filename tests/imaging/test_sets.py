@@ -184,7 +184,7 @@ def test_the_command_can_run_again_in_its_folder_but_overwrites_no_other_file(fo
 
 @pytest.mark.slow
 def test_the_examples_in_the_manual_run():
-    made = run_examples("docs/images.md")
+    made = run_examples("docs/images.md") | run_examples("docs/library.md")
     assert np.mean(made["classes"] == example("textures").truth["mosaic 2"]) > 0.85
     assert made["search"].errors.max() < NOISE**2 / 3
     assert made["grid"].best_params_ == {"bandwidth": 0.8}

@@ -139,11 +139,11 @@ def test_the_welcome_names_the_addresses_that_students_can_reach(monkeypatch):
     states = {name: SimpleNamespace(isup=name != "cable") for name in interfaces}
     monkeypatch.setattr("psutil.net_if_addrs", lambda: found)
     monkeypatch.setattr("psutil.net_if_stats", lambda: states)
-    assert addresses.welcome("0.0.0.0", 8501).splitlines() == [
+    assert addresses.welcome(addresses.Site("0.0.0.0", 8501)).splitlines() == [
         "LSP Explorer is at http://localhost:8501",
         "Students on your network open http://192.168.1.20:8501",
     ]
-    assert addresses.welcome("::1", 80, path="/lsp/") == "LSP Explorer is at http://[::1]:80/lsp"
+    assert addresses.welcome(addresses.Site("::1", 80, path="/lsp/")) == "LSP Explorer is at http://[::1]:80/lsp"
 
 
 def test_the_first_page_loads_no_library_that_it_does_not_need():

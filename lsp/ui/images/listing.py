@@ -23,7 +23,7 @@ def show(labels: Labels | None) -> None:
     if controls.SET.value != controls.UPLOADS or not (files.images or files.labels):
         return
     with st.expander("Images, labels and classes", expanded=bool(files.labels)):
-        pairs, classes = st.columns(2, gap="medium")
+        pairs, classes = st.columns([2, 3], gap="medium")
         with pairs:
             _pairs(files)
         if labels and labels.task == SEGMENT:

@@ -2,6 +2,7 @@
 
 import ipaddress
 import socket
+from typing import NamedTuple
 
 import psutil
 
@@ -20,17 +21,31 @@ def _on_the_network() -> list[str]:
     return [str(address) for address in found if not (address.is_loopback or address.is_link_local)]
 
 
-def welcome(address: str | None, port: int, *, scheme: str = "http", path: str = "") -> str:
-    """What to tell whoever has started a server on this `address`."""
+class Site(NamedTuple):
+    """Where a server listens."""
 
-    def url(host: str | None) -> str:
-        bracketed = f"[{host}]" if host and ":" in host else host
-        return f"{scheme}://{bracketed}:{port}/{path.strip('/')}".rstrip("/")
+    address: str | None
+    port: int
+    scheme: str = "http"
+    path: str = ""
 
-    if address not in _EVERY_ADDRESS:
-        return f"LSP Explorer is at {url(address)}"
-    lines = [f"LSP Explorer is at {url('localhost')}"]
-    lines += [f"Students on your network open {url(host)}" for host in _on_the_network()]
+    @property
+    def own_host(self) -> str:
+        """The name by which this machine reaches it."""
+        return "localhost" if self.address in _EVERY_ADDRESS else str(self.address)
+
+    def url(self, host: str = "") -> str:
+        host = host or self.own_host
+        bracketed = f"[{host}]" if ":" in host else host
+        return f"{self.scheme}://{bracketed}:{self.port}/{self.path.strip('/')}".rstrip("/")
+
+
+def welcome(site: Site) -> str:
+    """What to tell whoever has started a server."""
+    lines = [f"LSP Explorer is at {site.url()}"]
+    if site.address not in _EVERY_ADDRESS:
+        return lines[0]
+    lines += [f"Students on your network open {site.url(host)}" for host in _on_the_network()]
     if len(lines) == 1:
         lines.append("This machine is on no network, so nobody else can open it.")
     return "\n".join(lines)

@@ -2,9 +2,11 @@
 
 import asyncio
 import sys
+import threading
 import time
+import webbrowser
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import streamlit as st
 
@@ -15,6 +17,7 @@ _QUIET_SECONDS = 3
 _RUNS_PER_COLLECTION = 100
 _THREAD_SWITCH_SECONDS = 0.001  # Each step of a prediction may wait this long for the GIL.
 _MEGABYTE = 2**20
+_TRIES_TO_CONNECT, _SECONDS_BETWEEN_TRIES = 600, 0.1
 
 _runs_since_collection: list[float] = []  # When each began.
 
@@ -38,15 +41,16 @@ async def _patrol() -> None:
             memory.return_to_system()
 
 
-def _say_where() -> None:
-    """Streamlit's own welcome is hidden, because it asks an outside host for an address."""
-    welcome = addresses.welcome(
-        st.get_option("server.address"),
-        st.get_option("server.port"),
-        scheme="https" if st.get_option("server.sslCertFile") else "http",
-        path=st.get_option("server.baseUrlPath"),
-    )
-    print(welcome, flush=True)
+async def _open_browser(site: addresses.Site) -> None:
+    """Once the server listens. Under `st.App`, Streamlit opens none itself."""
+    for _ in range(_TRIES_TO_CONNECT):
+        with suppress(OSError):
+            _, connection = await asyncio.open_connection(site.own_host, site.port)
+            connection.close()
+            # Some browsers do not return until they are closed.
+            threading.Thread(target=webbrowser.open, args=[site.url()], daemon=True).start()
+            return
+        await asyncio.sleep(_SECONDS_BETWEEN_TRIES)
 
 
 @asynccontextmanager
@@ -56,13 +60,22 @@ async def housekeeping(app: object) -> AsyncIterator[None]:
     internals.keep_uploads_in_memory(up_to_bytes=2 * largest_upload)
     internals.never_ask_for_public_address()
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
-    _say_where()
-    task = asyncio.create_task(_patrol())
+    site = addresses.Site(
+        st.get_option("server.address"),
+        st.get_option("server.port"),
+        scheme="https" if st.get_option("server.sslCertFile") else "http",
+        path=st.get_option("server.baseUrlPath"),
+    )
+    print(addresses.welcome(site), flush=True)  # Streamlit's own would ask an outside host.
+    tasks = [asyncio.create_task(_patrol())]
+    if not st.get_option("server.headless"):
+        tasks.append(asyncio.create_task(_open_browser(site)))
     try:
         with warm_up.in_background():
             yield
     finally:
-        task.cancel()
+        for task in tasks:
+            task.cancel()
 
 
 def report_failure(error: Exception) -> bool:
