@@ -200,7 +200,7 @@ def _locate(
     mask: ArrayLike | None,
     period: float | None = None,
 ) -> Finding:
-    way, needs_period = model.foreground, model.period is not None
+    way, needs_period = model.way, model.period is not None
     given = None if mask is None else as_mask(mask, pixels.shape)
     found = locate(pixels, way, mask=given, period=period, needs_period=needs_period)
     return under_paint(found, corrections, pixels, way) if corrections.paints else found

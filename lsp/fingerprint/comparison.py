@@ -31,7 +31,7 @@ METHODS = {
     "sobel": Method(title="Sobel", learns=False),
 }
 
-_REVISION = 2  # It numbers the results for the journal.
+_REVISION = 3  # It numbers the results for the journal.
 _PAPER_BANDWIDTHS = (0.001, 0.00316, 0.01, 0.0316, 0.1, 0.316, 1.0)
 
 
@@ -106,14 +106,21 @@ class PrintComparison(Comparison):
         return notes
 
     def journal(self, path: Path) -> Journal:
-        """Revision 2 has Local-LS divide by Σα, lets Local-Δ borrow, and finds masks anew."""
+        """Revision 2 has Local-LS divide by Σα, lets Local-Δ borrow, and finds masks anew.
+
+        Revision 3 has the finder leave out captions, and smoothing follow curves.
+        """
 
         def changed_since(job: Job, revision: int) -> bool:
+            if revision == 2:
+                is_found = any(x.masks == FINDER and not has_own_mask(x) for x in self.prints)
+                return is_found or self.model.smooth
             method = MethodJob(*job).method
             borrows = method == "local-delta" and self.model.borrow
             return method == "local-ls" or borrows or not all(map(has_own_mask, self.prints))
 
         defaults = OrientationModel(foreground=GRADIENT).settings
+        del defaults["revision"]
         return Journal(
             path, self.settings, defaults=defaults, revision=_REVISION, changed_since=changed_since
         )

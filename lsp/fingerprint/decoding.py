@@ -11,9 +11,10 @@ The decoded field can tell, because its smoothed directions still turn sharply a
 delta. So the field is smoothed where its flow is gentle, and spared where it turns.
 
 `follow_curves`: smoothing, and features that look far, flatten waves such as those of fibres. Where
-the image is clean and plainly runs another way than the field, its own gradients are taken. Where
-it is less clean it may be right or wrong, and only the confidence falls. The gradients are also
-taken where nothing is known anywhere, since smoothing would spread one chance direction there.
+much of the image is clean and plainly runs another way, its own gradients are taken. Where it is
+less clean, or only a spot differs, either may be right, and only the confidence falls. The
+gradients are also taken where nothing is known anywhere, since smoothing would spread one chance
+direction there.
 
 All take their means on cells of `CELL` pixels a side.
 """
@@ -214,7 +215,8 @@ _CURVE_SIGMA = 10  # In pixels: the image is held against the field over a regio
 _CLEAR, _CLEAN = (0.55, 0.7), (0.7, 0.78)  # The mean coherence of the gradients.
 _DISAGREEING = (0.04, 0.08)  # The mean sin² between the two, weighted by that coherence.
 _DISAGREEMENT_DISCOUNT = 0.4
-_INFORMED = (0.25, 0.3)  # The mean confidence.
+_WIDESPREAD = (0.12, 0.2)  # Of the mask. In one spot, the field may know better, as from a stroke.
+_INFORMED = (0.37, 0.42)  # The mean confidence.
 
 
 def follow_curves(decoded: Decoded, gradients: Array, mask: Array) -> Decoded:
@@ -236,7 +238,9 @@ def follow_curves(decoded: Decoded, gradients: Array, mask: Array) -> Decoded:
     known = np.average(decoded.confidence[crop][centres], weights=cover)
     disagreeing = _ramp(apart, _DISAGREEING)
     disputed = disagreeing * _ramp(coherence, _CLEAR)
-    followed = np.maximum(disagreeing * _ramp(coherence, _CLEAN), 1 - _ramp(known, _INFORMED))
+    curved = disagreeing * _ramp(coherence, _CLEAN)
+    curved *= _ramp(np.average(curved, weights=cover), _WIDESPREAD)
+    followed = np.maximum(curved, 1 - _ramp(known, _INFORMED))
     if not (disputed + followed)[cover > 0].any():
         return decoded
 

@@ -16,9 +16,11 @@ from lsp.imaging.filters import blur
 from lsp.imaging.foreground import foreground_mask, gradient_mask
 from lsp.io.pixels import in_full_contrast
 
-FORMAT_1 = "format1"
+FORMAT_1, FORMAT_2 = "format1", "format2"
 FOREGROUNDS = (FINDER, GRADIENT, FORMAT_1)
 """The ways in which a model can find a print."""
+BY_RIDGES = (FINDER, FORMAT_2, WHOLE)
+"""The ways that measure the ridge period too."""
 
 _SPARSE_SHARE = 0.25
 _THIN_SIGMA = 4  # In pixels: a label that fills no neighbourhood this wide is strokes or dots.
@@ -40,17 +42,17 @@ def locate(
     """Fill in the `mask` and the `period` that the caller does not know.
 
     Args:
-        way: one of the `FOREGROUNDS`, or `WHOLE`.
+        way: one of the `FOREGROUNDS` or of `BY_RIDGES`.
         needs_period: the gradient masks have no period unless one is needed.
     """
     pixels = in_full_contrast(pixels)
-    if mask is None and way == FINDER:
-        return find_print(pixels, period=period, progress=progress)
+    if mask is None and way in (FINDER, FORMAT_2):
+        return find_print(pixels, period=period, progress=progress, thorough=way == FINDER)
     if mask is None and way == WHOLE:
         mask = np.ones(pixels.shape, bool)
     elif mask is None:
         mask = foreground_mask(pixels) if way == GRADIENT else _format_1_mask(pixels)
-    if way in (FINDER, WHOLE):
+    if way in BY_RIDGES:
         return Finding(mask, period or find_period(pixels, mask, progress=progress))
     return Finding(mask, (period or ridge_period(pixels)) if needs_period else None)
 

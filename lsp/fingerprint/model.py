@@ -35,6 +35,7 @@ from lsp.fingerprint.finder.finding import Finding, box_around
 from lsp.fingerprint.locating import (
     FOREGROUNDS,
     FORMAT_1,
+    FORMAT_2,
     finding_of,
     has_own_mask,
     locate,
@@ -85,6 +86,8 @@ from lsp.io.pixels import (
 DEFAULT_FILE = Path(__file__).parent / "fitted" / "orientation.npz"
 """`lsp refit` remakes this file. A change to `RECIPE`, features or generator calls for that."""
 
+REVISION = 3
+
 _NO_PRINT = (
     "No print was found in the image, so the field's mask is empty. If you see one, crop the image "
     "to it or pass its mask. For fibres or wood grain, pass a mask of the whole image."
@@ -128,8 +131,6 @@ class OrientationModel(Saveable):
             angular loss, and does nothing under the other.
         smooth: average the field where it turns gently, and more widely where it is in doubt,
             but not at cores and deltas. It too needs the angular loss.
-        follow_curves: after smoothing with the "ridges" features, follow the image where it is
-            clean and plainly runs another way, as wavy fibres do.
         period: the ridge period that the model is made for. If set, `predict` rescales prints
             whose own is far from it.
         weighted_mean: under the squared loss, divide by the sum of the weights α, as the paper
@@ -137,6 +138,9 @@ class OrientationModel(Saveable):
         foreground: how a print's mask is found when none is given. "finder" looks for ridges
             among any clutter, and measures their period too. "gradient" is `lsp.foreground_mask`,
             which needs a plain background. "format1" is what models in that file format use.
+        revision: 2 in a model from an older file, so that it predicts as it did. Its finder keeps
+            to one scale, takes in captions and passes over doubtful prints, and its smoothing
+            does not follow clean curves.
 
     Raises:
         InputError: if a setting is out of its range.
@@ -164,10 +168,10 @@ class OrientationModel(Saveable):
     compress: bool = True
     borrow: bool = BORROW.default
     smooth: bool = SMOOTH.default
-    follow_curves: bool = True
     period: float | None = PERIOD.default
     weighted_mean: bool = True
     foreground: str = FINDER
+    revision: int = REVISION
 
     kind = "orientation model"
 
@@ -203,6 +207,12 @@ class OrientationModel(Saveable):
             basis=cosine_basis(self.patch_size, cosines_per_side) if self.compress else None,
             state=fit,
         )
+
+    @property
+    def way(self) -> str:
+        """How it has `locate` find a print."""
+        is_older = self.foreground == FINDER and self.revision < REVISION
+        return FORMAT_2 if is_older else self.foreground
 
     @property
     def has_confidence(self) -> bool:
@@ -335,7 +345,7 @@ class OrientationModel(Saveable):
         given = None if mask is None else as_mask(mask, pixels.shape)
         found = locate(
             pixels,
-            self.foreground,
+            self.way,
             mask=given,
             period=period,
             needs_period=self.period is not None,
@@ -462,7 +472,7 @@ class OrientationModel(Saveable):
     def smoothed(self, decoded: Decoded, picture: Picture) -> Decoded:
         """The last step of decoding, where `smooth` is set."""
         decoded = smooth(decoded, picture.mask)
-        if not (self.follow_curves and self.features == "ridges" and picture.mask.any()):
+        if not (self.revision >= REVISION and self.features == "ridges" and picture.mask.any()):
             return decoded
         assert picture.field is not None
         _, fine_map, _ = picture.field
@@ -497,7 +507,7 @@ class OrientationModel(Saveable):
 
     @classmethod
     def _migrated(cls, stored: StoredModel) -> StoredModel:
-        implied: dict[str, Any] = {"follow_curves": False} if stored.version < 3 else {}
+        implied: dict[str, Any] = {"revision": 2} if stored.version < REVISION else {}
         if stored.version == 1:
             is_weighted = stored.settings["loss"] != "squared"
             implied |= {"weighted_mean": is_weighted, "foreground": FORMAT_1}

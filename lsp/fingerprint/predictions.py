@@ -14,9 +14,9 @@ from lsp.core.threads import Progress, map_blocks, portion, silent
 from lsp.errors import InputError
 from lsp.fingerprint.exports import ENDINGS, export_files
 from lsp.fingerprint.field import CORE, DELTA, OrientationField, Quality, Score, score
-from lsp.fingerprint.locating import finding_of, mask_of
+from lsp.fingerprint.locating import BY_RIDGES, finding_of, mask_of
 from lsp.fingerprint.model import OrientationModel
-from lsp.fingerprint.prints import FINDER, WHOLE, Print
+from lsp.fingerprint.prints import WHOLE, Print
 from lsp.fingerprint.singularities import singular_points
 from lsp.fingerprint.strokes import follow_strokes
 from lsp.fingerprint.synthetic.degradations import damage_print
@@ -79,9 +79,9 @@ class Prediction:
         image, predicting = in_full_contrast(item.image), portion(progress, _FINDING, 1)
         if any(damage):
             image = damage_print(image, **damage._asdict())
-        way = WHOLE if item.masks == WHOLE else model.foreground
+        way = WHOLE if item.masks == WHOLE else model.way
         mask = mask_of(item) if any(damage) else None
-        if way in (FINDER, WHOLE):
+        if way in BY_RIDGES:
             found = finding_of(item, way, period=period, progress=portion(progress, 0, _FINDING))
             mask = found.mask if mask is None else mask
             field = model.field_of(image, replace(found, mask=mask), predicting)

@@ -93,7 +93,10 @@ class PrintSet(FileSet):
         if is_named_as(origin.path, MASK_WORDS):
             if Path(origin.path).parent.name == "labels" and is_angle_picture(values):
                 return LABEL, Raster(angles_in_picture(values))
-            if is_named_as(origin.title, MASK_WORDS) and (mask := _as_mask(raster)) is not None:
+            if (
+                is_named_as(origin.title, MASK_WORDS)
+                and (mask := _as_mask(raster, is_jpeg=origin.form == "jpeg")) is not None
+            ):
                 return MASK, Raster(mask)
         return IMAGE, Raster(raster.pixels(colour=False), dpi=raster.dpi)
 
@@ -189,11 +192,11 @@ class PrintSet(FileSet):
         )
 
 
-def _as_mask(raster: Raster) -> Array | None:
+def _as_mask(raster: Raster, *, is_jpeg: bool) -> Array | None:
     """Where a picture of a few levels is brighter than its darkest. One level marks all or none."""
     grey = raster.pixels(colour=False)
     levels = np.unique(grey)
-    if levels.size > _MOST_LEVELS_OF_A_MASK:
+    if levels.size > (1 if is_jpeg else _MOST_LEVELS_OF_A_MASK):
         return two_levels(grey)
     return grey > (levels[0] if levels.size > 1 else 0)
 

@@ -105,7 +105,8 @@ class PrintLearner(EstimatorLearner):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return dict(self.model.settings)
+        """Without the model's revision: each result in a journal has its own."""
+        return {name: x for name, x in self.model.settings.items() if name != "revision"}
 
     def digests(self) -> list[str]:
         return [item.digest for item in self.prints]

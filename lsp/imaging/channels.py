@@ -14,10 +14,17 @@ from numpy.typing import ArrayLike
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError
-from lsp.io.pixels import LUMA, WHITE_LEVELS, as_channels, as_numbers, check_size, white_level
+from lsp.io.pixels import (
+    LUMA,
+    MOST_CHANNELS,
+    WHITE_LEVELS,
+    as_channels,
+    as_numbers,
+    check_size,
+    white_level,
+)
 
 _OPPONENTS = np.array([LUMA, (0.5, -0.5, 0), (0.25, 0.25, -0.5)], np.float32)
-MOST_CHANNELS = 16
 _SAMPLED_SIDE = 64
 _ROUNDING = 0.01  # Of one count: float32 keeps a 16-bit count within this.
 

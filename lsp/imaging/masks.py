@@ -13,6 +13,7 @@ from lsp.errors import InputError
 from lsp.imaging.labels import BLACK_CLASS, COLOURED, palette_table
 from lsp.imaging.segmenter import MAX_CLASSES
 from lsp.io.labels import two_levels
+from lsp.io.pixels import LUMA
 from lsp.io.rasters import Raster
 
 BLACK = Parameter(
@@ -35,6 +36,7 @@ VALUES = Parameter(
 _IF_TARGET = "If it is a picture to predict, change the task from segment to regress."
 _IGNORED = 255
 _FEWEST_BLENDS = 5  # With fewer levels, the ones between may be classes, such as an outline.
+_SMALLEST_REGION = 10  # In pixels.
 _MOST_TINT = 0.3  # Of the contrast. Bright pixels whose hues differ by more are two classes.
 _NEARLY_PURE = 0.1  # A channel this close to black or white is that.
 _FEWEST_OBJECTS = 5
@@ -76,7 +78,9 @@ class Sheet(NamedTuple):
             values = "objects"
         if values == "objects":
             return cls(classes, opaque, (_OBJECTS,))
-        may_blend = is_jpeg or (values == "auto" and count >= _FEWEST_BLENDS)
+        may_blend = is_jpeg or (
+            values == "auto" and count >= _FEWEST_BLENDS and not _has_third_region(shown)
+        )
         if may_blend and (sharp := _without_blends(shown)) is not None:
             return cls(np.where(opaque, sharp, 0), opaque, (_BLENDED,))
         if not is_whole:
@@ -147,9 +151,19 @@ def _has_ignored(numbers: list[Array]) -> bool:
     return _IGNORED in present and bool(others) and max(others) <= MAX_CLASSES
 
 
+def _has_third_region(shown: Array) -> bool:
+    """Whether more than two values fill a patch. The blends along an edge fill none."""
+    totals = shown.sum(axis=2)
+    is_flat = ndimage.maximum_filter(totals, 3) == ndimage.minimum_filter(totals, 3)
+    _, areas = np.unique(totals[is_flat], return_counts=True)
+    return np.count_nonzero(areas >= _SMALLEST_REGION) > 2
+
+
 def _without_blends(shown: Array) -> Array | None:
     """The classes of a mask of two colours whose edges are blurred; `None` if it is none."""
-    bright = two_levels(shown.astype(np.float32).sum(axis=2))
+    # JPEG keeps the brightness sharper than the hue.
+    grey = shown @ np.array(LUMA, np.float32) if shown.shape[2] == 3 else shown[..., 0]
+    bright = two_levels(grey)
     if bright is None or not bright.any():
         return None
     inner = [ndimage.binary_erosion(side) for side in (~bright, bright)]
@@ -212,5 +226,7 @@ def _is_dense(classes: Array, image: Array) -> bool:
         inside = pixels[own & near_black].astype(float)
         outside = pixels[ndimage.maximum_filter(own, 7) & black].astype(float)
         spread = np.sqrt((inside.var(axis=0) + outside.var(axis=0)) / 2) + 1e-9
-        contrasts.append(np.max(np.abs(inside.mean(axis=0) - outside.mean(axis=0)) / spread))
+        contrasts.append(
+            np.max(np.abs(np.median(inside, axis=0) - np.median(outside, axis=0)) / spread)
+        )
     return bool(contrasts) and min(contrasts) >= _LEAST_CONTRAST

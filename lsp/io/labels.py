@@ -199,7 +199,7 @@ def read_corrections(data: bytes) -> StoredCorrections:
     raise InputError("It is from a newer version of LSP Explorer. Upgrade lsp-explorer.")
 
 
-_NEAR_A_LEVEL = 0.12  # Of the distance between the two levels.
+_NEAR_A_LEVEL = 0.22  # Of the distance between the two levels.
 _FAR_FROM_AN_EDGE = 3  # In pixels: resampling and JPEG's ringing reach about this far.
 
 
@@ -208,8 +208,11 @@ def two_levels(values: Array) -> Array | None:
 
     Resizing a mask blends its edges, and saving it as JPEG makes them ring.
     """
-    low, high = float(values.min()), float(values.max())
-    scaled = (values.astype(np.float32) - low) / np.float32((high - low) or 1)
+    is_high = values > (float(values.min()) + float(values.max())) / 2
+    if not is_high.any():
+        return is_high
+    low, high = (float(np.median(values[side])) for side in (~is_high, is_high))
+    scaled = (values.astype(np.float32) - low) / np.float32(high - low)
     bright = scaled > 0.5
     side = 2 * _FAR_FROM_AN_EDGE + 1
     is_flat = ndimage.maximum_filter(bright, side) == ndimage.minimum_filter(bright, side)

@@ -25,7 +25,7 @@ _BRIGHTEST_UNSCALED_FLOAT = 16
 _NO_DATA, _HUGE = (-9999, -32767, -32768), 1e30
 _SAMPLED_PIXELS, _ONE_OUTLIER_IN = 10_000, 2_000
 _NARROW_BAND, _FEWEST_LEVELS = 0.08, 32
-_CHANNEL_COUNTS = (1, 3, 4)
+MOST_CHANNELS = 16
 
 
 def check_size(height: int, width: int) -> None:
@@ -149,7 +149,8 @@ def is_one_image(value: Any) -> bool:
     first = value[0]
     if not isinstance(first, np.ndarray):
         return True
-    is_row_of_pixels = first.ndim < 2 or (first.ndim == 2 and first.shape[1] in _CHANNEL_COUNTS)
+    most = MOST_CHANNELS if isinstance(value, np.ndarray) else 4  # A list may be of tiny images.
+    is_row_of_pixels = first.ndim < 2 or (first.ndim == 2 and first.shape[1] <= most)
     return is_row_of_pixels
 
 

@@ -281,4 +281,8 @@ def test_the_finders_regions_are_the_prints_in_reading_order():
         True
     )
     regions = print_regions(Finding(mask, period=8))
-    assert regions == [(18, 0, 142, 102), (0, 188, 132, 312), (238, 88, 400, 212)]
+    assert [region.edges for region in regions] == [
+        (18, 0, 142, 102),
+        (0, 188, 132, 312),
+        (238, 88, 400, 212),
+    ]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import ndimage
 
 import lsp
 from lsp.fingerprint.enhancement import filter_each_pixel, gabor_bank
@@ -44,7 +45,8 @@ def test_a_wrong_field_turns_the_print_grey():
     field = exact_field(made, 9)
     right = lsp.enhance(made.image, field)
     wrong = lsp.enhance(made.image, replace(field, angle=field.angle + np.pi / 2))
-    assert wrong[made.mask].std() < 0.3 * right[made.mask].std()
+    inner = ndimage.binary_erosion(made.mask, iterations=30)  # The rim fades to white.
+    assert wrong[inner].std() < 0.3 * right[inner].std()
 
 
 def test_exposure_does_not_matter_and_a_missing_period_is_measured():
@@ -58,6 +60,8 @@ def test_no_print_is_white_and_another_image_is_refused():
     made = lsp.generate_print("arch", (64, 64))
     field = exact_field(made, 9)
     assert (lsp.enhance(made.image, replace(field, mask=np.zeros((64, 64), bool))) == 1).all()
-    assert lsp.enhance(np.ones((64, 64)), field)[made.mask] == pytest.approx(0.5, abs=0.01)
+    blank = lsp.enhance(np.ones((64, 64)), replace(field, mask=np.ones((64, 64), bool)))
+    assert blank[32, 32] == pytest.approx(0.5, abs=0.01)
+    assert blank[0].min() > 0.97
     with pytest.raises(lsp.InputError, match="shape"):
         lsp.enhance(made.image[1:], field)

@@ -67,7 +67,9 @@ def test_what_is_learned_from_corrections_has_weights_too(samples, n_centers):
     )
     stroke = lsp.Corrections().with_stroke(np.add(POINT[::-1], [(-20, -20), (20, 20)]).tolist())
     _, weights = check(lsp.adapt(model, [samples[0].image], [stroke]), samples[0].image)
-    assert "your corrections" in [row["from"] for row in weights.rows()]
+    added = weights.alpha[model.n_samples :]
+    assert added.size
+    assert added.sum() > 0.01
 
 
 @pytest.mark.parametrize("loss", ["angular", "squared"])

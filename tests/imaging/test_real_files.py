@@ -75,6 +75,13 @@ def test_255_beside_small_numbers_is_ignored(tmp_path, with_palette):
     assert label_from(tmp_path, picture, values="classes")[0][:10].all()
 
 
+def test_many_small_classes_beside_255_are_no_blurred_edges(tmp_path):
+    mask = np.uint8(np.where(INSIDE, 1 + NUMBERS % 4, 0))
+    mask[:6] = 255
+    label, _ = label_from(tmp_path, mask)
+    assert np.unique(label).tolist() == [0, 1, 2, 3, 4, BLACK_CLASS]
+
+
 @pytest.mark.parametrize("how", ["resized", "jpeg", "red jpeg", "numbered", "numbered in colour"])
 def test_objects_against_background(tmp_path, how):
     white = np.uint8(255 * INSIDE)

@@ -28,7 +28,7 @@ def test_it_is_right_where_it_is_confident_and_doubts_what_it_has_never_seen(on_
     assert right[decoded.confidence > 0.8].mean() > 0.95
     assert right[decoded.confidence < 0.6].mean() < 0.75
     with pytest.warns(UserWarning, match="almost no confidence"):
-        on_textures.predict(15 * image[:64, :64])
+        on_textures.predict(np.random.default_rng(0).random((64, 64)))
 
 
 def test_it_outlines_coins_from_the_other_half_of_the_image():

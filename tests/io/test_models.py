@@ -19,7 +19,7 @@ def test_a_saved_model_predicts_identically(small_model, samples, tmp_path):
 
 
 @pytest.mark.parametrize("features", ["raw", "normalized", "gradient"])
-@pytest.mark.parametrize("version", range(1, models.VERSIONS["orientation model"] + 1))
+@pytest.mark.parametrize("version", [1, 2])
 def test_every_released_format_still_predicts_what_it_did(version, features):
     model = lsp.OrientationModel.load(FIXTURES / f"model-v{version}-{features}.npz")
     with np.load(FIXTURES / f"model-v{version}-predictions.npz") as expected:

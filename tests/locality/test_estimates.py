@@ -132,8 +132,8 @@ def test_the_background_can_be_left_out(samples):
         lsp.locality_map(images, estimate="stationary", masked=m) for m in (False, True)
     )
     assert masked.n_parts < 0.4 * whole.n_parts
-    assert masked.s < 50
-    assert np.isnan(whole.s)  # The blank margin is one part that reaches across the image.
+    assert masked.s < masked.n_parts / 20
+    assert whole.s > 10 * masked.s  # The blank margin is one part that reaches across the image.
 
 
 def test_given_masks_replace_the_found_ones(samples):

@@ -137,7 +137,7 @@ def test_the_images_have_their_classes(app):
             fit, abs=2
         )
         legend = " ".join(piece.proto.body for piece in app.get("html"))
-        share = legend.partition("#ff0000:&nbsp;")[2].partition("%")[0]
+        share = legend.partition("#ff0000: ")[2].partition("%")[0]
         assert float(share) == pytest.approx(red, abs=2)
     for name in ("colour.png", "noisy.png"):
         assert charts(choose(app, "shown-image", name))

@@ -133,7 +133,8 @@ def test_a_bad_label_gets_a_message_and_a_target_can_be_regressed():
     assert list(tab(app).objects["images"].files.labels) == ["cells_mask.png"]
     remove(app, "Remove all")
     upload(app, {"a_noisy.png": FILES["cells.png"], "a_clean.png": encoded(in_bytes(IMAGE / 2))})
-    assert "colours" in texts(app.error)
+    assert not app.error
+    assert "colours" in texts(change(app, image_task="segment").error)
     change(app, image_task="regress", regress_n_centers=50)
     assert not app.error
     assert float(metric(app, "RMS error")) < 0.003
@@ -184,7 +185,9 @@ def test_the_page_loads_the_model_that_it_exports(tmp_path):
     other = upload(visit("images"), image | {"model.npz": (tmp_path / "model.npz").read_bytes()})
     assert not other.error
     np.testing.assert_array_equal(answer(other).value, answer(app).value)
-    assert_reproduced(other)
+    variables, (line,) = snippets(other)
+    np.testing.assert_array_equal(variables["result"].value, answer(other).value)
+    assert "--model model.npz" in line.replace("=", " ")
 
 
 def test_noisy_and_clean_pairs_choose_to_regress():

@@ -143,7 +143,10 @@ def test_the_welcome_names_the_addresses_that_students_can_reach(monkeypatch):
         "LSP Explorer is at http://localhost:8501",
         "Students on your network open http://192.168.1.20:8501",
     ]
-    assert addresses.welcome(addresses.Site("::1", 80, path="/lsp/")) == "LSP Explorer is at http://[::1]:80/lsp"
+    assert (
+        addresses.welcome(addresses.Site("::1", 80, path="/lsp/"))
+        == "LSP Explorer is at http://[::1]:80/lsp"
+    )
 
 
 def test_the_first_page_loads_no_library_that_it_does_not_need():

@@ -73,6 +73,7 @@ def find_print(
     period: float | None = None,
     progress: Progress = silent,
     classifiers: Classifiers | None = None,
+    thorough: bool = True,
 ) -> Finding:
     """Find the ridges in a picture.
 
@@ -82,6 +83,7 @@ def find_print(
             the period of whatever is found.
         progress: called with the share done and a text. It may raise to cancel.
         classifiers: in place of those that come with the package.
+        thorough: look for doubtful prints and other scales, and leave captions out.
     """
     classifiers = classifiers or shipped_classifiers()
     # A sensor's blank border is often half of the picture, and would be half of the work.
@@ -94,22 +96,32 @@ def find_print(
 
     with machine.reserve(bytes_to_search(pixels.size)), single_blas():
         content = np.ascontiguousarray(pixels[box])
-        found = _first_scale(content, period, classifiers, progress)
-        if period is None and found.period and not found.doubtful:
+        found = _first_scale(content, period, classifiers, progress, thorough=thorough)
+        if thorough and period is None and found.period and not found.doubtful:
             found = _with_other_scales(content, found, classifiers)
     return in_picture(found)
 
 
 def _first_scale(
-    pixels: Array, period: float | None, classifiers: Classifiers, progress: Progress
+    pixels: Array,
+    period: float | None,
+    classifiers: Classifiers,
+    progress: Progress,
+    *,
+    thorough: bool,
 ) -> Finding:
     searching = portion(progress, 0, _SEARCHING)
     detection = best_detection(pixels, classifiers.ridges, searching, expected=period)
     progress(_SEARCHING, "Drawing the print's outline")
-    if detection and (mask := draw_outline(pixels, detection, classifiers.outline)).any():
+    if (
+        detection
+        and (mask := draw_outline(pixels, detection, classifiers.outline, thorough=thorough)).any()
+    ):
         return Finding(mask, period or detection.period, doubtful=not detection.core().any())
-    if pixels.size <= _LARGEST_SCRAP and (
-        guess := period or ridge_period(padded_to_a_block(pixels))
+    if (
+        thorough
+        and pixels.size <= _LARGEST_SCRAP
+        and (guess := period or ridge_period(padded_to_a_block(pixels)))
     ):
         mask = plain_waves(pixels, detect_ridges(pixels, guess, classifiers.ridges))
         if mask.any():

@@ -23,16 +23,21 @@ from lsp.imaging.foreground import fill_holes
 _SHORTEST_PLAIN_PERIOD = 4.5  # In a tinier picture, the gradient mask takes in any frame.
 
 
-def draw_outline(pixels: Array, detection: Detection, classifier: PatchClassifier) -> Array:
-    """`(H, W)` the mask of the prints in a `detection`. The `classifier` is that of outlines."""
-    core = detection.core() | detection.doubtful_core()
+def draw_outline(
+    pixels: Array, detection: Detection, classifier: PatchClassifier, *, thorough: bool = True
+) -> Array:
+    """`(H, W)` the mask of the prints in a `detection`. The `classifier` is that of outlines.
+
+    If it is `thorough`, it has the doubtful prints too, and no captions.
+    """
+    core = detection.core() | (detection.doubtful_core() & thorough)
     gradient = GradientMask(pixels, detection.period, detection.level.grid)
     if not detection.core().any() and gradient.is_filled_with(detection.waves):
         return gradient.mask  # Even stripes may be ridges, but only on a plain background.
     if not core.any():
         return np.zeros(pixels.shape, bool)
     mask = _around(core, detection, gradient, classifier)
-    lettering = _lettering(detection, core, mask)
+    lettering = _lettering(detection, core, mask) if thorough else None
     return mask if lettering is None else mask & ~resize_mask(lettering, mask.shape)
 
 
@@ -212,13 +217,15 @@ def _lettering(detection: Detection, core: Array, mask: Array) -> Array | None:
         return np.bincount(pieces[ink], values[ink], len(areas)) / np.maximum(areas, 1)
 
     is_large = (areas >= _FEWEST_LETTER_PIXELS) & (np.arange(len(areas)) > 0)
-    is_lettering = (
-        is_large
+    may_be = (
+        (np.arange(len(areas)) > 0)
         & (means(slope) >= _BOLD * slope[ink & in_core].mean())
-        & (means(waves) < _LETTERING_VOTE)
         & (means(in_core) * areas < _MOST_OF_THE_CORE * np.count_nonzero(ink & in_core))
     )
+    is_lettering = may_be & is_large & (means(waves) < _LETTERING_VOTE)
     if not is_lettering.any():
         return None
+    in_line = ndimage.maximum_filter(is_lettering[pieces], 3 * _CLEARANCE)
+    is_lettering |= may_be & (means(in_line) > 0)
     near_letters = ndimage.maximum_filter(is_lettering[pieces], 2 * _CLEARANCE + 1)
     return near_letters & ~fill_holes((is_large & ~is_lettering)[pieces], largest=_LARGEST_HOLE)

@@ -64,6 +64,7 @@ class GradientMask:
 
 _LEAST_WAVE_SHARE = 0.3
 _FEWEST_RIDGES = 4.5  # Along the side of a square as large as the mask.
+_MOST_RIDGES = 22  # Across the mask. Of a wider one, the classifier is the better judge.
 _LEAST_PLAIN_VOTE = 0.22
 _BLANK = 0.25  # Of the mean gradient.
 _SPILL = 3  # The gradient mask reaches about this many of a level's pixels beyond an outline.
@@ -79,7 +80,9 @@ def plain_waves(pixels: Array, detection: Detection) -> Array:
     slope = blur(np.hypot(*np.gradient(level.pixels)), sigma=2)
     inside = (resize(mask, slope.shape) > 0.5) & (slope > _BLANK * slope.mean())
     cells = pool(inside.astype(np.float32), CELL) > 0.5
-    if mask.sum() < (_FEWEST_RIDGES * level.period) ** 2 or not cells.any():
+    half_width = ndimage.distance_transform_cdt(np.pad(inside, 1)).max() / WORKING_PERIOD
+    is_too_small = mask.sum() < (_FEWEST_RIDGES * level.period) ** 2 or not cells.any()
+    if is_too_small or 2 * half_width > _MOST_RIDGES:
         return np.zeros_like(mask)
     # The outline is an edge far stronger than the ridges, so the contrast is evened inside it.
     inner = ndimage.binary_erosion(inside, iterations=_SPILL, border_value=1).astype(np.float32)

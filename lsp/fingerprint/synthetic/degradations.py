@@ -16,7 +16,6 @@ from PIL import Image, ImageDraw
 
 from lsp.core.arrays import Array
 from lsp.errors import InputError, check_float
-from lsp.fingerprint.synthetic import clutter
 from lsp.fingerprint.synthetic.patterns import Span
 from lsp.imaging.filters import blur, correlate, gaussian_taps, smooth_noise
 from lsp.io.pixels import as_image
@@ -184,18 +183,63 @@ class Wrinkles:
 
 @dataclass(frozen=True)
 class Writing:
-    """Print or handwriting at any angle, from the clutter that the finder learns from."""
+    """Lines of made-up letters at any angle, which may stand on rules."""
 
     print_contrast: Span = (0.35, 1)
-    share_by_hand: float = 0.15
-    softness: Span = (0.4, 1)
+    letter_height: Span = (9, 26)
+    letter_width: Span = (0.55, 0.9)  # These four are in letter heights.
+    letter_gap: float = 0.3
+    stroke: Span = (0.12, 0.22)
+    line_spacing: Span = (2.5, 5)
+    share_of_spaces: float = 0.15
+    share_ruled: float = 0.6
+    softness: float = 0.7
     darkness: Span = (0.6, 1)
 
     def __call__(self, image: Array, rng: np.random.Generator) -> Array:
-        write = clutter.handwriting if rng.random() < self.share_by_hand else clutter.text
-        ink = blur(_turned(write(rng), image.shape, rng), rng.uniform(*self.softness))
+        side = int(math.hypot(*image.shape))
+        page = Image.new("L", (side, side))
+        self._write(ImageDraw.Draw(page), side, rng)
+        ink = blur(_turned(np.asarray(page) / 255, image.shape, rng), self.softness)
         faded = 1 - rng.uniform(*self.print_contrast) * (1 - image)
         return faded * (1 - rng.uniform(*self.darkness) * ink)
+
+    def _write(self, pen: ImageDraw.ImageDraw, side: int, rng: np.random.Generator) -> None:
+        height = rng.uniform(*self.letter_height)
+        stroke = round(height * rng.uniform(*self.stroke))
+        gap = self.letter_gap * height
+        ruled = rng.random() < self.share_ruled
+        for base in np.arange(height, side, height * rng.uniform(*self.line_spacing)):
+            if ruled:
+                pen.line([(0, base + gap), (side, base + gap)], fill=255, width=stroke)
+            left = 0.0
+            while left < side:
+                right = left + height * rng.uniform(*self.letter_width)
+                if rng.random() > self.share_of_spaces:
+                    _draw_letter(pen, (left, base - height, right, base), stroke, rng)
+                left = right + gap
+
+
+def _draw_letter(
+    pen: ImageDraw.ImageDraw,
+    box: tuple[float, float, float, float],
+    stroke: int,
+    rng: np.random.Generator,
+) -> None:
+    """Two strokes, out of stems, a diagonal, a bar and a bowl."""
+    left, top, right, base = box
+    middle = (top + base) / 2
+    straight = (
+        [(left, top), (left, base)],
+        [(right, top), (right, base)],
+        [(left, top), (right, base)],
+        [(left, middle), (right, middle)],
+    )
+    for choice in rng.choice(len(straight) + 1, size=2, replace=False):
+        if choice < len(straight):
+            pen.line(straight[choice], fill=255, width=stroke)
+        else:
+            pen.ellipse(box, outline=255, width=stroke)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lsp.core.angles import to_polar
 from lsp.core.arrays import Array
 from lsp.core.threads import Progress, map_blocks, silent
 from lsp.fingerprint.synthetic import degradations
@@ -16,18 +15,15 @@ from lsp.imaging.filters import smooth_noise
 from lsp.runs.sharing import clearable
 
 N_PRINTS = 400
-_N_BLANKS = 12  # The last of them are noise alone.
 
 _STREAM = 7
 _SHAPE = (288, 256)
 _PERIOD: Span = (6.5, 12.5)
 _HAIRPIN: Span = (0, 0.9)
 _ELONGATION: Span = (0, 1.8)
-_TENT_HEIGHT: Span = (1.5, 8)  # Real tented arches are often low.
 _FINE_WARP: Span = (0, 0.01)
 _BROAD_WARP: Span = (0.03, 0.13)
 _WANDER: Span = (0.02, 0.1)
-_GRAIN, _GRAIN_SIZE, _BLANK_FLOW_SIZE = 0.15, (0.4, 2.5), 6
 _MASK_WOBBLE = 3
 _MASK_WOBBLE_SIZE = 15
 
@@ -102,13 +98,10 @@ def training_prints(progress: Progress = silent, count: int = N_PRINTS) -> list[
 
 def _training_print(index: int) -> SyntheticPrint:
     rng = np.random.default_rng([_STREAM, index])
-    if index >= N_PRINTS - _N_BLANKS:
-        return _blank(rng)
     condition = CONDITIONS[index % len(CONDITIONS)]
     flow = Flow(
         hairpin=rng.uniform(*_HAIRPIN),
         elongation=rng.uniform(*_ELONGATION),
-        tent_delta_below=_TENT_HEIGHT,
         fine_warp=_FINE_WARP,
         broad_warp=_BROAD_WARP,
     )
@@ -133,16 +126,3 @@ def _training_print(index: int) -> SyntheticPrint:
     mask = depth + rng.uniform(*condition.mask_margin) + wobble > 0
     mask[0, 0] = False  # A label says where the print is only if it marks some background.
     return SyntheticPrint(image=image, angle=angle, mask=mask)
-
-
-def _blank(rng: np.random.Generator) -> SyntheticPrint:
-    """Noise, with directions that have nothing to do with it and average to nothing.
-
-    Without these, all that the model knows of disorder comes from a dozen badly damaged prints,
-    and it answers noise with whichever direction those happen to favour.
-    """
-    noise = smooth_noise(_SHAPE, rng.uniform(*_GRAIN_SIZE), rng)
-    angle, _ = to_polar(*(smooth_noise(_SHAPE, _BLANK_FLOW_SIZE, rng) for _ in range(2)))
-    mask = np.ones(_SHAPE, bool)
-    mask[0, 0] = False
-    return SyntheticPrint(image=to_eight_bits(0.5 + _GRAIN * noise), angle=angle, mask=mask)

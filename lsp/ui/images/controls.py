@@ -7,9 +7,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from lsp.evaluation.curves import CONTROLS
 from lsp.imaging import masks, reading
-from lsp.imaging.channels import MOST_CHANNELS
 from lsp.imaging.model import MODEL_PARAMETERS
 from lsp.imaging.reading import MODELS, REGRESS, SEGMENT
+from lsp.io.pixels import MOST_CHANNELS
 from lsp.ui.widgets.patches import warn_of_gaps
 from lsp.ui.widgets.settings import Setting, Tag, more, toggle
 
