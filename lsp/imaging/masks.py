@@ -156,7 +156,7 @@ def _has_third_region(shown: Array) -> bool:
     totals = shown.sum(axis=2)
     is_flat = ndimage.maximum_filter(totals, 3) == ndimage.minimum_filter(totals, 3)
     _, areas = np.unique(totals[is_flat], return_counts=True)
-    return np.count_nonzero(areas >= _SMALLEST_REGION) > 2
+    return len(areas[areas >= _SMALLEST_REGION]) > 2
 
 
 def _without_blends(shown: Array) -> Array | None:

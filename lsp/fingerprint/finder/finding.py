@@ -131,18 +131,30 @@ def _first_scale(
 
 def _with_other_scales(pixels: Array, found: Finding, classifiers: Classifiers) -> Finding:
     """Add the prints that lie beside those `found`, and are much coarser or finer."""
-    assert found.period is not None
-    cell = max(round(_SPARE_CELL * found.period), 1)
+    period = found.period
+    assert period is not None
+    cell = max(round(_SPARE_CELL * period), 1)
     detail = pool(np.abs(pixels[1:, 1:] - pixels[:-1, :-1]), cell)
     taken = resize(pool(found.mask.astype(np.float32), cell), detail.shape) > 0.1
     free = ~morphology.dilation(taken, morphology.disk(2))
-    spare = free & (detail > _SPARE_DETAIL * detail[taken].mean()) if taken.any() else taken
-    if np.count_nonzero(spare) < _FEWEST_SPARE_CELLS:
+    if not taken.any():
         return found
-    box = box_around(resize_mask(spare, pixels.shape), margin=2 * cell)
+
+    def spare(other_period: float) -> Array:
+        """The free cells that have enough detail to hold ridges of this period."""
+        least = _SPARE_DETAIL * detail[taken].mean() * max(period / other_period, 1) ** 0.5
+        return free & (detail > least)
+
+    def has_room(other_period: float) -> bool:
+        needed = _FEWEST_SPARE_CELLS * max(other_period / period, 1) ** 2
+        return bool(np.count_nonzero(spare(other_period)) >= needed)
+
+    if not has_room(period):
+        return found
+    box = box_around(resize_mask(spare(period), pixels.shape), margin=2 * cell)
     within = resize_mask(free, pixels.shape)[box]
     rest = np.ascontiguousarray(pixels[box])
-    detection = detection_beside(rest, found.period, classifiers.ridges, within=within)
+    detection = detection_beside(rest, period, classifiers.ridges, within=within, has_room=has_room)
     if detection is None:
         return found
     mask = np.zeros(pixels.shape, bool)

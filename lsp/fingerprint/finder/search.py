@@ -196,16 +196,24 @@ def best_detection(
 
 
 def detection_beside(
-    pixels: Array, period: float, classifier: PatchClassifier, *, within: Array
+    pixels: Array,
+    period: float,
+    classifier: PatchClassifier,
+    *,
+    within: Array,
+    has_room: Callable[[float], bool],
 ) -> Detection | None:
-    """A sure print `within` a mask, at another scale than the `period` of one that was found."""
+    """A sure print `within` a mask, at another scale than the `period` of one that was found.
+
+    It is sought only at the periods for which the mask `has_room`.
+    """
     guess = ridge_period(np.where(within, pixels, np.float32(pixels[within].mean())))
     periods = [2 * period, period / 2]
     if guess and min(abs(math.log2(guess / seen)) for seen in (period, *periods)) > _SEEN_OCTAVES:
         periods.append(guess)
     detections = [
         detect_ridges(pixels, other, classifier, within)
-        for other in periods
+        for other in filter(has_room, periods)
         if _can_hold(pixels.shape, other) and _level_size(pixels.shape, other) <= _LARGEST_BESIDE
     ]
     best = max(detections, key=lambda detection: detection.strength, default=None)
