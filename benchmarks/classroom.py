@@ -23,7 +23,7 @@ from tests.browser import driver
 
 STUDENTS = 30
 LARGEST = "m=300000&centres=4000&patch_size=64&stride=2"
-FULL_SIZE = "dim=1000&n=100&most=200&runs=100"
+FULL_SIZE = "simulation_view=curves&dim=1000&n=100&most=200&runs=100"
 MOVES = 12
 PAUSE_SECONDS = 0.4  # Between two moves of a slider.
 

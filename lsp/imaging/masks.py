@@ -72,7 +72,7 @@ class Sheet(NamedTuple):
         is_whole = shown.dtype.kind != "f" or (shown == np.rint(shown)).all()
         if shown.min() < 0 or shown.max() >= 2 * COLOURED:
             raise InputError("Its classes are negative or too large. Number them from 1.")
-        classes = np.where(opaque, _packed(shown), 0).astype(np.int32)
+        classes = np.where(opaque, _packed(shown), 0).astype(np.int32, copy=False)
         count = len(np.unique(classes if is_whole else shown))
         if values == "auto" and is_whole and not is_jpeg and _numbers_objects(classes, image):
             values = "objects"
@@ -186,12 +186,13 @@ def _without_blends(shown: Array) -> Array | None:
 
 def _numbers_objects(classes: Array, image: Array) -> bool:
     """Whether each of many values marks one region on a black ground, and these are no strokes."""
-    numbers, places = np.unique(classes, return_inverse=True)
+    numbers = np.unique(classes)
     if len(numbers) <= _FEWEST_OBJECTS or np.mean(classes == 0) < _LEAST_BACKGROUND:
         return False
-    regions = measure.label(places.reshape(classes.shape), connectivity=2)
-    _, first_pixels = np.unique(regions, return_index=True)
-    pieces = np.bincount(places.ravel()[first_pixels])[1:]
+    regions, count = measure.label(classes, connectivity=2, return_num=True)
+    number_of_region = np.zeros(count + 1, classes.dtype)
+    number_of_region[regions] = classes
+    _, pieces = np.unique(number_of_region[1:], return_counts=True)
     if np.mean(pieces == 1) < _WHOLE_OBJECTS:
         return False
     return len(numbers) > MAX_CLASSES or _is_dense(np.sign(classes), image)

@@ -17,7 +17,7 @@ from skimage import measure, morphology
 
 from lsp.core import machine
 from lsp.core.arrays import Array
-from lsp.core.threads import Progress, portion, silent, single_blas
+from lsp.core.threads import Progress, bands, portion, silent, single_blas
 from lsp.fingerprint.finder.classifiers import Classifiers, shipped_classifiers
 from lsp.fingerprint.finder.outline import draw_outline
 from lsp.fingerprint.finder.period import USUAL_PERIOD, padded_to_a_block, ridge_period
@@ -134,7 +134,9 @@ def _with_other_scales(pixels: Array, found: Finding, classifiers: Classifiers) 
     period = found.period
     assert period is not None
     cell = max(round(_SPARE_CELL * period), 1)
-    detail = pool(np.abs(pixels[1:, 1:] - pixels[:-1, :-1]), cell)
+    below, above = pixels[1:, 1:], pixels[:-1, :-1]
+    every = bands(below.shape, multiple=cell)
+    detail = np.concatenate([pool(np.abs(below[rows] - above[rows]), cell) for rows in every])
     taken = resize(pool(found.mask.astype(np.float32), cell), detail.shape) > 0.1
     free = ~morphology.dilation(taken, morphology.disk(2))
     if not taken.any():
