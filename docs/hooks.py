@@ -5,6 +5,7 @@ import re
 
 import griffe
 from latex2mathml.converter import convert
+from mkdocs.exceptions import PluginError
 
 import lsp
 import lsp.core
@@ -24,7 +25,11 @@ def on_page_markdown(markdown: str, **_: object) -> str:
 
 def on_page_content(content: str, **_: object) -> str:
     def mathml(found: re.Match[str]) -> str:
-        return convert(html.unescape(found[2]), display="block" if found[1] == "div" else "inline")
+        latex = html.unescape(found[2])
+        rendered = convert(latex, display="block" if found[1] == "div" else "inline")
+        if "<mi>\\" in rendered:
+            raise PluginError(f"This formula has a command that cannot be rendered: {latex}")
+        return rendered
 
     return _FORMULA.sub(mathml, content)
 

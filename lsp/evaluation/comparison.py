@@ -290,7 +290,7 @@ class ComparisonResult:
         over_global, over_constant = (np.count_nonzero(ours < errors) for errors in others)
         return (
             f"{work.titles[local]} beats {work.titles[whole]} in {over_global} of {ours.size} "
-            f"split{'s' * (ours.size > 1)}, and always giving the same answer in {over_constant}. "
+            f"split{'s' * (ours.size > 1)}, and beats a constant answer in {over_constant}. "
             f"Their mean errors are {ours.mean():.3g}, {others[0].mean():.3g} and "
             f"{others[1].mean():.3g}."
         )

@@ -171,7 +171,7 @@ def three_methods(table: Sequence[MeanError], study: Study) -> Figure:
         )
     floor = {
         "text": "noise, which no method can predict",
-        "textposition": "start",
+        "textposition": "middle",
         "yanchor": "top",
     }
     look = {"color": GREY, "dash": "dot", "width": 1}

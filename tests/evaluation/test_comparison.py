@@ -23,7 +23,7 @@ def test_local_beats_global_and_the_constant_for_every_model(task):
     found = errors(result.scores)
     assert list(found) == ["local", "global", "constant"]
     assert found["local"] < 0.4 * min(found["global"], found["constant"])
-    assert "in 1 of 1 split, and always giving the same answer in 1" in result.verdict
+    assert "in 1 of 1 split, and beats a constant answer in 1" in result.verdict
     for curve, column in (("n", "n_train"), ("m", "n_samples")):
         local = {x[column]: x["error"] for x in result.curves[curve] if x["method"] == "local"}
         assert local[max(local)] < local[min(local)] or task is tasks.blobs
