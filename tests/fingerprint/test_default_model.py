@@ -21,7 +21,9 @@ def test_a_refit_agrees_with_the_shipped_model(lsp_command, default_model, sampl
     status, output, _ = lsp_command("lsp refit --out fitted --only orientation")
     assert status == 0 and "orientation.npz" in output
     refitted = lsp.OrientationModel.load(f"fitted/{DEFAULT_FILE.name}")
-    assert refitted.settings == lsp.OrientationModel.load(DEFAULT_FILE).settings == RECIPE.settings
+    # The revision says how a model predicts, and has no bearing on what it has learned.
+    in_file = lsp.OrientationModel.load(DEFAULT_FILE).settings | {"revision": RECIPE.revision}
+    assert refitted.settings == in_file == RECIPE.settings == default_model.settings
     # Another processor rounds differently, and may then draw other centres. Those move a field
     # by about a quarter of a degree.
     for item in samples:

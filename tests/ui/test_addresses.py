@@ -2,7 +2,10 @@
 
 from itertools import permutations
 
+import streamlit as st
+
 from lsp.paths import PAGES
+from lsp.ui.widgets import binding
 from lsp.ui.widgets.brush import MarkHistory
 from lsp.ui.workspace.actions import PAGE_SETTINGS
 from tests.ui.pages import (
@@ -79,3 +82,17 @@ def test_undo_takes_back_a_tab_s_own_mark_and_leaves_those_of_its_duplicate():
     assert in_tab("duplicate", history.take, "clear", "image") == ""
     assert in_tab("original", history.take, "redo", "image") == "a"
     assert in_tab("duplicate", history.take, "undo", "image") == "ba"
+
+
+def test_a_control_of_the_last_page_cannot_change_this_one(monkeypatch):
+    """After an interrupted run, Streamlit may still call such a control's callback."""
+    callbacks, selectbox, end_run = {}, st.selectbox, binding.end_run
+
+    def recording(*arguments, **options):
+        callbacks.setdefault(options.get("key"), options.get("on_change"))
+        return selectbox(*arguments, **options)
+
+    monkeypatch.setattr(st, "selectbox", recording)
+    app = visit("orientation")
+    monkeypatch.setattr(binding, "end_run", lambda: (callbacks["features"](), end_run()))
+    assert connection(visit("locality", app)).address == {}

@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from lsp.ui.runtime import session
+
 _SHOWN, _SENT = "_widgets_shown", "_widgets_sent"
 
 
@@ -32,7 +34,14 @@ def show_widget(
         more |= {"options": options, "index": None if value is None else options.index(value)}
     else:
         more |= {"options": options, "default": value}
-    widget(label, key=key, on_change=lambda: choose(st.session_state[key]), **more)
+    page = session.connection().page
+
+    def take_change() -> None:
+        # After an interrupted run, Streamlit may call this though another page has the key now.
+        if session.connection().page == page:
+            choose(st.session_state[key])
+
+    widget(label, key=key, on_change=take_change, **more)
 
 
 def end_run() -> None:
