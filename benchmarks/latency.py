@@ -42,7 +42,9 @@ def start(browser: Browser, options: dict[str, Any]) -> float:
         page.goto(address, wait_until="commit")
         page.wait_for_function(driver.STROKES, timeout=120_000)
         seconds = time.perf_counter() - began
-        driver.settle(page).close()
+        if "script" not in options:
+            driver.settle(page)
+        page.close()
     return seconds
 
 

@@ -62,13 +62,17 @@ def open_page(browser, url, **options):
 
 
 def settle(page):
-    """Wait until the script has stayed at rest for a moment."""
+    """Wait until the script has stayed at rest for a moment, with a whole page drawn.
+
+    A new tab's first run only asks which tab it is, and on a busy machine a long rest follows it.
+    """
     page.evaluate("window.busyAt = Date.now()")
     page.wait_for_function(
         """() => {
             const resting = document.querySelector('[data-test-script-state=notRunning]');
             const loading = document.querySelector('[data-testid=stSkeleton]');
-            if (!resting || loading) window.busyAt = Date.now();
+            const drawn = document.querySelector('.st-key-marker-end');
+            if (!resting || loading || !drawn) window.busyAt = Date.now();
             return Date.now() - window.busyAt > 600;
         }""",
         polling=20,
