@@ -74,7 +74,8 @@ class Sheet(NamedTuple):
             raise InputError("Its classes are negative or too large. Number them from 1.")
         classes = np.where(opaque, _packed(shown), 0).astype(np.int32, copy=False)
         count = len(np.unique(classes if is_whole else shown))
-        if values == "auto" and is_whole and not is_jpeg and _numbers_objects(classes, image):
+        may_number = values == "auto" and is_whole and not is_jpeg
+        if may_number and _numbers_objects(classes, count, image):
             values = "objects"
         if values == "objects":
             return cls(classes, opaque, (_OBJECTS,))
@@ -184,10 +185,9 @@ def _without_blends(shown: Array) -> Array | None:
     return np.where(bright, high, low)
 
 
-def _numbers_objects(classes: Array, image: Array) -> bool:
+def _numbers_objects(classes: Array, n_values: int, image: Array) -> bool:
     """Whether each of many values marks one region on a black ground, and these are no strokes."""
-    numbers = np.unique(classes)
-    if len(numbers) <= _FEWEST_OBJECTS or np.mean(classes == 0) < _LEAST_BACKGROUND:
+    if n_values <= _FEWEST_OBJECTS or np.mean(classes == 0) < _LEAST_BACKGROUND:
         return False
     regions, count = measure.label(classes, connectivity=2, return_num=True)
     number_of_region = np.zeros(count + 1, classes.dtype)
@@ -195,7 +195,7 @@ def _numbers_objects(classes: Array, image: Array) -> bool:
     _, pieces = np.unique(number_of_region[1:], return_counts=True)
     if np.mean(pieces == 1) < _WHOLE_OBJECTS:
         return False
-    return len(numbers) > MAX_CLASSES or _is_dense(np.sign(classes), image)
+    return n_values > MAX_CLASSES or _is_dense(np.sign(classes), image)
 
 
 def _is_background(sheets: Mapping[str, Sheet], images: Mapping[str, Array]) -> bool:

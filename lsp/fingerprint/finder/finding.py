@@ -138,14 +138,14 @@ def _with_other_scales(pixels: Array, found: Finding, classifiers: Classifiers) 
     every = bands(below.shape, multiple=cell)
     detail = np.concatenate([pool(np.abs(below[rows] - above[rows]), cell) for rows in every])
     taken = resize(pool(found.mask.astype(np.float32), cell), detail.shape) > 0.1
-    free = ~morphology.dilation(taken, morphology.disk(2))
     if not taken.any():
         return found
+    free = ~morphology.dilation(taken, morphology.disk(2))
+    fair_detail = _SPARE_DETAIL * detail[taken].mean()
 
     def spare(other_period: float) -> Array:
         """The free cells that have enough detail to hold ridges of this period."""
-        least = _SPARE_DETAIL * detail[taken].mean() * max(period / other_period, 1) ** 0.5
-        return free & (detail > least)
+        return free & (detail > fair_detail * max(period / other_period, 1) ** 0.5)
 
     def has_room(other_period: float) -> bool:
         needed = _FEWEST_SPARE_CELLS * max(other_period / period, 1) ** 2
